@@ -25,7 +25,7 @@ SCATTER = 0.18
 """Relevant lessons that lie far apart lower the midpoint, by this share of their standard deviation."""
 SMALL_SAMPLE, SMALL_SAMPLE_DISCOUNT = 300, 0.35
 """A space flatters the documents that it was built from, the more so the fewer they are."""
-LEAST_MIDPOINT, FALSE_ALARMS = 0.025, 0.2
+LEAST_MIDPOINT, FALSE_ALARMS = 0.025, 0.23
 """Shares of the model's span: one always added, and one in proportion to the lessons' near misses."""
 UNPROVEN = 0.095
 """One more such share while no document of the stream is labelled relevant: it may have none on the topic."""
@@ -61,6 +61,11 @@ class Curve:
         return probabilities
 
 
+def near_misses(likeness: Floats, weights: Floats) -> float:
+    """Count irrelevant lessons that look relevant. Likeness is 0 for a usual document, 1 for a relevant."""
+    return float(weights @ np.clip(likeness / NEAR_MISS, 0, 1) ** 2)
+
+
 def guess(lessons: Lessons, held_out: Floats, unjudged: Floats, sample: Floats, span: Span | None) -> Curve:
     """The curve that profiles in a like state have had."""
     blank = span.blank if span else min(held_out.min(), sample.min(initial=np.inf))
@@ -71,8 +76,7 @@ def guess(lessons: Lessons, held_out: Floats, unjudged: Floats, sample: Floats, 
     level = max(mean + (BEST_SHARE * best - mean) / count, 1e-6)
     whole = max(span.taught - blank, 1e-6) if span else level
 
-    against = lessons.weights[~lessons.relevant]
-    misses = against @ np.clip((held_out[~lessons.relevant] - usual) / (NEAR_MISS * level), 0, 1) ** 2
+    misses = near_misses((held_out[~lessons.relevant] - usual) / level, lessons.weights[~lessons.relevant])
     share = MIDPOINT + UNCONTESTED * (1 - _trust(lessons)) * count / (count + UNCONTESTED_HALF_AT)
     share *= 1 - SMALL_SAMPLE_DISCOUNT * SMALL_SAMPLE / (SMALL_SAMPLE + len(sample))
     midpoint = share * level - SCATTER * np.sqrt(np.average((found - mean) ** 2, weights=weights))

@@ -42,4 +42,5 @@ def term_pulls(space: Space, model: Model, documents: Vectors) -> tuple[Ints, Fl
 def similarities(document: Vectors, others: Vectors) -> Floats:
     """The cosine between one document's terms and each of some others'."""
     columns = Vocabulary(document.counts.terms).columns(others.counts.terms)
-    return project(others.counts.starts, columns, others.weights, document.weights[:, None].copy())[:, 0]
+    own = document.weighted.unit().values[:, None].copy()
+    return project(others.counts.starts, columns, others.weighted.unit().values, own)[:, 0]

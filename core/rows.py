@@ -120,13 +120,21 @@ def _take(starts: Ints, terms: Ints, values: Floats, rows: Ints) -> tuple[Ints, 
 
 
 @kernel
-def _unit(starts: Ints, values: Floats) -> Floats:
-    scaled = np.empty_like(values)
-    for row in range(len(starts) - 1):
-        square = 1e-30
+def _squares(starts: Ints, values: Floats) -> Floats:
+    squares = np.empty(len(starts) - 1)
+    for row in range(len(squares)):
+        square = 0.0
         for at in range(starts[row], starts[row + 1]):
             square += values[at] * values[at]
-        scale = np.float32(1 / np.sqrt(square))
+        squares[row] = square
+    return squares
+
+
+@kernel
+def _shortened(starts: Ints, values: Floats, squares: Floats) -> Floats:
+    scaled = np.empty_like(values)
+    for row in range(len(squares)):
+        scale = np.float32(1 / np.sqrt(squares[row] + 1e-30))
         for at in range(starts[row], starts[row + 1]):
             scaled[at] = values[at] * scale
     return scaled
@@ -185,8 +193,16 @@ class Rows:
     def valued(self, values: Floats) -> "Rows":
         return Rows(self.starts, self.terms, values.astype(np.float32, copy=False))
 
+    def squares(self) -> Floats:
+        """Each row's squared length."""
+        return _squares(self.starts, self.values)
+
+    def shortened(self, squares: Floats) -> "Rows":
+        """Divide each row by the root of a number."""
+        return self.valued(_shortened(self.starts, self.values, squares))
+
     def unit(self) -> "Rows":
-        return self.valued(_unit(self.starts, self.values))
+        return self.shortened(self.squares())
 
     def matrix(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """The rows as a SciPy matrix over a vocabulary's columns, without the terms outside it."""

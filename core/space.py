@@ -30,6 +30,11 @@ MOST_TERMS = 32_000
 """Bounds a space's memory. Rarer terms still count in the sparse vector."""
 IDF_POWER = 1.2
 """Above 1, because the stop list knows only some languages and none of a stream's own boilerplate."""
+PIVOT = 0.25
+"""A vector is divided by its length drawn this far towards the usual one, or a bare title would outshout
+a whole text. Singhal, Buckley and Mitra, "Pivoted document length normalization" (1996)."""
+MOST_LEVELLING = 50
+"""A term that nearly every document holds has next to no idf to divide by."""
 
 
 def is_due(published_at: int, now: int) -> bool:
@@ -46,7 +51,7 @@ def _log_tf_idf(counts: Floats, columns: Ints, idf: Floats) -> Floats:
 
 
 def _weigh(counts: Rows, columns: Ints, idf: Floats) -> Rows:
-    return counts.valued(_log_tf_idf(counts.values, columns, idf)).unit()
+    return counts.valued(_log_tf_idf(counts.values, columns, idf))
 
 
 def _first(counts: Rows, rows: Ints, most_terms: int) -> Rows:
@@ -68,6 +73,8 @@ class SampleTerms:
     rates: Floats
     """By column, the share of the sample's documents that hold the term."""
     mean_weights: Floats
+    levelling: Floats
+    """What the square of a term's weight is multiplied by, to have `1 + ln(N / df)` in place of its idf."""
 
 
 @dataclass(eq=False)
@@ -90,7 +97,12 @@ class Space:
     sample: Vectors = field(init=False)
     """A uniform sample of the stream, in order of key, so that any stretch of it is uniform too."""
 
+    _usual_square: float | None = field(init=False)
+
     def __post_init__(self) -> None:
+        counts = self.sample_counts
+        squares = _weigh(counts, self.vocabulary.columns(counts.terms), self.idf).squares()
+        self._usual_square = float(np.median(squares)) if len(squares) else None
         self.sample = self.encode_counts(self.sample_counts)
 
     @classmethod
@@ -119,7 +131,7 @@ class Space:
         idf = (np.log((max(context.documents, 1) + 1) / frequencies) ** IDF_POWER).astype(np.float32)
         keys, by_key = np.unique(keys, return_index=True)
         counts = _first(sample.counts, by_key, LONGEST_SAMPLE)
-        documents = _weigh(counts, vocabulary.columns(counts.terms), idf).matrix(vocabulary)
+        documents = _weigh(counts, vocabulary.columns(counts.terms), idf).unit().matrix(vocabulary)
         strengths = (np.sqrt(frequencies, dtype=np.float32) * idf)[:-1]
         table = condense(context.vectors, kept, strengths, documents)
         centre = unit(documents @ table).sum(axis=0) / max(len(counts), 1)
@@ -132,7 +144,9 @@ class Space:
         vocabulary, size = Vocabulary(self.sample_counts.terms), max(len(self.sample), 1)
         columns = vocabulary.columns(self.sample_counts.terms)
         rates, weights = np.bincount(columns) / size, np.bincount(columns, self.sample.weights) / size
-        return SampleTerms(vocabulary, columns.view(np.uint32), rates, weights.astype(np.float32))
+        idf = self.idf[self.vocabulary.columns(vocabulary.terms)]
+        levelling = np.minimum(((1 + idf ** (1 / IDF_POWER)) / idf) ** 2, MOST_LEVELLING)
+        return SampleTerms(vocabulary, columns.view(np.uint32), rates, weights.astype(np.float32), levelling)
 
     def unjudged(self, keys: Ints) -> Ints:
         """The rows of the sample whose keys are not among those of some lessons."""
@@ -148,7 +162,11 @@ class Space:
 
     def encode_counts(self, counts: Rows) -> Vectors:
         columns = self.vocabulary.columns(counts.terms)
-        weights = _weigh(counts, columns, self.idf).values
+        weighted = _weigh(counts, columns, self.idf)
+        squares = weighted.squares()
+        if self._usual_square:
+            squares += PIVOT * (self._usual_square - squares)
+        weights = weighted.shortened(squares).values
         meaning = unit(project(counts.starts, columns, weights, self.table))
         meaning -= meaning.any(axis=1, keepdims=True) * self.centre
         return Vectors(counts, weights, unit(meaning))

@@ -9,7 +9,7 @@ from core.space import Space
 
 BALANCED_LOG_ODDS = -0.55
 """F1 is highest where the probability is half of that F1: a little under 0.4 for a settled profile."""
-CURIOSITY = 2.0
+CURIOSITY = 2.8
 """Lowers those log odds, over the root of the count of relevant lessons: only deliveries bring labels."""
 LEAST_LIKENESS, LIKENESS_HALVED_AT = 0.3, 60
 """With no stream to compare, one lesson admits what has this cosine with it. That sample size halves it."""
@@ -17,6 +17,9 @@ NEAR_COPY = 0.75
 """What reaches this share of a model's span is as good as a copy of a relevant lesson, and is delivered."""
 FLOOD_MULTIPLE, FLOOD_ALLOWANCE = 4, 20
 """Twice the estimate and some documents more, since three lessons place their mean poorly."""
+FIELD, ABOVE_FIELD, LESSONS_FOR_FIELD = 0.1, 0.42, 3
+"""This share of the stream, next below the topic, is its field. A delivery is that share of the way from the
+field's end to a relevant margin, once so many relevant lessons place it."""
 FAINT, MOST_FAINT = 9, 0.5
 """Probabilities below this multiple of the median are overstated: their sum would swamp a rare topic."""
 
@@ -43,21 +46,28 @@ def decide(
     if span:
         least = LEAST_LIKENESS / count**0.5 / (1 + len(sample_margins) / LIKENESS_HALVED_AT)
         lowest, highest = (span.blank + share * (span.taught - span.blank) for share in (least, NEAR_COPY))
-        shift = min(max(cut, lowest, _flood_line(lessons, held_out, sample_margins)), highest) - cut
+        flood_line = _flood_line(held_out[lessons.relevant], sample_margins)
+        shift = min(max(cut, lowest, flood_line), highest) - cut
         curve, cut = Curve(curve.midpoint + shift, curve.width), cut + shift
     if goal.kind != "balanced" and len(sample_margins) and (goal.kind != "per_day" or space.per_day):
         cut = _aimed(goal, curve, lessons, held_out, unjudged, space)
     return Decision(1 / curve.width, -curve.midpoint / curve.width, cut)
 
 
-def _flood_line(lessons: Lessons, held_out: Floats, sample_margins: Floats) -> float:
-    """The margin below which more would be delivered than can be relevant.
+def _flood_line(relevant: Floats, sample_margins: Floats) -> float:
+    """The margin below which more would be delivered than can be relevant, or a whole field would.
 
     About half of what is relevant lies above the relevant lessons' mean, so that count tells the whole.
     """
-    above = np.count_nonzero(sample_margins >= held_out[lessons.relevant].mean())
-    most = FLOOD_MULTIPLE * above + FLOOD_ALLOWANCE
-    return float(np.sort(sample_margins)[-most]) if most < len(sample_margins) else -np.inf
+    level, falling = relevant.mean(), np.sort(sample_margins)[::-1]
+    topic = FLOOD_MULTIPLE * int(np.count_nonzero(falling >= level))
+    if topic + FLOOD_ALLOWANCE >= len(falling):
+        return -np.inf
+    line = float(falling[topic + FLOOD_ALLOWANCE - 1])
+    if len(relevant) < LESSONS_FOR_FIELD:
+        return line
+    field = falling[min(topic + int(FIELD * len(falling)), len(falling) - 1)]
+    return max(line, float(field + ABOVE_FIELD * (level - field)))
 
 
 def _aimed(

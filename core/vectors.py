@@ -17,7 +17,7 @@ class Vectors:
     counts: Rows
     """Term counts, the same in every space. Models with a vocabulary of their own start from these."""
     weights: Floats
-    """Each document's unit log-TF-IDF vector, aligned with `counts.terms`."""
+    """Each document's log-TF-IDF vector, of about unit length, aligned with `counts.terms`."""
     meaning: Floats
     """Each document's dense vector, from the condensed context vectors of its terms."""
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from core.arrays import Flags, Floats, Ints, kernel
-from core.calibration import Span
+from core.arrays import Flags, Floats, Ints
+from core.calibration import BEST_SHARE, Span, near_misses
+from core.models import emphasis as emphases
 from core.models.base import Goal, Lessons, Origin
 from core.models.hinge import Features, Teacher, Weights, add_documents, margins
 from core.models.linear import Linear
@@ -21,23 +22,22 @@ DOUBTED, SHED = 0.3, 0.7
 FEW_ALIKE, MANY_ALIKE, CROWDED = 0.09, 0.15, 3.0
 """When so large a share of the background is somewhat alike, it shares a field with the lessons, not a topic.
 Telling the two apart then takes a background that costs up to so many times more."""
-SWEEPS, SWEEPS_AFTER_SHEDDING = 4, 3
-KEYWORD_EMPHASIS = 15.0
-"""How much more freely a term's weight grows when all relevant lessons hold it and nothing else does."""
-UNSEEN_LESSONS = 2.0
-"""Added to the count of relevant lessons, so that a term shared by the first two is not yet a keyword."""
-SAMPLE_AS_LESSONS = 30.0
-"""How many irrelevant lessons the sample is worth in telling how common a term is."""
-FIRST_MEANING, LAST_MEANING, MEANING_HALVED_AT = 0.5, 0.15, 30.0
-"""Meaning finds the topic, and terms its border: its emphasis falls as irrelevant lessons come."""
-BIAS_EMPHASIS = 0.1
-MOST_TERMS = 1000
+FIRST_SWEEPS, LAST_SWEEPS = 4, 3
+"""Between the two, the costs are set anew by how the first model sees the lessons and the background."""
+CONTESTED_FROM, CONTESTED_AT = 0.5, 0.62
+"""When near misses are this share of the lessons on a topic, the person wants only a part of it."""
+CONTEST_HALF_AT = 3.0
+"""With this many relevant lessons a contest counts half: fewer do not yet show the topic."""
+CONTESTED_IRRELEVANT, CONTESTED_BACKGROUND = 0.2, 0.02
+"""The shares of those two costs that are left in a contest: pressing on near misses unlearns the topic."""
+FIRST_TERMS, TERMS_A_LESSON, MOST_TERMS = 1000, 10, 4000
+"""How many term weights a model keeps. The faint ones find the last few relevant documents."""
 
 
 def fit(space: Space, lessons: Lessons, goal: Goal) -> Linear:
     """Fit a profile's model to lessons of which at least one is relevant."""
     terms, documents = _numbered(space, lessons)
-    emphasis = _emphasis(space, lessons, documents, len(terms))
+    emphasis = emphases.for_topic(space, lessons, documents, len(terms))
     order = np.lexsort([lessons.weights, lessons.origins, lessons.relevant, lessons.keys])
     costs = lessons.weights * np.where(lessons.relevant, 1, IRRELEVANT_COST)
     taught = Teacher(documents, order, lessons.relevant[order], costs[order], emphasis)
@@ -49,18 +49,27 @@ def fit(space: Space, lessons: Lessons, goal: Goal) -> Linear:
     )
 
     weights = emphasis.zeroed()
-    for sweep in range(SWEEPS + SWEEPS_AFTER_SHEDDING):
-        if sweep == SWEEPS:
-            _shed(background, taught, weights)
-        taught.sweep(weights, backwards=sweep % 2 == 1)
-        background.sweep(weights, backwards=sweep % 2 == 1)
+    _sweep(FIRST_SWEEPS, weights, taught, background)
+    lesson_margins, background_margins = taught.held_out(weights), background.held_out(weights)
+    if len(rows):
+        background.costs *= _shedding(lesson_margins[taught.relevant], background_margins)
+        if contest := _contest(lesson_margins, taught.relevant, lessons.weights[order], background_margins):
+            taught.costs[~taught.relevant] *= CONTESTED_IRRELEVANT**contest
+            background.costs *= CONTESTED_BACKGROUND**contest
+            emphasis, before = emphases.for_contest(space, emphasis, contest), emphasis
+            weights = Weights(
+                *(old * new / was for old, new, was in zip(weights, emphasis, before, strict=True))
+            )
+            taught.emphasise(emphasis)
+            background.emphasise(emphasis)
+    _sweep(LAST_SWEEPS, weights, taught, background)
 
     held_out = np.empty(len(lessons))
     held_out[order] = taught.held_out(weights)
     sample_margins = margins(stream, np.arange(len(sample)), weights)
     sample_margins[rows] = background.held_out(weights)
 
-    kept = _heaviest(terms, weights.terms)
+    kept = _heaviest(terms, weights.terms, min(FIRST_TERMS + TERMS_A_LESSON * len(lessons), MOST_TERMS))
     weights = _pruned(weights, kept, space.sample_terms.mean_weights)
     bias = float(weights.bias[0])
     span = Span(bias, float(margins(documents, order[taught.relevant], weights).mean()))
@@ -79,70 +88,53 @@ def _numbered(space: Space, lessons: Lessons) -> tuple[Ints, Features]:
     unknown = np.flatnonzero(columns < 0)
     others = Vocabulary(documents.counts.terms[unknown])
     columns[unknown] = len(known) + others.columns(documents.counts.terms[unknown])
-    meaning = documents.meaning
+    values, meaning = documents.weights, documents.meaning
     for row in np.flatnonzero(lessons.origins == Origin.DESCRIPTION):
+        # A description is short by design, not for want of anything to say.
+        description = documents.weighted.take(np.array([row])).unit()
+        values, meaning = values.copy(), meaning.copy()
+        values[documents.counts.starts[row] : documents.counts.starts[row + 1]] = description.values
         # Where the stream does not know "knitting", the meaning of "knitting patterns" is that of "patterns".
-        description = documents.weighted.take(np.array([row])).matrix(space.vocabulary)
-        meaning = meaning.copy()
-        meaning[row] *= description.data @ description.data
-    features = Features(documents.counts.starts, columns.view(np.uint32), documents.weights, meaning)
+        meaning[row] *= (description.matrix(space.vocabulary).data ** 2).sum()
+    features = Features(documents.counts.starts, columns.view(np.uint32), values, meaning)
     return np.concatenate([known.terms, others.terms]), features
 
 
-@kernel
-def _tally(documents: Features, relevant: Flags, weights: Floats, width: int) -> Floats:
-    """For each term, the summed weight of the irrelevant documents that hold it, and of the relevant."""
-    tallies = np.zeros((2, width))
-    for row in range(len(weights)):
-        tally = tallies[int(relevant[row])]
-        for at in range(documents.starts[row], documents.starts[row + 1]):
-            tally[documents.columns[at]] += weights[row]
-    return tallies
+def _sweep(count: int, weights: Weights, *teachers: Teacher) -> None:
+    for sweep in range(count):
+        for teacher in teachers:
+            teacher.sweep(weights, backwards=sweep % 2 == 1)
 
 
-def _emphasis(space: Space, lessons: Lessons, documents: Features, width: int) -> Weights:
-    """Favour terms that recur in relevant lessons and are rare elsewhere: many topics hang on a keyword."""
-    against, towards = _tally(documents, lessons.relevant, lessons.weights.astype(np.float64), width)
-    relevant, irrelevant = lessons.weights[lessons.relevant], lessons.weights[~lessons.relevant].sum()
-    rates = space.sample_terms.rates
-    against[: len(rates)] += SAMPLE_AS_LESSONS * rates
-    recurring = np.flatnonzero(towards > relevant.max())
-    excess = (towards[recurring] - relevant.max()) / (relevant.sum() + UNSEEN_LESSONS)
-    excess -= against[recurring] / (irrelevant + SAMPLE_AS_LESSONS)
-    terms = np.ones(width, np.float32)
-    # Before there is a stream, a keyword cannot be told from a word that every document holds.
-    compared = len(space.sample) + irrelevant
-    terms[recurring] += (
-        KEYWORD_EMPHASIS * compared / (compared + SAMPLE_AS_LESSONS) * np.maximum(excess, 0) ** 2
-    )
-    meaning = LAST_MEANING + (FIRST_MEANING - LAST_MEANING) / (1 + irrelevant / MEANING_HALVED_AT)
-    return Weights(
-        terms, np.full(documents.meaning.shape[1], meaning, np.float32), np.full(1, BIAS_EMPHASIS, np.float32)
-    )
+def _shedding(relevant: Floats, background: Floats) -> Floats:
+    """From held-out margins, what is left of each background document's cost.
 
-
-def _shed(background: Teacher, taught: Teacher, weights: Weights) -> None:
-    """Stop counting as irrelevant the background that looks relevant, and press harder on a crowd."""
-    if not len(background.rows):
-        return
-    found = background.held_out(weights)
-    usual = np.median(found)
+    One that looks relevant stops counting as irrelevant, and a crowd is pressed harder.
+    """
+    usual = np.median(background)
     # One lesson held out leaves nothing to find it by, so the sample's best documents set the level.
-    level = max(taught.held_out(weights)[taught.relevant].mean(), found.max())
-    likeness = (found - usual) / max(level - usual, 1e-6)
-    background.costs *= np.clip((SHED - likeness) / (SHED - DOUBTED), 0, 1)
-    if np.count_nonzero(taught.relevant) > 1:
-        alike = np.clip(likeness / DOUBTED - 0.5, 0, 1).mean()
-        background.costs *= np.interp(alike, (FEW_ALIKE, MANY_ALIKE), (1, CROWDED))
+    likeness = (background - usual) / max(max(relevant.mean(), background.max()) - usual, 1e-6)
+    alike = np.clip(likeness / DOUBTED - 0.5, 0, 1).mean() if len(relevant) > 1 else 0
+    left: Floats = np.clip((SHED - likeness) / (SHED - DOUBTED), 0, 1)
+    return left * np.interp(alike, (FEW_ALIKE, MANY_ALIKE), (1, CROWDED))
 
 
-def _heaviest(terms: Ints, weights: Floats) -> Ints:
+def _contest(held_out: Floats, relevant: Flags, weights: Floats, background: Floats) -> float:
+    """From 0 to 1, how far the irrelevant lessons are on the very topic of the relevant, as in a review."""
+    usual, count = np.median(background), weights[relevant].sum()
+    level = max(held_out[relevant].mean() - usual, BEST_SHARE * (background.max() - usual) / count, 1e-6)
+    misses = near_misses((held_out[~relevant] - usual) / level, weights[~relevant])
+    contest = np.interp(misses / (misses + count), (CONTESTED_FROM, CONTESTED_AT), (0, 1))
+    return float(contest * count / (count + CONTEST_HALF_AT))
+
+
+def _heaviest(terms: Ints, weights: Floats, count: int) -> Ints:
     """The columns of the weights that matter most, in order of term."""
     columns = np.flatnonzero(weights)
-    if len(columns) > MOST_TERMS:
+    if len(columns) > count:
         # The term itself breaks ties, as its column depends on the order of the lessons.
         sizes = np.abs(weights[columns]).view(np.int32).astype(np.int64) << 32 | terms[columns]
-        columns = columns[np.argpartition(-sizes, MOST_TERMS)[:MOST_TERMS]]
+        columns = columns[np.argpartition(-sizes, count)[:count]]
     return columns[np.argsort(terms[columns])]
 
 

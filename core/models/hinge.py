@@ -122,7 +122,12 @@ class Teacher:
 
     def __post_init__(self) -> None:
         self.shares = np.zeros(len(self.rows))
-        self._term_squares = _term_squares(self.documents, self.rows, self.emphasis.terms)
+        self.emphasise(self.emphasis)
+
+    def emphasise(self, emphasis: Weights) -> None:
+        """Go on from the same shares under another emphasis. The caller scales the weights to match."""
+        self.emphasis = emphasis
+        self._term_squares = _term_squares(self.documents, self.rows, emphasis.terms)
 
     def sweep(self, weights: Weights, *, backwards: bool) -> None:
         """Improve the weights in place."""

@@ -13,7 +13,7 @@ from core.arrays import Floats, Ints, kernel
 from core.rows import Rows
 from core.text.words import LONGEST_FOLDED, NO_TERM, fold, term_of
 
-TITLE_WEIGHT = 3.0
+TITLE_WEIGHT = 1.5
 """How many occurrences in the text one occurrence in the title is worth."""
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so a dictionary must.

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.models.adaptive import MOST_TERMS, fit
+from core.models import adaptive
+from core.models.adaptive import FIRST_TERMS, TERMS_A_LESSON, fit
 from core.models.base import Goal, Origin
 from core.space import Space
 from tests import news
@@ -105,12 +106,28 @@ def test_a_keyword_outweighs_the_rest_of_its_topic():
     assert sum(delivers(space, lessons, *unseen)) <= 1
 
 
+def test_near_misses_let_everyday_words_part_documents_on_one_topic(monkeypatch):
+    def as_trials(some):
+        return [f"{text} randomised placebo trial" for text in some]
+
+    space = space_from([*STREAM[::3], *as_trials(STREAM[1::3] + STREAM[2::3])])
+    lessons = teach(space, as_trials(texts("wheat", 20, 100)), texts("wheat", 60, 200))
+
+    def pairs_in_order():
+        found = scores(space, lessons, *as_trials(texts("wheat", 50, 500)), *texts("wheat", 50, 600))
+        return (found[:50, None] > found[50:]).mean()
+
+    contested = pairs_in_order()
+    monkeypatch.setattr(adaptive, "_contest", lambda *_: 0)
+    assert contested > pairs_in_order() + 0.08
+
+
 def test_long_lessons_keep_the_same_heaviest_terms_in_any_order():
     space = space_of()
     long = [" ".join(f"code{story}x{word}" for word in range(900)) for story in range(3)]
     lessons = teach(space, long)
     model, reordered = fit(space, lessons, Goal()), fit(space, lessons.take(np.array([2, 0, 1])), Goal())
-    assert len(model.terms) == MOST_TERMS
+    assert len(model.terms) == FIRST_TERMS + 3 * TERMS_A_LESSON
     assert model.terms.tolist() == reordered.terms.tolist()
 
 

@@ -48,7 +48,12 @@ def test_a_document_is_encoded_alike_alone_in_a_batch_and_after_storage():
 def test_any_stream_gives_finite_vectors(stream):
     vectors = encode(space_from(stream), ["wheat harvest", "", "w1"])
     assert np.isfinite(vectors.meaning).all()
-    assert vectors.weights @ vectors.weights == pytest.approx(2)
+    assert 1 < vectors.weights @ vectors.weights < 3
+
+
+def test_a_bare_title_weighs_less_than_a_whole_text():
+    title, whole = encode(space_of(), ["wheat", texts("wheat", 1, 500)[0]]).weighted.squares()
+    assert title < 0.5 < 0.9 < whole < 1.1
 
 
 def test_long_documents_make_a_smaller_sample(monkeypatch):

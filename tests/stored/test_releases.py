@@ -9,6 +9,7 @@ import pytest
 
 from app.storage.database import Database
 from app.storage.moving import move
+from tests import news
 from tests.stored.record import contents
 
 HERE = Path(__file__).parent
@@ -38,6 +39,14 @@ def test_a_released_database_opens_whole(release, tmp_path, database_url, open_a
     api = open_api()
     kept, scores = contents(api, expected["probes"])
     assert as_far_as(kept, expected["contents"]) == expected["contents"]
-    assert scores == {name: pytest.approx(some, abs=1e-3) for name, some in expected["scores"].items()}
+    for name, recorded in expected["scores"].items():
+        # What a job trained is data. The other models follow from the labels, and a release may better them.
+        is_trained = name.endswith(("/rbf", "/pheromone"))
+        assert scores[name] == pytest.approx(recorded, abs=1e-3 if is_trained else 0.05)
+    for relevant in True, None:
+        api.label("adaptive", {news.story("rates", 99)["id"]: relevant})
+    assert contents(api, expected["probes"])[1]["default/adaptive"] == pytest.approx(
+        scores["default/adaptive"]
+    )
     assert api.get("/terms/wheat")["frequency"] > 0
     assert api.run_job("reindex")["state"] == "succeeded"
