@@ -68,7 +68,7 @@ def patiently(step: Callable[[], Result], patience: float = DATABASE_WAIT_SECOND
         try:
             return step()
         except Unavailable as problem:
-            cause = getattr(problem.__cause__, "orig", problem)
+            cause = problem.__cause__ or problem
             if time.monotonic() > deadline:
                 sys.exit(f"Cannot reach the database: {cause}")
             log.warning("Waiting for the database: %s", str(cause))

@@ -28,6 +28,14 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def within(rising: Ints, values: Ints) -> Flags:
+    """`np.isin` for numbers that are in order already, at a fraction of its cost."""
+    if not len(rising):
+        return np.zeros(len(values), bool)
+    found: Flags = rising.take(rising.searchsorted(values), mode="clip") == values
+    return found
+
+
 def nested(prefix: str, arrays: Arrays) -> Arrays:
     """Name a part's arrays so that they can be stored beside those of its owner."""
     return {f"{prefix}.{name}": array for name, array in arrays.items()}

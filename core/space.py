@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from core.arrays import Arrays, Floats, Ints, kernel, nested, part, unit
+from core.arrays import Arrays, Floats, Ints, kernel, nested, part, unit, within
 from core.meaning import condense
 from core.rows import Rows, Vocabulary, project
 from core.text.terms import Terms, read_terms
@@ -150,11 +150,7 @@ class Space:
 
     def unjudged(self, keys: Ints) -> Ints:
         """The rows of the sample whose keys are not among those of some lessons."""
-        rows: Ints = np.searchsorted(self.sample_keys, keys)
-        inside = np.flatnonzero(rows < len(self.sample_keys))
-        judged = np.zeros(len(self.sample_keys), bool)
-        judged[rows[inside][self.sample_keys[rows[inside]] == keys[inside]]] = True
-        return np.flatnonzero(~judged)
+        return np.flatnonzero(~within(np.sort(keys), self.sample_keys))
 
     def encode(self, terms: Terms) -> Vectors:
         """The vectors of some documents. Each depends on its own terms alone."""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from app.schemas.profiles import Condition
-from app.storage import installation, labels, matches
+from app.storage import labels, matches
+from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
 from core.track_record import is_declining
 
@@ -22,10 +23,10 @@ class Standing(NamedTuple):
     conditions: list[Condition]
 
 
-def of_profiles(connection: Connection, listed: Sequence[Profile]) -> dict[int, Standing]:
-    numbers, last = [profile.number for profile in listed], installation.read(connection).last_arrival
+def of_profiles(connection: Connection, ledger: Ledger, listed: Sequence[Profile]) -> dict[int, Standing]:
+    numbers, last = [profile.number for profile in listed], ledger.last
     first_block = max(0, last // matches.BLOCK - RECENT_BLOCKS)
-    delivered = matches.counts(connection, numbers, first_block, last)
+    delivered = ledger.counts(numbers, first_block * matches.BLOCK)
     verdicts = labels.on_decisions(connection, numbers, delivered=True)
     found = {}
     for profile in listed:

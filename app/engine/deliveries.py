@@ -1,28 +1,42 @@
 """A profile's matches, as they were decided on arrival."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.engine.archive import Decisions
 from app.engine.entries import Listed, described, group_of
 from app.lots import lots
 from app.schemas.common import Page
 from app.schemas.documents import Entry
 from app.storage import documents, installation, matches
 from app.storage.database import Database
+from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
+
+
+class Found(NamedTuple):
+    matches: list[tuple[int, Entry]]
+    """Each with its arrival, which is its own cursor."""
+    cursor: int
+    more: bool
+
+    def page(self) -> Page[Entry]:
+        return Page(items=[entry for _, entry in self.matches], cursor=str(self.cursor), more=self.more)
 
 
 def _delivered_copies(connection: Connection, profile: Profile, groups: set[str]) -> dict[str, list[str]]:
     """The ids in each group of near copies that reached the profile, oldest first."""
     members = documents.groups(connection, groups)
-    decisions, delivered = Decisions(connection, [number for number, _, _ in members]), defaultdict(list)
-    for number, id, duplicate_of in members:
-        if decisions.delivered(profile, number):
-            delivered[duplicate_of or id].append(id)
+    sizes = Counter(group for _, _, group in members)
+    arrivals = matches.arrivals_of(connection, [number for number, _, group in members if sizes[group] > 1])
+    matched = Ledger(connection, profile.born_after).among(profile.number, arrivals)
+    reached, delivered = {arrivals[arrival] for arrival in matched}, defaultdict(list)
+    for number, id, group in members:
+        if number in reached:
+            delivered[group].append(id)
     return delivered
 
 
@@ -45,7 +59,7 @@ def _listed(
                     yield arrival, Listed(document, score / matches.SCALE, ids[1:])
 
 
-def arrivals(
+def read(
     database: Database,
     profile: Profile,
     after: int | None,
@@ -53,28 +67,16 @@ def arrivals(
     *,
     newest_first: bool = False,
     group: bool = False,
-) -> tuple[list[tuple[int, Entry]], int, bool]:
-    """A page of matches, each with its own cursor; then the page's cursor, and whether more follow."""
+) -> Found:
     with database.read() as connection:
         first, last = profile.born_after + 1, installation.read(connection).last_arrival
         if after is not None:
             first, last = (first, min(last, after - 1)) if newest_first else (max(first, after + 1), last)
-        found = matches.of_profile(connection, profile.number, first, last, newest_first=newest_first)
+        found = Ledger(connection, first - 1, last).of_profile(profile.number, newest_first=newest_first)
         listed = list(islice(_listed(connection, profile, found, limit + 1, group), limit + 1))
         entries = described(connection, profile.number, [item for _, item in listed[:limit]])
     more = len(listed) > limit
     cursor = listed[limit - 1][0] if more else first if newest_first else max(last, after or 0)
-    return [(arrival, entry) for (arrival, _), entry in zip(listed, entries, strict=False)], cursor, more
-
-
-def page(
-    database: Database,
-    profile: Profile,
-    after: int | None,
-    limit: int,
-    *,
-    newest_first: bool = False,
-    group: bool = False,
-) -> Page[Entry]:
-    found, cursor, more = arrivals(database, profile, after, limit, newest_first=newest_first, group=group)
-    return Page(items=[entry for _, entry in found], cursor=str(cursor), more=more)
+    return Found(
+        [(arrival, entry) for (arrival, _), entry in zip(listed, entries, strict=False)], cursor, more
+    )

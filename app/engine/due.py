@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 
 from app.engine.fitting import shortfall
 from app.schemas.profiles import ProfileSettings
-from app.storage import installation, jobs, labels, matches, profiles
+from app.storage import jobs, labels, profiles
 from app.storage.installation import Installation
+from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
 from core import implied, space
 from core.models.catalog import METHODS
@@ -25,8 +26,8 @@ def votes(connection: Connection, profile: Profile) -> tuple[int, int, int]:
     up, down = labels.on_deliveries(connection, profile.number)
     if implied.implied_vote(up, down, unjudged=0) is None:
         return up, down, 0
-    last = installation.read(connection).last_arrival
-    return up, down, matches.total(connection, profile.number, profile.born_after, last) - up - down
+    delivered = Ledger(connection, profile.born_after).counts([profile.number])[profile.number]
+    return up, down, delivered - up - down
 
 
 def freezing(connection: Connection, voted: Iterable[Profile]) -> None:

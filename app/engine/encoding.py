@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 
 import numpy as np
 import xxhash
@@ -12,7 +13,7 @@ from resiliparse.parse.html import HTMLTree
 from app.schemas.documents import DocumentIn
 from app.storage import documents
 from app.storage.database import Database
-from core.arrays import Ints
+from core.arrays import Ints, within
 from core.space import Space
 from core.text.terms import read_terms
 from core.vectors import Vectors
@@ -52,10 +53,10 @@ def stored_contents(database: Database, numbers: Ints) -> Iterator[tuple[list[in
     for first in range(0, len(numbers), LOT):
         with database.read() as connection:
             lengths = documents.lengths(connection, numbers[first : first + LOT].tolist())
-        ends = np.cumsum([length for _, length in lengths]) // LOT_CHARACTERS
-        for some in np.split([number for number, _ in lengths], np.flatnonzero(np.diff(ends)) + 1):
+        ends = zip(accumulate(lengths.values()), lengths, strict=True)
+        for _, some in groupby(ends, lambda end: end[0] // LOT_CHARACTERS):
             with database.read() as connection:
-                found = documents.by_number(connection, some.tolist())
+                found = documents.by_number(connection, [number for _, number in some])
             yield list(found), [(document.title, document.text) for document in found.values()]
 
 
@@ -92,10 +93,10 @@ class Encoded:
 
 
 def encode_stored(database: Database, space: Space, numbers: Ints, known: Encoded | None = None) -> Encoded:
-    """Encode stored documents, reading only those that an earlier result does not hold."""
+    """Encode stored documents by rising number, reading only those that an earlier result does not hold."""
     known = known or Encoded.of(space, [], [])
-    missing = numbers[~np.isin(numbers, known.numbers)]
+    missing = numbers[~within(known.numbers, numbers)]
     lots = (Encoded.of(space, *lot) for lot in stored_contents(database, missing))
     both = Encoded.join([known, *lots])
-    wanted = np.flatnonzero(np.isin(both.numbers, numbers))
+    wanted = np.flatnonzero(within(numbers, both.numbers))
     return both.take(wanted[np.argsort(both.numbers[wanted], kind="stable")])

@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -133,9 +134,11 @@ class Intake:
 
     def answer_each(self, posted: Sequence[tuple[DocumentIn, str | None]]) -> list[dict[str, Any]]:
         """Ingest documents from several callers together. Each comes with whose matches its reply shows."""
-        outcomes = self.ingest([document for document, _ in posted])
-        by_audience = {audience: replies(outcomes, audience) for audience in {user for _, user in posted}}
-        return [by_audience[audience][place] for place, (_, audience) in enumerate(posted)]
+        by_audience = defaultdict(list)
+        for (_, audience), outcome in zip(posted, self.ingest([each for each, _ in posted]), strict=True):
+            by_audience[audience].append(outcome)
+        rendered = {audience: iter(replies(own, audience)) for audience, own in by_audience.items()}
+        return [next(rendered[audience]) for _, audience in posted]
 
     def _follow_signatures(self, connection: Connection, last_arrival: int) -> None:
         """Take in what other processes, or an earlier run, have stored."""

@@ -20,6 +20,7 @@ from app.schemas.profiles import (
     VersionOut,
 )
 from app.storage import implied, installation, jobs, labels, models, profiles
+from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
 from core.models.catalog import LEARNERS, METHODS
 
@@ -68,11 +69,11 @@ def page(
 ) -> Page[ListedProfile]:
     chosen: list[tuple[Profile, conditions.Standing]] = []
     with engine.database.read() as connection:
-        scanned = after
+        scanned, ledger = after, Ledger(connection, 0)
         while len(chosen) <= limit and (
             lot := profiles.page(connection, user, scanned, 2000 if condition else limit + 1)
         ):
-            found = conditions.of_profiles(connection, lot)
+            found = conditions.of_profiles(connection, ledger, lot)
             chosen += [
                 (p, found[p.number])
                 for p in lot

@@ -21,7 +21,7 @@ from app.schemas.documents import Entry
 from app.schemas.insight import Preview, PreviewIn, Queue
 from app.storage import documents, labels
 from app.storage.profiles import Profile
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, within
 from core.models.base import Model
 from core.rules import Rules, Subject
 
@@ -101,7 +101,7 @@ def queue(
         labelled = labels.in_force(connection, profile.number).documents
         numbers = documents.latest(connection, REACH, source=source, since=since)
     after = profile.born_after if order == "sample" else 0
-    numbers = numbers[~np.isin(numbers, labelled) & (numbers > after)]
+    numbers = numbers[~within(labelled, numbers) & (numbers > after)]
     lineup = engine.roster.lineup([profile.number])
     model = lineup.models[profile.number]
     numbers, scores = _ranked(engine, lineup.fitter, model, numbers, order)

@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from app.engine.encoding import Encoded, encode_stored
 from app.engine.fitting import Fitter
 from app.storage.database import Database
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, within
 from core.models.base import Model
 
 REACH = 50_000
@@ -33,7 +33,7 @@ class Recent:
             if known and space != fitter.number:
                 # Term counts are the same in every space, so a reindex costs no reading.
                 known = replace(known, vectors=fitter.space.encode_counts(known.vectors.counts))
-            if not known or not np.isin(numbers, known.numbers).all():
+            if not known or not within(known.numbers, numbers).all():
                 wanted = np.union1d(numbers, known.numbers) if known else numbers
                 known = encode_stored(self._database, fitter.space, wanted, known)
             self._blocks[block] = fitter.number, known
@@ -43,7 +43,7 @@ class Recent:
         yield np.empty(0, np.int64), np.empty(0, np.float32)
         for some in np.split(numbers, np.flatnonzero(np.diff(numbers // BLOCK)) + 1) if len(numbers) else ():
             encoded = self._block(fitter, some)
-            wanted = np.isin(encoded.numbers, some)
+            wanted = within(some, encoded.numbers)
             yield encoded.numbers[wanted], model.margins(encoded.vectors)[wanted]
 
     def margins(self, fitter: Fitter, model: Model, numbers: Ints) -> tuple[Ints, Floats]:

@@ -13,7 +13,8 @@ from app.engine.fitting import NOTHING_TO_GO_ON, shortfall, written
 from app.schemas.common import moment
 from app.schemas.insight import DayCount, ModelOut, PrecisionPoint, ProfileStats, Share, WeightedTerm
 from app.schemas.profiles import LabelCounts, ProfileSettings
-from app.storage import documents, installation, labels, matches, models
+from app.storage import documents, labels, models
+from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
 from core import track_record
 from core.models.base import Model
@@ -42,10 +43,11 @@ def _top_terms(
     ]
 
 
-def _volume(connection: Connection, profile: Profile, last: int) -> list[DayCount]:
-    found = matches.of_profile(connection, profile.number, profile.born_after + 1, last, newest_first=True)
-    numbers = matches.documents_of(connection, [arrival for arrival, _ in islice(found, VOLUME_OVER)])
-    days = Counter(dated // documents.DAY for dated in documents.dates_of(connection, numbers.values()))
+def _volume(connection: Connection, ledger: Ledger, profile: Profile) -> list[DayCount]:
+    found = islice(ledger.of_profile(profile.number, newest_first=True), VOLUME_OVER)
+    days = Counter(
+        dated // documents.DAY for dated in documents.dates_of(connection, [arrival for arrival, _ in found])
+    )
     return [DayCount(day=moment(day * documents.DAY).date(), delivered=days[day]) for day in sorted(days)]
 
 
@@ -93,10 +95,10 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
     model = fitted[number]
     serving = model.name if model else "adaptive"
     with engine.database.read() as connection:
-        last, counts = installation.read(connection).last_arrival, labels.counts(connection, [number])[number]
-        delivered = matches.total(connection, number, profile.born_after, last)
+        ledger, counts = Ledger(connection, profile.born_after), labels.counts(connection, [number])[number]
+        delivered = ledger.counts([number])[number]
         judged = labels.on_decisions(connection, [number], delivered=True)[number]
-        verdicts, seen = [relevant for relevant, _ in judged], last - profile.born_after
+        verdicts, seen = [relevant for relevant, _ in judged], ledger.last - profile.born_after
         recall = _recall(connection, number, verdicts, delivered, seen)
         return ProfileStats(
             labels=LabelCounts(**counts._asdict()),
@@ -109,7 +111,7 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
             threshold=model.decision.threshold if model else None,
             ready=model is not None,
             note=_note(settings, model, counts),
-            conditions=conditions.of_profiles(connection, [profile])[number].conditions,
+            conditions=conditions.of_profiles(connection, ledger, [profile])[number].conditions,
             drift=track_record.has_drifted(verdicts),
             precision=Share(**track_record.precision(verdicts)._asdict(), judged=len(verdicts))
             if verdicts
@@ -124,6 +126,6 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
             ],
             recall=recall if isinstance(recall, Share) else None,
             recall_note=recall if isinstance(recall, str) else None,
-            volume=_volume(connection, profile, last),
+            volume=_volume(connection, ledger, profile),
             top_terms=_top_terms(connection, profile, settings, fitter.space, model) if model else [],
         )

@@ -6,8 +6,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from pydantic import ValidationError
-
 from app.engine import feedback, profiles
 from app.engine.access import Caller
 from app.engine.engine import Engine
@@ -16,7 +14,7 @@ from app.files.records import Record, read_stream
 from app.files.rows import Rejection
 from app.lots import lots
 from app.problems import Invalid, TooLarge
-from app.schemas.common import MOST_BODY_BYTES, invalid, parse_json
+from app.schemas.common import MOST_BODY_BYTES, parsed
 from app.schemas.documents import DocumentIn
 from app.schemas.feedback import FeedbackIn, LabelOut
 from app.schemas.inbox import FileOut
@@ -42,9 +40,7 @@ def _document(record: Record | Rejection) -> DocumentIn | Rejection:
         return record
     try:
         # By way of JSON, so that it is the very document that `tamiz import` would send.
-        return DocumentIn.model_validate(parse_json(json.dumps(record.document(), default=str).encode()))
-    except ValidationError as error:
-        return Rejection(record.origin, invalid(error.errors(include_input=False)).detail)
+        return parsed(DocumentIn, json.dumps(record.document(), default=str).encode())
     except Invalid as problem:
         return Rejection(record.origin, problem.detail)
 

@@ -47,7 +47,8 @@ class Allowance:
 class Gate:
     def __init__(self, app: ASGIApp, engine: Engine) -> None:
         self._app, self._most_requests = app, engine.settings.requests_in_flight
-        self._look_up = Shared(partial(access.callers, engine.database))
+        # A reader of SQLite waits for no writer, and is done sooner than a thread would wake.
+        self._look_up = Shared(partial(access.callers, engine.database), blocks=not engine.database.is_sqlite)
         self._allowance = Allowance(engine.settings.user_requests_per_minute)
         self._requests = self._bytes = 0
 

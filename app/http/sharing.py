@@ -10,14 +10,17 @@ Result = TypeVar("Result")
 
 
 class Shared(Generic[Item, Result]):
-    """Runs a function of many items in a thread, one call at a time, on all the items that are waiting.
+    """Runs a function of many items, one call at a time, on all the items that are waiting.
 
-    Only after a crowd does an item linger, and no item joins a call that began before it came.
+    Only after a crowd does an item linger, and no item joins a call that began before it came. Work that
+    `blocks` goes to a thread.
     """
 
-    def __init__(self, work: Callable[[Sequence[Item]], Sequence[Result]], linger: float = 0) -> None:
+    def __init__(
+        self, work: Callable[[Sequence[Item]], Sequence[Result]], *, linger: float = 0, blocks: bool = True
+    ) -> None:
         self._work, self._linger, self._crowded = work, linger, False
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = ThreadPoolExecutor(1) if blocks else None
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._runner: asyncio.Task[None] | None = None
 
@@ -35,17 +38,23 @@ class Shared(Generic[Item, Result]):
             gathered = len(self._waiting)
             await asyncio.sleep(self._linger)
 
+    async def _call(self, items: Sequence[Item]) -> Sequence[Result]:
+        if self._thread is None:
+            return self._work(items)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
+
     async def _run(self) -> None:
         while self._waiting:
             await self._gather_crowd()
             (items, futures), self._waiting = zip(*self._waiting, strict=True), []
             self._crowded = len(items) > 1
-            call = asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
-            await asyncio.wait([call])
-            for place, future in enumerate(futures):
-                if future.cancelled():
-                    continue
-                if error := call.exception():
-                    future.set_exception(error)
-                else:
-                    future.set_result(call.result()[place])
+            try:
+                results = await self._call(items)
+            except Exception as error:
+                for future in futures:
+                    if not future.cancelled():
+                        future.set_exception(error)
+            else:
+                for future, result in zip(futures, results, strict=True):
+                    if not future.cancelled():
+                        future.set_result(result)

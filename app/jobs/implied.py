@@ -4,7 +4,8 @@ from itertools import islice
 
 from app.engine import due
 from app.jobs.run import Run
-from app.storage import implied, installation, labels, matches, profiles
+from app.storage import implied, labels, matches, profiles
+from app.storage.ledger import Ledger
 from core.implied import implied_count, implied_vote
 
 
@@ -12,10 +13,9 @@ def freeze(run: Run) -> None:
     with run.database.write() as connection:
         profile = run.profile(connection)
         up, down, unjudged = due.votes(connection, profile)
-        first = max(profile.born_after, labels.last_set_aside(connection, profile.number)) + 1
-        last = installation.read(connection).last_arrival
+        after = max(profile.born_after, labels.last_set_aside(connection, profile.number))
         judged = set(labels.in_force(connection, profile.number).documents.tolist())
-        delivered = matches.of_profile(connection, profile.number, first, last, newest_first=True)
+        delivered = Ledger(connection, after).of_profile(profile.number, newest_first=True)
         latest = islice(
             (arrival for arrival, _ in delivered if arrival not in judged), implied_count(up, down, unjudged)
         )

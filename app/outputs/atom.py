@@ -59,9 +59,8 @@ def _add_entry(feed: Element, grant: Grant, entry: Entry, base_url: str) -> None
 def render(engine: Engine, id: str, token: str, limit: int, base_url: str) -> bytes:
     with engine.database.read() as connection:
         grant = tokens.to_read(connection, id, token)
-    entries = deliveries.page(
-        engine.database, grant.profile, None, limit, newest_first=True, group=True
-    ).items
+    found = deliveries.read(engine.database, grant.profile, None, limit, newest_first=True, group=True)
+    entries = found.page().items
     updated = max((entry.document.arrived_at for entry in entries), default=moment(grant.profile.created_at))
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     SubElement(feed, "id").text = _urn(grant)

@@ -104,9 +104,7 @@ class Streams:
         """The next events and whether more follow, or None if the stream is to end."""
         profile = listener.profile
         try:
-            found, cursor, more = deliveries.arrivals(
-                self._database, profile, listener.cursor, _MATCHES_A_READ
-            )
+            found, cursor, more = deliveries.read(self._database, profile, listener.cursor, _MATCHES_A_READ)
             # Checked second, so that nothing that arrived after a revocation is sent.
             with self._database.read() as connection:
                 if _dismissed(connection, [listener]):

@@ -43,7 +43,7 @@ def _take_turn(database: Database, settings: Settings, webhook: Webhook) -> None
     with database.read() as connection:
         if not (profile := profiles.by_number(connection, [webhook.profile]).get(webhook.profile)):
             return
-    found, end, more = deliveries.arrivals(database, profile, webhook.cursor, TURN_MATCHES)
+    found, end, more = deliveries.read(database, profile, webhook.cursor, TURN_MATCHES)
     values: dict[str, Any] = {"due_at": time.time()}
     with Client(settings) as client:
         for count, (arrival, entry) in enumerate(found, webhook.delivered + 1):

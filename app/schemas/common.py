@@ -15,6 +15,7 @@ MOST_IN_BATCH = 10_000
 MOST_IN_PAGE = 1000
 
 Item = TypeVar("Item")
+Shape = TypeVar("Shape", bound=BaseModel)
 
 # A whole surrogate pair, or else half of one or a NUL.
 _ESCAPE = re.compile(rb"\\u(?:([dD][89abAB]..\\u[dD][c-fC-F]..)|[dD][89a-fA-F][0-9a-fA-F]{2}|0000)")
@@ -130,6 +131,17 @@ def invalid(faults: Sequence[Mapping[str, Any]]) -> Invalid:
     ]
     details = (f"{field}: {remedy.rstrip('.')}." for field, remedy in zip(fields, remedies, strict=True))
     return Invalid(" ".join(details), field=fields[0])
+
+
+def checked(model: type[Shape], data: Any) -> Shape:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise invalid(error.errors(include_input=False)) from error
+
+
+def parsed(model: type[Shape], body: bytes) -> Shape:
+    return checked(model, parse_json(body))
 
 
 def _or_problem(value: Any, validate: Callable[[Any], Any]) -> Any:

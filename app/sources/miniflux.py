@@ -4,13 +4,13 @@ import hmac
 from collections import Counter
 from typing import Annotated
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel
 
 from app.engine.engine import Engine
 from app.lots import lots
 from app.outbound.rounds import succeeded
 from app.problems import Conflict, Problem, Unauthorized
-from app.schemas.common import OR_PROBLEM, invalid, parse_json
+from app.schemas.common import OR_PROBLEM, parsed
 from app.schemas.documents import DocumentIn
 from app.schemas.sources import MinifluxOut
 from app.sources import entries
@@ -87,10 +87,7 @@ def receive(engine: Engine, candidates: list[Source], body: bytes, signature: st
     source = _signer(candidates, body, signature)
     if source.paused:
         raise Conflict(f"The source {source.id} is paused. Set its `paused` to false.", field="paused")
-    try:
-        event = _Event.model_validate(parse_json(body))
-    except ValidationError as error:
-        raise invalid(error.errors(include_input=False)) from error
+    event = parsed(_Event, body)
     posted = [event.entry] if event.entry else event.entries or []
     documents = [document for entry in posted if (document := _document(source, entry, event.feed))]
     counts = Counter(outcome.status for lot in lots(documents, _LOT) for outcome in engine.intake.ingest(lot))

@@ -5,17 +5,19 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
 import migrations
 from app.problems import Unavailable
+from app.storage.prepared import cursor
 
 PATIENCE = 10
 """Seconds to wait for a lock or a connection before a request is refused."""
 
-_WRITERS_LOCK = 0x74616D697A
+_BEGIN_ALONE = f"BEGIN; SELECT pg_advisory_xact_lock({0x74616D697A})"
 _SQLITE_SETUP = (
     f"PRAGMA busy_timeout = {PATIENCE * 1000}",
     "PRAGMA synchronous = FULL",
@@ -32,6 +34,8 @@ _POSTGRES_LINK = {
     "tcp_user_timeout": 15_000,
 }
 _READ_ONLY, _DISK_FULL = "25006", "53100"
+_CUT_OFF = {_READ_ONLY, "25P03", "57P01", "57P02"}
+"""Also an idle transaction that was ended, a shutdown and a crash."""
 
 
 def address(url: str) -> sa.URL:
@@ -45,10 +49,6 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(statement)
 
 
-def _state(error: Exception) -> str | None:
-    return getattr(getattr(error, "orig", None), "sqlstate", None)
-
-
 class Database:
     def __init__(self, url: str) -> None:
         self.url = address(url)
@@ -60,13 +60,15 @@ class Database:
             skip_autocommit_rollback=True,
             hide_parameters=True,
             pool_size=10,
-            max_overflow=5,
+            # On SQLite the event loop reads too, and must never wait for a connection.
+            max_overflow=-1 if self.is_sqlite else 5,
             pool_timeout=PATIENCE,
             pool_use_lifo=True,
             connect_args={} if self.is_sqlite else {**_POSTGRES_LINK, "options": options},
         )
         if self.is_sqlite:
             sa.event.listen(self._engine, "connect", _set_up_sqlite)
+        self._driver: Any = self._engine.dialect.loaded_dbapi
         self._turn = threading.Lock()
         self._was_full = False
 
@@ -75,16 +77,27 @@ class Database:
         """A connection on which each statement sees all that was committed before it."""
         try:
             with self._engine.connect() as connection:
-                yield connection
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
-            self._was_full |= _state(error) == _DISK_FULL
-            raise Unavailable("The database is away, busy or full. Try again shortly.") from error
-        except sa.exc.InternalError as error:
-            if not error.connection_invalidated and _state(error) != _READ_ONLY:
-                raise
-            # After a failover, the pool may hold connections to what is now a standby.
+                try:
+                    yield connection
+                except self._driver.Error as error:
+                    if connection.dialect.is_disconnect(error, connection.connection, None):
+                        connection.invalidate()
+                    raise
+        except (sa.exc.SQLAlchemyError, self._driver.Error) as error:
+            self._refuse_if_away(getattr(error, "orig", error))
+            raise
+
+    def _refuse_if_away(self, error: Exception) -> None:
+        state = getattr(error, "sqlstate", None)
+        self._was_full |= state == _DISK_FULL
+        is_away = isinstance(error, self._driver.OperationalError | self._driver.InterfaceError)
+        if not self.is_sqlite and (state in _CUT_OFF or (is_away and state is None)):
+            # The pool's other connections lead to the same dead server, or to what is now a standby.
             self._engine.dispose()
+        if state == _READ_ONLY:
             raise Unavailable("The database takes no writes just now. Try again shortly.") from error
+        if is_away or state in _CUT_OFF or isinstance(error, sa.exc.TimeoutError):
+            raise Unavailable("The database is away, busy or full. Try again shortly.") from error
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -94,11 +107,9 @@ class Database:
         try:
             with self.read() as connection:
                 try:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
-                    if not self.is_sqlite:
-                        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+                    cursor(connection).execute("BEGIN IMMEDIATE" if self.is_sqlite else _BEGIN_ALONE)
                     yield connection
-                    connection.exec_driver_sql("COMMIT")
+                    cursor(connection).execute("COMMIT")
                 except BaseException:
                     # The failure may have ended the transaction, or the connection, already.
                     with suppress(sa.exc.SQLAlchemyError):
@@ -124,6 +135,8 @@ class Database:
             with self.read() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.write() as connection:
+            # Alembic commits by itself unless SQLAlchemy knows of the transaction.
+            connection.begin()
             setup = config.Config(attributes={"connection": connection})
             setup.set_main_option("script_location", str(Path(migrations.__file__).parent).replace("%", "%%"))
             command.upgrade(setup, "head")

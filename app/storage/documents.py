@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.storage import installation, labels, matches, profiles, tables
+from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
 from app.storage.tables import arrivals, documents
 from core.arrays import Ints
@@ -31,14 +32,22 @@ class Document(NamedTuple):
     text: str
 
 
-_BY_ID = sa.select(documents).where(among(documents.c.id, "ids"))
-_BY_NUMBER = sa.select(documents).where(among(documents.c.number, "numbers"))
-_LENGTHS = sa.select(documents.c.number, sa.func.length(documents.c.title) + sa.func.length(documents.c.text))
-_LENGTHS = _LENGTHS.where(among(documents.c.number, "numbers"))
-_NUMBERS = sa.select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids"))
-_GROUPS = sa.select(arrivals.c.number, sa.func.coalesce(documents.c.duplicate_of, documents.c.id)).where(
-    among(arrivals.c.number, "numbers"),
-    documents.c.number == sa.func.coalesce(arrivals.c.revised_to, arrivals.c.number),
+_NUMBERED = among(documents.c.number, "numbers")
+_OF_ARRIVALS = among(arrivals.c.number, "numbers") & (
+    documents.c.number == sa.func.coalesce(arrivals.c.revised_to, arrivals.c.number)
+)
+_LENGTH = sa.func.length(documents.c.title) + sa.func.length(documents.c.text)
+_GROUP = sa.func.coalesce(documents.c.duplicate_of, documents.c.id)
+_BY_ID = Prepared(sa.select(documents).where(among(documents.c.id, "ids")))
+_BY_NUMBER = Prepared(sa.select(documents).where(_NUMBERED))
+_LENGTHS = Prepared(sa.select(documents.c.number, _LENGTH).where(_NUMBERED))
+_NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids")))
+_DATES = Prepared(sa.select(documents.c.dated).where(_OF_ARRIVALS))
+_GROUPS = Prepared(sa.select(arrivals.c.number, _GROUP).where(_OF_ARRIVALS))
+_MEMBERS = Prepared(
+    sa.select(documents.c.number, documents.c.id, _GROUP).where(
+        among(documents.c.id, "ids") | among(documents.c.duplicate_of, "ids")
+    )
 )
 
 
@@ -67,33 +76,32 @@ def delete(connection: Connection, numbers: Collection[int]) -> None:
 
 
 def by_id(connection: Connection, ids: Collection[str]) -> dict[str, Document]:
-    return {row.id: Document(*row) for row in connection.execute(_BY_ID, {"ids": ids})}
+    return {document.id: document for document in map(Document._make, _BY_ID(connection, ids=ids))}
 
 
 def by_number(connection: Connection, numbers: Collection[int]) -> dict[int, Document]:
     """The documents that are still stored, in order of arrival."""
-    found = sorted(map(Document._make, connection.execute(_BY_NUMBER, {"numbers": numbers})))
+    found = sorted(map(Document._make, _BY_NUMBER(connection, numbers=numbers)))
     return {document.number: document for document in found}
 
 
-def lengths(connection: Connection, numbers: Collection[int]) -> list[tuple[int, int]]:
-    """The number and characters of each document that is still stored, in order of arrival."""
-    return sorted(map(tuple, connection.execute(_LENGTHS, {"numbers": numbers})))
+def lengths(connection: Connection, numbers: Collection[int]) -> dict[int, int]:
+    """The characters of each document that is still stored, in order of arrival."""
+    return dict(sorted(_LENGTHS(connection, numbers=numbers)))
 
 
 def numbers_of(connection: Connection, ids: Collection[str]) -> dict[str, int]:
-    return dict(connection.execute(_NUMBERS, {"ids": ids}).all())
+    return dict(_NUMBERS(connection, ids=ids))
 
 
 def dates_of(connection: Connection, numbers: Collection[int]) -> list[float]:
-    return list(connection.scalars(sa.select(documents.c.dated).where(among(documents.c.number, numbers))))
+    """The dates of some arrivals' documents, where they are still stored."""
+    return [dated for (dated,) in _DATES(connection, numbers=numbers)]
 
 
-def groups(connection: Connection, ids: Collection[str]) -> list[tuple[int, str, str | None]]:
-    """The number, id and `duplicate_of` of some originals and of all their near copies, oldest first."""
-    members = among(documents.c.id, ids) | among(documents.c.duplicate_of, ids)
-    query = sa.select(documents.c.number, documents.c.id, documents.c.duplicate_of).where(members)
-    return sorted(map(tuple, connection.execute(query)))
+def groups(connection: Connection, ids: Collection[str]) -> list[tuple[int, str, str]]:
+    """The number, id and group of some originals and of all their near copies, oldest first."""
+    return sorted(_MEMBERS(connection, ids=ids))
 
 
 def latest(
@@ -106,7 +114,10 @@ def latest(
     if since is not None:
         query = query.where(documents.c.dated >= since)
     order = documents.c.number if query.whereclause is None else documents.c.dated
-    return np.sort(np.array(connection.scalars(query.order_by(order.desc())).all(), np.int64))
+    # As one string: a row for each of 50,000 numbers would take longer than scoring them.
+    found = query.order_by(order.desc()).subquery()
+    listed = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(found.c.number, sa.Text), " ")))
+    return np.sort(np.fromstring(listed or "", np.int64, sep=" "))
 
 
 def oldest_number(connection: Connection) -> int:
@@ -124,7 +135,7 @@ def expired(connection: Connection, before: float, limit: int) -> list[int]:
 
 def groups_of(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
     """For each arrival whose document is still stored, the id that its near copies are grouped under."""
-    return dict(connection.execute(_GROUPS, {"numbers": numbers}).all()) if numbers else {}
+    return dict(_GROUPS(connection, numbers=numbers)) if numbers else {}
 
 
 def days_spanned(connection: Connection, numbers: Ints) -> float:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.storage.prepared import Prepared
 from app.storage.tables import installation
 
 
@@ -26,27 +27,27 @@ class Installation(NamedTuple):
     """The Random Indexing settings that the next space is to have."""
 
 
-_SELECT = sa.select(installation)
-_UPDATE = sa.update(installation)
+_SELECT = Prepared(sa.select(installation))
+_UPDATE = Prepared(sa.update(installation))
 
 
 def read(connection: Connection) -> Installation:
-    return Installation(*connection.execute(_SELECT).one())
+    return Installation(*_SELECT(connection)[0])
 
 
 def change(connection: Connection, **values: Any) -> None:
-    connection.execute(_UPDATE, values)
+    _UPDATE(connection, **values)
 
 
 @cache
-def _advance(counter: str) -> sa.Update:
+def _advance(counter: str) -> Prepared:
     column = installation.c[counter]
-    return _UPDATE.values({column: column + sa.bindparam("by")}).returning(column)
+    return Prepared(sa.update(installation).values({column: column + sa.bindparam("by")}).returning(column))
 
 
 def advance(connection: Connection, counter: str, by: int = 1) -> int:
     """Add to a counter, and give its new value."""
-    value: int = connection.execute(_advance(counter), {"by": by}).scalar_one()
+    value: int = _advance(counter)(connection, by=by)[0][0]
     return value
 
 

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.storage import installation
+from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
 from app.storage.tables import jobs, profiles, workers
 
@@ -33,8 +34,8 @@ class Job(NamedTuple):
 
 
 _ACTIVE = sa.select(jobs).where(sa.or_(*(jobs.c.state == state for state in ACTIVE))).order_by(jobs.c.number)
-_OF_INSTALLATION = _ACTIVE.where(jobs.c.profile.is_(None))
-_OF_PROFILE = _ACTIVE.where(jobs.c.profile == sa.bindparam("profile"))
+_OF_INSTALLATION = Prepared(_ACTIVE.where(jobs.c.profile.is_(None)))
+_OF_PROFILE = Prepared(_ACTIVE.where(jobs.c.profile == sa.bindparam("profile")))
 
 
 def add(
@@ -69,7 +70,7 @@ def by_id(connection: Connection, id: str) -> Job | None:
 
 def active(connection: Connection, profile: int | None) -> list[Job]:
     """A profile's active jobs, or with None the installation's own."""
-    rows = connection.execute(_OF_PROFILE if profile else _OF_INSTALLATION, {"profile": profile})
+    rows = _OF_PROFILE(connection, profile=profile) if profile else _OF_INSTALLATION(connection)
     return [Job(*row) for row in rows]
 
 

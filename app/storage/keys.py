@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
 from app.storage.tables import keys
 
@@ -20,7 +21,7 @@ class Key(NamedTuple):
     created_at: float
 
 
-_BY_DIGEST = sa.select(keys).where(among(keys.c.digest, "digests"))
+_BY_DIGEST = Prepared(sa.select(keys).where(among(keys.c.digest, "digests")))
 
 
 def save(connection: Connection, key: Key) -> None:
@@ -28,8 +29,7 @@ def save(connection: Connection, key: Key) -> None:
 
 
 def by_digest(connection: Connection, digests: Collection[str]) -> dict[str, Key]:
-    rows = connection.execute(_BY_DIGEST, {"digests": digests})
-    return {row.digest: Key(*row) for row in rows}
+    return {key.digest: key for key in map(Key._make, _BY_DIGEST(connection, digests=digests))}
 
 
 def every(connection: Connection) -> list[Key]:

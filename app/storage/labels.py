@@ -8,6 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many, upsert
 from app.storage.tables import audits, implied, labels
 from core.arrays import Flags, Floats, Ints
@@ -40,12 +41,17 @@ class Columns(NamedTuple):
 
 
 _IN_FORCE = labels.c.set_aside == 0
-_COLUMNS = sa.select(labels.c.document, sa.cast(labels.c.relevant, sa.Integer), labels.c.given_at)
-_COLUMNS = _COLUMNS.where(labels.c.profile == sa.bindparam("profile"), _IN_FORCE).order_by(labels.c.document)
-_VOTES = sa.select(labels.c.relevant, sa.func.count()).group_by(labels.c.relevant)
-_VOTES = _VOTES.where(labels.c.profile == sa.bindparam("profile"), labels.c.delivered, _IN_FORCE)
-_OF_PAIRS = sa.select(labels).where(
-    among(labels.c.profile, "profiles"), among(labels.c.document, "documents")
+_OWN = (labels.c.profile == sa.bindparam("profile")) & _IN_FORCE
+_COLUMNS = Prepared(
+    sa.select(labels.c.document, sa.cast(labels.c.relevant, sa.Integer), labels.c.given_at)
+    .where(_OWN)
+    .order_by(labels.c.document)
+)
+_VOTES = Prepared(
+    sa.select(labels.c.relevant, sa.func.count()).where(_OWN, labels.c.delivered).group_by(labels.c.relevant)
+)
+_OF_PAIRS = Prepared(
+    sa.select(labels).where(among(labels.c.profile, "profiles"), among(labels.c.document, "documents"))
 )
 
 
@@ -63,12 +69,12 @@ def of_pairs(
     connection: Connection, profiles: Collection[int], documents: Collection[int]
 ) -> dict[tuple[int, int], Label]:
     """The labels that any of some profiles gave to any of some documents."""
-    rows = connection.execute(_OF_PAIRS, {"profiles": profiles, "documents": documents})
-    return {(row.profile, row.document): Label(*row) for row in rows}
+    rows = _OF_PAIRS(connection, profiles=profiles, documents=documents)
+    return {(label.profile, label.document): label for label in map(Label._make, rows)}
 
 
 def in_force(connection: Connection, profile: int) -> Columns:
-    rows = connection.execute(_COLUMNS, {"profile": profile}).all()
+    rows = _COLUMNS(connection, profile=profile)
     documents, relevant, given_at = zip(*rows, strict=True) if rows else ((), (), ())
     return Columns(np.array(documents, np.int64), np.array(relevant, bool), np.array(given_at))
 
@@ -107,7 +113,7 @@ def profiles_taught_by(connection: Connection, documents: Collection[int]) -> li
 
 
 def on_deliveries(connection: Connection, profile: int) -> Counts:
-    votes = dict(connection.execute(_VOTES, {"profile": profile}).all())
+    votes = dict(_VOTES(connection, profile=profile))
     return Counts(votes.get(True, 0), votes.get(False, 0))
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from app.storage import installation, profiles
 from app.storage.jobs import Job
 from app.storage.packing import pack, unpack
+from app.storage.prepared import Prepared
 from app.storage.profiles import Profile
 from app.storage.statements import among, upsert
 from app.storage.tables import models, versions
@@ -36,8 +37,8 @@ class Version(NamedTuple):
     measures: dict[str, float]
 
 
-_OF_PROFILES = sa.select(models).where(
-    models.c.space == sa.bindparam("space"), among(models.c.profile, "numbers")
+_OF_PROFILES = Prepared(
+    sa.select(models).where(models.c.space == sa.bindparam("space"), among(models.c.profile, "numbers"))
 )
 
 
@@ -53,8 +54,8 @@ def save(connection: Connection, fitted: Sequence[StoredModel]) -> None:
 
 
 def of_profiles(connection: Connection, space: int, numbers: Collection[int]) -> dict[int, StoredModel]:
-    rows = connection.execute(_OF_PROFILES, {"space": space, "numbers": numbers})
-    return {row.profile: StoredModel(*row) for row in rows}
+    rows = _OF_PROFILES(connection, space=space, numbers=numbers)
+    return {model.profile: model for model in map(StoredModel._make, rows)}
 
 
 def delete_before(connection: Connection, space: int) -> None:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.storage import documents, installation, matches, tables
+from app.storage.ledger import Ledger
 from app.storage.remotes import Remote, Remotes
 from app.storage.statements import among
 
@@ -59,8 +60,7 @@ def maybe_matched(connection: Connection, profiles: Collection[int], after: int,
     """Some profiles, less those that one short read shows to have no match in a run of arrivals."""
     if last - after > _MOST_ARRIVALS_SCANNED:
         return set(profiles)
-    query = sa.select(tables.arrivals.c.matches).where(tables.arrivals.c.number.between(after + 1, last))
-    matched = np.unique(matches.unpack(b"".join(connection.scalars(query)))["profile"])
+    matched = np.unique(matches.by_arrival(connection, after + 1, last)[1]["profile"])
     return set(profiles).intersection(matched.tolist())
 
 
@@ -83,7 +83,7 @@ def change_idle(connection: Connection, chosen: Collection[Webhook], last: int, 
 
 def outbox(connection: Connection, webhook: Webhook, last: int) -> Iterator[int]:
     """The arrivals of the matches that a webhook has yet to deliver."""
-    found = matches.of_profile(connection, webhook.profile, webhook.cursor + 1, last)
+    found = Ledger(connection, webhook.cursor, last).of_profile(webhook.profile)
     return (arrival for arrival, _ in found)
 
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.storage import installation, matches
+from app.storage.prepared import Prepared
 from app.storage.statements import among
 from app.storage.tables import profiles
 
@@ -30,10 +31,12 @@ class Profile(NamedTuple):
     settings: dict[str, Any]
 
 
-_NAMED = sa.select(profiles).where(profiles.c.user == sa.bindparam("user"), among(profiles.c.id, "ids"))
-_BY_NUMBER = sa.select(profiles).where(among(profiles.c.number, "numbers"))
-_CHANGED = sa.select(profiles).where(profiles.c.revision > sa.bindparam("revision"))
-_UPDATE = sa.update(profiles).where(among(profiles.c.number, "numbers"))
+_NAMED = Prepared(
+    sa.select(profiles).where(profiles.c.user == sa.bindparam("user"), among(profiles.c.id, "ids"))
+)
+_BY_NUMBER = Prepared(sa.select(profiles).where(among(profiles.c.number, "numbers")))
+_CHANGED = Prepared(sa.select(profiles).where(profiles.c.revision > sa.bindparam("revision")))
+_UPDATE = Prepared(sa.update(profiles).where(among(profiles.c.number, "numbers")))
 
 
 def add(connection: Connection, user: str, id: str, settings: dict[str, Any]) -> Profile:
@@ -53,7 +56,7 @@ def change(connection: Connection, numbers: Collection[int], **values: Any) -> i
 
 def note(connection: Connection, numbers: Collection[int], **values: Any) -> None:
     """Set columns on which no model depends."""
-    connection.execute(_UPDATE, values | {"numbers": numbers})
+    _UPDATE(connection, numbers=numbers, **values)
 
 
 def delete(connection: Connection, numbers: Collection[int]) -> None:
@@ -64,15 +67,17 @@ def delete(connection: Connection, numbers: Collection[int]) -> None:
 
 
 def named(connection: Connection, user: str, ids: Collection[str]) -> dict[str, Profile]:
-    return {row.id: Profile(*row) for row in connection.execute(_NAMED, {"user": user, "ids": ids})}
+    return {profile.id: profile for profile in map(Profile._make, _NAMED(connection, user=user, ids=ids))}
 
 
 def by_number(connection: Connection, numbers: Collection[int]) -> dict[int, Profile]:
-    return {row.number: Profile(*row) for row in connection.execute(_BY_NUMBER, {"numbers": numbers})}
+    return {
+        profile.number: profile for profile in map(Profile._make, _BY_NUMBER(connection, numbers=numbers))
+    }
 
 
 def changed_since(connection: Connection, revision: int) -> list[Profile]:
-    return [Profile(*row) for row in connection.execute(_CHANGED, {"revision": revision})]
+    return [Profile(*row) for row in _CHANGED(connection, revision=revision)]
 
 
 def _owned(user: str | None) -> sa.ColumnElement[bool]:

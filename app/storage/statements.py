@@ -13,6 +13,8 @@ from sqlalchemy.sql import operators
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import NullType
 
+from app.storage.prepared import Prepared, cursor
+
 
 class _Values(TypeDecorator[Collection[Any]]):
     """Many values as one parameter: an array for Postgres, and JSON for SQLite."""
@@ -36,32 +38,33 @@ def _compile_among(among: _Among, compiler: SQLCompiler, **options: Any) -> str:
 
 
 def among(column: ColumnElement[Any], values: Collection[Any] | str) -> ColumnElement[bool]:
-    """`IN`, for any number of values. A string names the parameter that will hold them.
-
-    Building a statement costs several times what running it does, so those on busy paths are built once.
-    """
+    """`IN`, for any number of values. A string names the parameter that will hold them."""
     if isinstance(values, str):
         return _Among(column, sa.bindparam(values, type_=_Values), operators.eq, sa.Boolean())
     return _Among(column, sa.bindparam(None, [*values], _Values), operators.eq, sa.Boolean())
 
 
 @cache
-def _upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> sa.Insert:
+def _upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Prepared:
     insert = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     changes = {name: insert.excluded[name] for name in columns if name not in table.primary_key.columns}
-    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
+    return Prepared(insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes))
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
     """Insert rows, or replace those that have the same primary key."""
     if rows:
-        connection.execute(_upsert(connection.dialect.name, table, tuple(rows[0])), rows)
+        _upsert(connection.dialect.name, table, tuple(rows[0])).each(connection, rows)
+
+
+@cache
+def _insert(mark: str, table: Table) -> str:
+    columns = ", ".join(f'"{column.name}"' for column in table.columns)
+    return f"INSERT INTO {table.name} ({columns}) VALUES ({', '.join([mark] * len(table.columns))})"
 
 
 def insert_many(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Insert tuples in the order of the table's columns, without SQLAlchemy's work on every value."""
+    """Insert tuples in the order of the table's columns. Their values go to the driver as they are."""
     if rows:
         mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
-        columns = ", ".join(f'"{name}"' for name in table.columns.keys())  # noqa: SIM118
-        marks = ", ".join([mark] * len(table.columns))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", list(rows))
+        cursor(connection).executemany(_insert(mark, table), rows)

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import orjson
 import xxhash
-from pydantic import ValidationError
 
 from app.engine.engine import Engine
 from app.engine.intake import Outcome
 from app.problems import Problem, Unavailable
-from app.schemas.common import invalid, moment_or_none, parse_json
+from app.schemas.common import moment_or_none, parsed
 from app.schemas.documents import DocumentIn
 from app.storage import documents, matches
 from app.stream.subjects import Subjects
@@ -43,13 +42,6 @@ def _once(*identity: object) -> dict[str, str]:
     return {"Nats-Msg-Id": xxhash.xxh3_128_hexdigest(orjson.dumps(identity))}
 
 
-def _read(body: bytes) -> DocumentIn:
-    try:
-        return DocumentIn.model_validate(parse_json(body))
-    except ValidationError as error:
-        raise invalid(error.errors(include_input=False)) from error
-
-
 class Batches:
     def __init__(self, engine: Engine, subjects: Subjects) -> None:
         self._engine, self._subjects = engine, subjects
@@ -58,7 +50,7 @@ class Batches:
         good, parked = [], []
         for message in batch:
             try:
-                good.append((message, _read(message.body)))
+                good.append((message, parsed(DocumentIn, message.body)))
             except Problem as problem:
                 parked.append(self._parked(message, problem.detail))
         return [*parked, *self._store(good)]

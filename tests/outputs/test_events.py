@@ -7,12 +7,12 @@ from tests.outputs.stories import RATES, WHEAT, about_rates
 
 def test_a_quiet_stream_is_kept_alive_without_reading_its_matches(api, monkeypatch):
     api.profile("rates", examples=[RATES])
-    engine, reads, read = api.engine, [], deliveries.arrivals
+    engine, reads, read = api.engine, [], deliveries.read
     (caller,) = access.callers(engine.database, [api.key])
     listener = events.listener_for(engine, caller, profiles.find(engine, "default", "rates"), None)
     monkeypatch.setattr(events, "KEEP_ALIVE_SECONDS", 0.1)
     monkeypatch.setattr(events, "LOOK_SECONDS", 0.01)
-    monkeypatch.setattr(deliveries, "arrivals", lambda *arguments: reads.append(1) or read(*arguments))
+    monkeypatch.setattr(deliveries, "read", lambda *arguments: reads.append(1) or read(*arguments))
 
     async def listen():
         streams = events.Streams(engine)

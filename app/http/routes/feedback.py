@@ -1,7 +1,7 @@
 from fastapi import Response
 
 from app.engine import feedback
-from app.http import wiring
+from app.http import busy, wiring
 from app.http.wiring import (
     After,
     Limit,
@@ -10,18 +10,19 @@ from app.http.wiring import (
     TheCaller,
     TheEngine,
     TheUser,
+    accepted,
+    batch_reply,
     json_reply,
     needs,
     position,
 )
-from app.problems import Problem
-from app.schemas.common import Page, Refusal
+from app.schemas.common import Page
 from app.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut, FeedbackIn, LabelOut, ListedLabel
 
 router = wiring.router("feedback")
 
 
-@router.post("/feedback", response_model=LabelOut, openapi_extra=needs("user"))
+@busy.post(router, "/feedback", "user", LabelOut)
 def post_feedback(
     engine: TheEngine, caller: TheCaller, given: FeedbackIn, user: NamedUser = None
 ) -> Response:
@@ -29,15 +30,13 @@ def post_feedback(
     return json_reply(feedback.give_one(engine, caller, caller.user(user), given).model_dump(mode="json"))
 
 
-@router.post("/feedback/batch", openapi_extra=needs("user"))
+@busy.post(router, "/feedback/batch", "user", FeedbackBatchOut)
 def post_feedback_batch(
     engine: TheEngine, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
-) -> FeedbackBatchOut:
+) -> Response:
     """Give many labels in one commit. The last word on a profile and a document wins."""
     results = feedback.give(engine, caller, caller.user(batch.user or user), batch.feedback)
-    return FeedbackBatchOut(
-        results=[Refusal.of(item) if isinstance(item, Problem) else item for item in results]
-    )
+    return batch_reply(results, (label.model_dump(mode="json") for label in accepted(results)))
 
 
 @router.get("/profiles/{id}/labels", openapi_extra=needs("user"))

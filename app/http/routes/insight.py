@@ -48,9 +48,9 @@ def list_matches(
 ) -> Page[Entry]:
     """What the profile delivered, as it was decided on arrival."""
     start = position(after) if after else None
-    return deliveries.page(
+    return deliveries.read(
         engine.database, profile, start, limit, newest_first=order == "newest", group=group
-    )
+    ).page()
 
 
 @router.get("/profiles/{id}/queue", openapi_extra=needs("user"))
