@@ -77,17 +77,17 @@ def patiently(step: Callable[[], Result], patience: float = DATABASE_WAIT_SECOND
 
 def open_database(settings: "Settings", patience: float = DATABASE_WAIT_SECONDS) -> "Database":
     """Connect and migrate."""
-    from alembic.util import CommandError
     from sqlalchemy.exc import ArgumentError, DatabaseError
 
     from app.storage.database import Database
+    from migrations import LaterReleaseError
 
     try:
         database = Database(settings.database)
         patiently(database.migrate, patience)
     except ArgumentError:
         sys.exit("TAMIZ_DATABASE_URL: give a URL such as postgresql://user:password@host/tamiz.")
-    except CommandError as error:
+    except LaterReleaseError as error:
         sys.exit(f"A later release of Tamiz wrote this database. Upgrade Tamiz. ({error})")
     except DatabaseError as error:
         sys.exit(f"Cannot open the database: {error.orig}")

@@ -30,7 +30,7 @@ class RandomIndexing:
     documents' own vectors (RRI)."""
     subtract_mean: bool = False
     """Take the vocabulary's mean vector from each context vector: the paper's "-MV" variants."""
-    dimension: int = 1024
+    dimension: int = 512
     nonzeros: int = 10
     window: int = 2
     """How many terms to either side are neighbours, for wRI."""

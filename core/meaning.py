@@ -20,7 +20,7 @@ COMMONEST_LINK = 400
 """A term in more documents than this says little about who is a neighbour, and takes most of the time."""
 RIDGE = 2.0
 RIDGE_STEPS = 4
-_BLOCK = 512
+_BLOCK = 128
 
 
 def condense(vectors: Floats, rows: Ints, strengths: Floats, documents: sparse.csr_array) -> Floats:

@@ -28,6 +28,7 @@ GROWTH = 0.4
 LONGEST_GAP = 100_000
 MOST_TERMS = 32_000
 """Bounds a space's memory. Rarer terms still count in the sparse vector."""
+TABLE_SLICES = 6
 IDF_POWER = 1.2
 """Above 1, because the stop list knows only some languages and none of a stream's own boilerplate."""
 PIVOT = 0.25
@@ -121,21 +122,21 @@ class Space:
 
     @classmethod
     def build(
-        cls, context: "ContextVectors", sample: Terms, keys: Ints, *, per_day: float, clock: float
+        cls, context: "ContextVectors", sample: Rows, keys: Ints, *, per_day: float, clock: float
     ) -> Self:
-        """Freeze the context vectors, given a uniform sample of the stream and its content hashes."""
+        """Freeze the context vectors, given the term counts and content hashes of a sample of the stream."""
         commonest = np.argsort(-context.frequencies.astype(np.int64), kind="stable")[:MOST_TERMS]
         kept = commonest[context.frequencies[commonest] > 1]
         vocabulary = Vocabulary(context.vocabulary.terms[kept])
         frequencies = np.append(context.frequencies[kept], 1)
         idf = (np.log((max(context.documents, 1) + 1) / frequencies) ** IDF_POWER).astype(np.float32)
         keys, by_key = np.unique(keys, return_index=True)
-        counts = _first(sample.counts, by_key, LONGEST_SAMPLE)
+        counts = _first(sample, by_key, LONGEST_SAMPLE)
         documents = _weigh(counts, vocabulary.columns(counts.terms), idf).unit().matrix(vocabulary)
         strengths = (np.sqrt(frequencies, dtype=np.float32) * idf)[:-1]
         table = condense(context.vectors, kept, strengths, documents)
         centre = unit(documents @ table).sum(axis=0) / max(len(counts), 1)
-        counts = _first(sample.counts, by_key[:KEPT_SAMPLE], LONGEST_KEPT_SAMPLE)
+        counts = _first(sample, by_key[:KEPT_SAMPLE], LONGEST_KEPT_SAMPLE)
         keys = keys[: len(counts)]
         return cls(vocabulary, idf, table, centre, counts, keys, per_day, clock, lambda: context)
 
@@ -168,16 +169,22 @@ class Space:
         return Vectors(counts, weights, unit(meaning))
 
     def to_arrays(self) -> Arrays:
-        return nested("sample", self.sample_counts.to_arrays()) | {
-            "terms": self.vocabulary.terms,
-            "idf": self.idf,
-            "table": self.table,
-            "centre": self.centre,
-            "keys": self.sample_keys,
-            "time": np.array([self.per_day, self.clock]),
-        }
+        # In slices, since storing an array takes several copies of it.
+        slices = {f"table.{at:02}": rows for at, rows in enumerate(np.array_split(self.table, TABLE_SLICES))}
+        return (
+            nested("sample", self.sample_counts.to_arrays())
+            | slices
+            | {
+                "terms": self.vocabulary.terms,
+                "idf": self.idf,
+                "centre": self.centre,
+                "keys": self.sample_keys,
+                "time": np.array([self.per_day, self.clock]),
+            }
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        statistics = Vocabulary(arrays["terms"]), arrays["idf"], arrays["table"], arrays["centre"]
+        table = np.concatenate([arrays[name] for name in sorted(arrays) if name.startswith("table")])
+        statistics = Vocabulary(arrays["terms"]), arrays["idf"], table, arrays["centre"]
         return cls(*statistics, Rows(**part("sample", arrays)), arrays["keys"], *arrays["time"].tolist())

@@ -51,10 +51,9 @@ def restore(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask before replacing a database.")] = False,
 ) -> None:
     """Put a backup in the SQLite database's place. A running service starts again by itself."""
-    from alembic.util import CommandError as UnknownRevision
-
     from app import occupancy
     from app.storage import backups
+    from migrations import LaterReleaseError
 
     with (
         _on_sqlite(must_exist=False) as (settings, database),
@@ -62,7 +61,7 @@ def restore(
     ):
         try:
             backups.upgrade(copy)
-        except UnknownRevision as error:
+        except LaterReleaseError as error:
             raise CommandError("A later release of Tamiz wrote this backup. Upgrade Tamiz.") from error
         if database.exists() and not yes:
             typer.confirm(f"Set aside {database}, with all that came after the backup?", abort=True, err=True)

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.5
 RELEASE_SECONDS = 5
+BUSY_ARRIVALS = 100
+"""While so many come between two turns, queues are not made ready: the stream goes first."""
 
 
 class Engine:
@@ -27,7 +29,7 @@ class Engine:
         self.settings, self.database = settings, database
         self.roster, self.follower, self.recent = Roster(database), Follower(database), Recent(database)
         self.intake = Intake(database, self.roster, self.follower)
-        self._stopping = threading.Event()
+        self._stopping, self._with_queues = threading.Event(), False
         self._tender = threading.Thread(target=self._tend, name="tender", daemon=True)
 
     def choose_indexing(self) -> None:
@@ -40,8 +42,9 @@ class Engine:
                 if state.space:
                     jobs.add(connection, "reindex", state.last_arrival)
 
-    def start(self) -> None:
-        """Load the models. The context vectors, which no score waits for, follow in the background."""
+    def start(self, *, with_queues: bool = False) -> None:
+        """Load the models. What no score waits for follows in the background."""
+        self._with_queues = with_queues
         rehearse()
         try:
             self.intake.ingest([])
@@ -60,11 +63,14 @@ class Engine:
         self._tender.join()
 
     def _tend(self) -> None:
-        more, released_at = True, 0.0
+        more, released_at, position = True, 0.0, 0
         while not self._stopping.wait(0.001 if more else IDLE_SECONDS):
             more = False
             try:
                 more = self.roster.tend() | self.follower.step()
+                before, position = position, self.follower.position
+                if self._with_queues and not more and position - before < BUSY_ARRIVALS:
+                    more = self.recent.warm(self.roster.lineup([]).fitter, position, len(self.roster))
                 if time.monotonic() - released_at > RELEASE_SECONDS:
                     memory.release()
                     released_at = time.monotonic()

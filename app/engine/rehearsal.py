@@ -18,7 +18,7 @@ def rehearse() -> None:
     copies.RecentSignatures().add(copies.sign(texts), np.arange(len(texts)) + 1)
     context, keys = ContextVectors(RandomIndexing(dimension=32, max_terms=100)), keys_of(texts)
     context.update(terms, keys)
-    space = Space.build(context, terms, keys, per_day=1, clock=0)
+    space = Space.build(context, terms.counts, keys, per_day=1, clock=0)
     vectors = space.encode(terms)
     lessons = Lessons(
         vectors.take(rows), rows < 3, np.ones(len(rows)), np.full(len(rows), Origin.LABEL), keys[rows]

@@ -49,6 +49,9 @@ class Roster:
         self._scorer = Scorer()
         self._directory: Directory | None = None
 
+    def __len__(self) -> int:
+        return len(self._profiles)
+
     def lineup(self, numbers: Collection[int] | None = None) -> Lineup:
         """A view in which some profiles, by default all, reflect everything committed so far."""
         with self._lock:

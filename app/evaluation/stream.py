@@ -42,7 +42,9 @@ class Stream:
         if is_due(self._published_at, len(self.arrived)):
             context = ContextVectors.from_arrays(self._context.to_arrays()).finished(self._lots)
             sample = self.arrived[np.argsort(keys[self.arrived])[:SAMPLE_SIZE]]
-            self.space = Space.build(context, self._terms(sample), keys[sample], per_day=0, clock=0)
+            self.space = Space.build(
+                context, self._everything.counts.take(sample), keys[sample], per_day=0, clock=0
+            )
             self.vectors, self._published_at = self.space.encode(self._everything), len(self.arrived)
 
     def lessons(self, rows: Ints, relevant: Flags) -> Lessons:

@@ -48,7 +48,7 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
             supervisor = Supervisor()
             supervisor.start()
             parts.callback(supervisor.stop)
-        engine.start()
+        engine.start(with_queues=True)
         parts.callback(engine.stop)
         config = uvicorn.Config(
             application.create(engine),

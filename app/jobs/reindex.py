@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from app import memory
 from app.engine import due
 from app.engine.encoding import as_bytes, keys_of, stored_contents
 from app.engine.fitting import Fitter, load_space
@@ -20,7 +21,9 @@ from app.storage.database import Database
 from app.storage.installation import Installation
 from app.storage.profiles import Profile
 from core.arrays import Ints
+from core.context import ContextVectors
 from core.models.base import Progress
+from core.rows import Rows
 from core.space import SAMPLE_SIZE, Space
 from core.text.terms import Terms, read_terms
 
@@ -40,8 +43,7 @@ def _drawn(database: Database, state: Installation, count: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(span, size, replace=False)) + first
 
 
-def _build(run: Run, state: Installation, number: int) -> int:
-    """Store a space, and give the size of its vocabulary."""
+def _context_vectors(run: Run, state: Installation, number: int) -> ContextVectors:
     database, follower = run.database, Follower(run.database)
     with run.stage("context_vectors", 0, 0.3) as progress:
         while follower.step(state.last_arrival):
@@ -56,19 +58,34 @@ def _build(run: Run, state: Installation, number: int) -> int:
         context = follower.context.finished(batches)
         if context is not follower.context:
             spaces.save(database, number, "finished", context.to_arrays())
+    return context
+
+
+def _sample(database: Database, state: Installation) -> tuple[Rows, Ints]:
+    """The term counts and the keys of some stored documents."""
+    counts, keys = [], [keys_of([])]
+    for _, contents in stored_contents(database, _drawn(database, state, SAMPLE_SIZE)):
+        cut = ((title[:SAMPLED_CHARACTERS], text[:SAMPLED_CHARACTERS]) for title, text in contents)
+        counts.append(read_terms(cut).counts)
+        keys.append(keys_of(as_bytes(contents)))
+    return Rows.join(counts), np.concatenate(keys)
+
+
+def _build(run: Run, state: Installation, number: int) -> int:
+    """Store a space, and give the size of its vocabulary."""
+    database, context = run.database, _context_vectors(run, state, number)
     with run.stage("space", 0.3, 0.5):
-        sample, keys = [], [keys_of([])]
-        for _, contents in stored_contents(database, _drawn(database, state, SAMPLE_SIZE)):
-            sample += [(title[:SAMPLED_CHARACTERS], text[:SAMPLED_CHARACTERS]) for title, text in contents]
-            keys.append(keys_of(as_bytes(contents)))
         with database.read() as connection:
             latest = documents.latest(connection, REACH)
             per_day = len(latest) / documents.days_spanned(connection, latest)
-        space = Space.build(
-            context, read_terms(sample), np.concatenate(keys), per_day=per_day, clock=time.time()
-        )
-        spaces.save(database, number, "space", space.to_arrays())
-    return len(space.vocabulary)
+        arrays = Space.build(
+            context, *_sample(database, state), per_day=per_day, clock=time.time()
+        ).to_arrays()
+        # Packing makes copies, which would otherwise come on top of all that building held.
+        del context
+        memory.release()
+        spaces.save(database, number, "space", arrays)
+    return len(arrays["terms"])
 
 
 def _refit(database: Database, fitter: Fitter, listed: list[Profile], progress: Progress) -> None:

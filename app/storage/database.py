@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -129,17 +128,11 @@ class Database:
 
     def migrate(self) -> None:
         """Bring the schema up to date. Processes that start together take turns."""
-        from alembic import command, config
-
         if self.is_sqlite:
             with self.read() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.write() as connection:
-            # Alembic commits by itself unless SQLAlchemy knows of the transaction.
-            connection.begin()
-            setup = config.Config(attributes={"connection": connection})
-            setup.set_main_option("script_location", str(Path(migrations.__file__).parent).replace("%", "%%"))
-            command.upgrade(setup, "head")
+            migrations.upgrade(connection)
 
     def close(self) -> None:
         self._engine.dispose()

@@ -28,7 +28,7 @@ def _tamiz(work: Workload, profiles: int) -> float:
         ContextVectors(RandomIndexing()),
     )
     context.update(history, keys)
-    space = Space.build(context, history, keys, per_day=1, clock=0)
+    space = Space.build(context, history.counts, keys, per_day=1, clock=0)
     taught = Lessons(
         space.encode(history),
         np.ones(len(keys), bool),

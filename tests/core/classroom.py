@@ -34,7 +34,7 @@ def space_of(each=40, **settings):
     terms, keys = read([story["text"] for story in news.stream(each)])
     context = ContextVectors(RandomIndexing(max_terms=2000, **settings))
     context.update(terms, keys)
-    return Space.build(context.finished(lambda: [terms]), terms, keys, per_day=100, clock=0)
+    return Space.build(context.finished(lambda: [terms]), terms.counts, keys, per_day=100, clock=0)
 
 
 def encode(space, some):

@@ -11,5 +11,5 @@ def space_from(stream):
     context = ContextVectors(RandomIndexing(dimension=256, max_terms=4000))
     terms, keys = read(stream)
     context.update(terms, keys)
-    sample = read([stream[row] for row in np.argsort(keys)[:SAMPLE_SIZE]])
-    return Space.build(context, *sample, per_day=100, clock=0)
+    sample = np.argsort(keys)[:SAMPLE_SIZE]
+    return Space.build(context, terms.counts.take(sample), keys[sample], per_day=100, clock=0)
