@@ -11,7 +11,16 @@ from app.files.records import Record, read_records
 from benchmarks.methods.corpus import load
 from benchmarks.quality import protocols
 from benchmarks.quality.peers import LIBRARIES, Features, Peer
-from benchmarks.quality.protocols import LONGEST_STREAM, LOT, Filter, Habit, Reader, history_of, topics_of
+from benchmarks.quality.protocols import (
+    LONGEST_STREAM,
+    LOT,
+    Filter,
+    Habit,
+    Ranker,
+    Reader,
+    history_of,
+    topics_of,
+)
 from benchmarks.quality.service import tamiz
 from core.arrays import Flags, Floats, Ints
 from core.measures import f1, precision, recall, t11su
@@ -173,11 +182,20 @@ def screening(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
     found = read_records(folder / f"{corpus}.jsonl.gz")
     records = [record for record in found if isinstance(record, Record)]
     truth = np.array([bool(record.labels) for record in records])
-    name, starts = next(_peers(records)) if peers else ("Tamiz", [partial(tamiz, records)])
-    with starts[0]() as system:
-        system.arrive(np.arange(len(records)))
+
+    def line(name: str, system: Ranker) -> str:
         loss, read = np.mean([protocols.screening(system, truth, seed) for seed in range(DRAWS)], axis=0)
-    yield _line(corpus, name, loss=loss, read_for_95=read)
+        return _line(corpus, name, loss=loss, read_for_95=read)
+
+    if peers:
+        # It brings a web application with it, so it is not among this project's dependencies.
+        from benchmarks.quality.asreview_peer import Reviewer
+
+        yield line("ASReview", Reviewer(records))
+    else:
+        with tamiz(records) as system:
+            system.arrive(np.arange(len(records)))
+            yield line("Tamiz", system)
 
 
 EXPERIMENTS = {

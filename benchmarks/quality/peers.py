@@ -1,5 +1,6 @@
 """What people would use instead: a library's learner, on Tamiz's terms and the whole corpus's idf."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from river import linear_model, optim
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import LinearSVC
+from vowpalwabbit import Workspace
 
 from app.files.records import Record
 from benchmarks.quality.protocols import Labels
@@ -20,6 +22,8 @@ BACKGROUND = 300
 """Unlabelled documents that count as irrelevant for a profile that starts without such a label."""
 FIRST_REPEATS = 10
 """An online learner would forget three examples among so many negatives."""
+
+Row = dict[int, float]
 
 
 class Features:
@@ -47,22 +51,63 @@ class Refitted:
         return self._model.decision_function(self._matrix[places])
 
 
-class Online:
-    """River's logistic regression, which sees each label once."""
+class Online(ABC):
+    """A learner that sees each label once."""
 
     def __init__(self, features: Features) -> None:
-        self._rows, self._model = features.rows, linear_model.LogisticRegression(optim.SGD(2))
+        self._rows, self._is_new = features.rows, True
+
+    @abstractmethod
+    def _learn_one(self, row: Row, relevant: bool) -> None: ...
+
+    @abstractmethod
+    def _score_one(self, row: Row) -> float: ...
 
     def learn(self, labels: Mapping[int, bool]) -> None:
         pairs = list(labels.items())
         examples = [pair for pair in pairs if pair[1]]
-        if not self._model.weights and len(examples) < FIRST_REPEATS:
+        if self._is_new and len(examples) < FIRST_REPEATS:
             pairs += examples * (FIRST_REPEATS - 1)
+        self._is_new = False
         for at in np.random.default_rng(0).permutation(len(pairs)):
-            self._model.learn_one(self._rows[pairs[at][0]], pairs[at][1])
+            self._learn_one(self._rows[pairs[at][0]], pairs[at][1])
 
     def scores(self, places: Ints) -> Floats:
-        return np.array([self._model.predict_proba_one(self._rows[place])[True] for place in places])
+        return np.array([self._score_one(self._rows[place]) for place in places])
+
+
+class River(Online):
+    """River's logistic regression."""
+
+    def __init__(self, features: Features) -> None:
+        super().__init__(features)
+        self._model = linear_model.LogisticRegression(optim.SGD(2))
+
+    def _learn_one(self, row: Row, relevant: bool) -> None:
+        self._model.learn_one(row, relevant)
+
+    def _score_one(self, row: Row) -> float:
+        return self._model.predict_proba_one(row)[True]
+
+
+class Wabbit(Online):
+    """Vowpal Wabbit with logistic loss and plain gradient steps."""
+
+    def __init__(self, features: Features) -> None:
+        super().__init__(features)
+        self._model = Workspace(
+            quiet=True, loss_function="logistic", link="logistic", sgd=True, power_t=0, learning_rate=2
+        )
+
+    def _learn_one(self, row: Row, relevant: bool) -> None:
+        self._model.learn(f"{1 if relevant else -1} {_example(row)}")
+
+    def _score_one(self, row: Row) -> float:
+        return self._model.predict(_example(row))
+
+
+def _example(row: Row) -> str:
+    return " ".join(["|", *(f"{column}:{weight:.3f}" for column, weight in row.items())])
 
 
 @dataclass(frozen=True)
@@ -74,7 +119,8 @@ class Library:
 
 LIBRARIES = {
     "LinearSVC": Library(Refitted, (0, -0.5, -0.6, -0.7, -0.8)),
-    "River": Library(Online, (0.5, 0.3, 0.2, 0.1)),
+    "River": Library(River, (0.5, 0.3, 0.2, 0.1)),
+    "Vowpal Wabbit": Library(Wabbit, (0.5, 0.3, 0.2, 0.1)),
 }
 
 
@@ -103,7 +149,3 @@ class Peer:
 
     def classify(self, profile: str, places: Ints) -> Flags:
         return self._learners[profile].scores(places) > self._threshold
-
-    def queue(self, profile: str, limit: int) -> list[int]:
-        unread = np.setdiff1d(self._arrived, self._judged[profile])
-        return unread[np.argsort(-self._learners[profile].scores(unread))[:limit]].tolist()

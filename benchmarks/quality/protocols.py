@@ -18,16 +18,20 @@ Labels = dict[str, dict[int, bool]]
 """By profile, the verdict on each of some documents, named by their place in the corpus."""
 
 
-class Filter(Protocol):
+class Learner(Protocol):
     def create(self, profile: str, settings: Mapping[str, Any]) -> None: ...
-
-    def arrive(self, places: Ints) -> dict[str, Flags]:
-        """Add documents to the stream, and say for each profile which it delivers."""
 
     def teach(self, labels: Labels) -> None: ...
 
+
+class Filter(Learner, Protocol):
+    def arrive(self, places: Ints) -> dict[str, Flags]:
+        """Add documents to the stream, and say for each profile which it delivers."""
+
     def classify(self, profile: str, places: Ints) -> Flags: ...
 
+
+class Ranker(Learner, Protocol):
     def queue(self, profile: str, limit: int) -> list[int]: ...
 
 
@@ -95,7 +99,7 @@ def labelled(system: Filter, truths: Mapping[str, Flags], tested: Flags) -> dict
     return {topic: system.classify(topic, np.flatnonzero(tested)) for topic in truths}
 
 
-def screening(system: Filter, truth: Flags, seed: int) -> tuple[float, float]:
+def screening(system: Ranker, truth: Flags, seed: int) -> tuple[float, float]:
     """Read the top of the queue, from one example of each kind, until nothing relevant is left.
 
     Returns the share of irrelevant documents read before the average relevant one, and the share of all read
