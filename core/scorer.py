@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
@@ -130,7 +131,7 @@ class _Group:
         scores: Floats = expit(self.decisions[0][columns] * margins + self.decisions[1][columns])
         return scores
 
-    @property
+    @cached_property
     def cuts(self) -> Floats:
         return np.where(self.live, self.decisions[2], np.finfo(np.float32).max).astype(np.float32)
 

@@ -52,7 +52,7 @@ def create(engine: Engine) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.engine, app.state.ingest_one = engine, Shared(engine.intake.answer_each, linger=0.001)
+    app.state.engine, app.state.ingest_one = engine, Shared(engine.intake.answer_each, linger=0.004)
     app.add_middleware(Gate, engine=engine)
     app.state.metrics = Metrics(engine)
     app.add_middleware(Observer, metrics=app.state.metrics)

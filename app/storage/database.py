@@ -68,20 +68,33 @@ class Database:
         if self.is_sqlite:
             sa.event.listen(self._engine, "connect", _set_up_sqlite)
         self._driver: Any = self._engine.dialect.loaded_dbapi
+        self._spares: list[Connection] = []
         self._turn = threading.Lock()
         self._was_full = False
+
+    def _spare(self) -> Connection | None:
+        """One connection is kept out of the pool, since a trip through it costs more than a small query."""
+        try:
+            return self._spares.pop()
+        except IndexError:
+            return None
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A connection on which each statement sees all that was committed before it."""
         try:
-            with self._engine.connect() as connection:
-                try:
-                    yield connection
-                except self._driver.Error as error:
-                    if connection.dialect.is_disconnect(error, connection.connection, None):
-                        connection.invalidate()
-                    raise
+            connection = self._spare() or self._engine.connect()
+            try:
+                yield connection
+            except BaseException as error:
+                if isinstance(error, self._driver.Error) and not self.is_sqlite:
+                    connection.invalidate()
+                connection.close()
+                raise
+            if self._spares:
+                connection.close()
+            else:
+                self._spares.append(connection)
         except (sa.exc.SQLAlchemyError, self._driver.Error) as error:
             self._refuse_if_away(getattr(error, "orig", error))
             raise
@@ -92,7 +105,7 @@ class Database:
         is_away = isinstance(error, self._driver.OperationalError | self._driver.InterfaceError)
         if not self.is_sqlite and (state in _CUT_OFF or (is_away and state is None)):
             # The pool's other connections lead to the same dead server, or to what is now a standby.
-            self._engine.dispose()
+            self.close()
         if state == _READ_ONLY:
             raise Unavailable("The database takes no writes just now. Try again shortly.") from error
         if is_away or state in _CUT_OFF or isinstance(error, sa.exc.TimeoutError):
@@ -135,4 +148,7 @@ class Database:
             migrations.upgrade(connection)
 
     def close(self) -> None:
+        """Close the idle connections."""
+        while spare := self._spare():
+            spare.close()
         self._engine.dispose()
