@@ -57,14 +57,20 @@ def upsert(connection: Connection, table: Table, rows: Sequence[dict[str, Any]])
         _upsert(connection.dialect.name, table, tuple(rows[0])).each(connection, rows)
 
 
-@cache
-def _insert(mark: str, table: Table) -> str:
-    columns = ", ".join(f'"{column.name}"' for column in table.columns)
-    return f"INSERT INTO {table.name} ({columns}) VALUES ({', '.join([mark] * len(table.columns))})"
-
-
 def insert_many(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert tuples in the order of the table's columns. Their values go to the driver as they are."""
-    if rows:
-        mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
-        cursor(connection).executemany(_insert(mark, table), rows)
+    if not rows:
+        return
+    if connection.dialect.name == "sqlite":
+        marks = ", ".join("?" * len(table.columns))
+        cursor(connection).executemany(f"INSERT INTO {_heading(table)} VALUES ({marks})", rows)
+    else:
+        with cursor(connection).copy(f"COPY {_heading(table)} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+
+
+@cache
+def _heading(table: Table) -> str:
+    columns = ", ".join(f'"{column.name}"' for column in table.columns)
+    return f"{table.name} ({columns})"
