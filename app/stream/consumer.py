@@ -6,12 +6,14 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 import nats.errors
 from faststream import AckPolicy
 from faststream.nats import JStream, NatsBroker, NatsMessage, PullSub
 from nats.aio.msg import Msg
+from nats.js import JetStreamContext
 
 from app import logs
 from app.engine.engine import Engine
@@ -26,7 +28,7 @@ log = logging.getLogger(__name__)
 GATHER_SECONDS = 0.25
 """The longest that a message waits for its batch to fill."""
 RETRY_SECONDS = 1
-PUBLISHED_AT_ONCE = 500
+PUBLISHED_AT_ONCE, CONFIRM_SECONDS = 500, 5
 HEADER_BYTES = 2048
 
 Result = TypeVar("Result")
@@ -106,16 +108,30 @@ class Consumer:
         ]
         return await asyncio.to_thread(self._batches.take, batch)
 
-    async def _send(self, outgoing: Outgoing) -> None:
+    @cached_property
+    def _jetstream(self) -> JetStreamContext:
+        return self._broker.connection.jetstream()
+
+    async def _send(self, outgoing: Outgoing) -> asyncio.Future[Any]:
+        """Gives the confirmation to wait for."""
         subject, body, headers = outgoing
         room = self._broker.connection.max_payload - HEADER_BYTES
         if len(body) > room:
             body, headers = body[:room], headers | {"Tamiz-Cut-From": str(len(body))}
-        await self._broker.connection.jetstream().publish(subject, body, headers=headers)
+        return await self._jetstream.publish_async(subject, body, headers=headers)
 
     async def _publish(self, waiting: list[Outgoing]) -> None:
         while waiting:
-            await asyncio.gather(*map(self._send, waiting[:PUBLISHED_AT_ONCE]))
+            confirmations = []
+            try:
+                async with asyncio.timeout(CONFIRM_SECONDS):
+                    for outgoing in waiting[:PUBLISHED_AT_ONCE]:
+                        confirmations.append(await self._send(outgoing))
+                    await asyncio.gather(*confirmations)
+            finally:
+                # The client keeps a place for each until it ends.
+                for confirmation in confirmations:
+                    confirmation.cancel()
             del waiting[:PUBLISHED_AT_ONCE]
 
     async def _handle(self, batch: NatsMessage) -> None:
@@ -130,7 +146,7 @@ class Consumer:
             claim.cancel()
 
     async def _declare(self, _: bool) -> None:
-        await self._subjects.declare(self._broker.connection.jetstream())
+        await self._subjects.declare(self._jetstream)
 
     async def _serve(self) -> None:
         await self._broker.connect()
