@@ -12,7 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import in_memory, ingest, reading, size, stream
+from benchmarks.speed import in_memory, ingest, pages, reading, size, stream
 
 PARTS = {
     "memory": in_memory.run,
@@ -21,6 +21,7 @@ PARTS = {
     "stream": stream.run,
     "feedback": reading.feedback,
     "reading": reading.run,
+    "pages": pages.run,
     "small": size.small,
     "large": size.large,
 }

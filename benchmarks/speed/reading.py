@@ -16,10 +16,13 @@ from benchmarks.speed.workload import (
     post_all,
     row,
     seconds,
+    side_by_side,
     stocked,
     workload,
 )
 from tests.services import ADMIN_KEY, Service
+
+PROFILES_READ = 9
 
 
 def feedback(folder: Path) -> None:
@@ -59,6 +62,7 @@ def calls(service: Service) -> dict[str, Callable[[int], object]]:
             [sys.executable, "-m", "app", *arguments], env=environment, check=True, capture_output=True
         )
 
+    feeds = [api.call("POST", f"/profiles/p{n}/feeds")["url"] for n in range(PROFILES_READ)]
     return {
         "Stats": lambda n: api.stats(f"p{n}"),
         "Matches, the newest 100": lambda n: api.get(f"/profiles/p{n}/matches", order="newest"),
@@ -68,17 +72,19 @@ def calls(service: Service) -> dict[str, Callable[[int], object]]:
         "Preview": lambda n: api.call("POST", "/preview", {"description": "wheat harvest and grain exports"}),
         "List of 100 profiles": lambda n: api.get("/profiles"),
         "Nearest terms": lambda n: api.get("/terms/wheat"),
+        "Atom feed": lambda n: api.http.get(feeds[n]).raise_for_status(),
+        "`tamiz export matches PROFILE`": lambda n: command("export", "matches", f"p{n}"),
         "`tamiz stats PROFILE`": lambda n: command("stats", f"p{n}"),
         "`tamiz --help`": lambda n: command("--help"),
     }
 
 
 def timed(service: Service) -> dict[str, float]:
-    """Median milliseconds over nine profiles. The first queue also reads and encodes the documents."""
+    """Median milliseconds. The first queue reads and encodes whatever documents are not ready."""
     first = {
         "Queue, the first since the start": 1000 * seconds(lambda: service.api.get("/profiles/p0/queue"))
     }
-    return first | {name: median_ms(call, range(9)) for name, call in calls(service).items()}
+    return first | {name: median_ms(call, range(PROFILES_READ)) for name, call in calls(service).items()}
 
 
 def run(folder: Path) -> None:
@@ -88,6 +94,4 @@ def run(folder: Path) -> None:
             post_all(service, list(bodies(work.spliced(count - len(work.history)))))
             service.api.settle()
             columns[f"{database}, {count:,} documents"] = timed(service)
-    header("Median ms", *columns)
-    for name in next(iter(columns.values())):
-        row(name, *(column[name] for column in columns.values()))
+    side_by_side("Median ms", columns)

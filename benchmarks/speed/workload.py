@@ -116,3 +116,9 @@ def row(*cells: str | float) -> None:
         for c in cells
     )
     print(f"| {' | '.join(shown)} |", flush=True)
+
+
+def side_by_side(title: str, columns: dict[str, dict[str, float]]) -> None:
+    header(title, *columns)
+    for name in next(iter(columns.values())):
+        row(name, *(column[name] for column in columns.values()))
