@@ -91,7 +91,7 @@ class Database:
                     connection.invalidate()
                 connection.close()
                 raise
-            if self._spares:
+            if self._spares or connection.invalidated:
                 connection.close()
             else:
                 self._spares.append(connection)

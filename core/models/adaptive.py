@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from core.arrays import Flags, Floats, Ints
-from core.calibration import BEST_SHARE, Span, near_misses
-from core.models import emphasis as emphases
+from core.arrays import Floats, Ints
+from core.calibration import Span
 from core.models.base import Goal, Lessons, Origin
+from core.models.costs import reconsider
+from core.models.emphasis import for_topic
 from core.models.hinge import Features, Teacher, Weights, add_documents, margins
 from core.models.linear import Linear
 from core.rows import Vocabulary
@@ -17,19 +18,8 @@ BACKGROUND = 300
 BACKGROUND_COST = 0.1
 IRRELEVANT_COST = 0.5
 """Both against 1 for a relevant lesson."""
-DOUBTED, SHED = 0.3, 0.7
-"""A background document fades out between these shares of the way from the usual margin to a relevant one."""
-FEW_ALIKE, MANY_ALIKE, CROWDED = 0.09, 0.15, 3.0
-"""When so large a share of the background is somewhat alike, it shares a field with the lessons, not a topic.
-Telling the two apart then takes a background that costs up to so many times more."""
 FIRST_SWEEPS, LAST_SWEEPS = 4, 3
 """Between the two, the costs are set anew by how the first model sees the lessons and the background."""
-CONTESTED_FROM, CONTESTED_AT = 0.5, 0.62
-"""When near misses are this share of the lessons on a topic, the person wants only a part of it."""
-CONTEST_HALF_AT = 3.0
-"""With this many relevant lessons a contest counts half: fewer do not yet show the topic."""
-CONTESTED_IRRELEVANT, CONTESTED_BACKGROUND = 0.2, 0.02
-"""The shares of those two costs that are left in a contest: pressing on near misses unlearns the topic."""
 FIRST_TERMS, TERMS_A_LESSON, MOST_TERMS = 1000, 10, 4000
 """How many term weights a model keeps. The faint ones find the last few relevant documents."""
 
@@ -37,7 +27,7 @@ FIRST_TERMS, TERMS_A_LESSON, MOST_TERMS = 1000, 10, 4000
 def fit(space: Space, lessons: Lessons, goal: Goal) -> Linear:
     """Fit a profile's model to lessons of which at least one is relevant."""
     terms, documents = _numbered(space, lessons)
-    emphasis = emphases.for_topic(space, lessons, documents, len(terms))
+    emphasis = for_topic(space, lessons, documents, len(terms))
     order = np.lexsort([lessons.weights, lessons.origins, lessons.relevant, lessons.keys])
     costs = lessons.weights * np.where(lessons.relevant, 1, IRRELEVANT_COST)
     taught = Teacher(documents, order, lessons.relevant[order], costs[order], emphasis)
@@ -50,18 +40,8 @@ def fit(space: Space, lessons: Lessons, goal: Goal) -> Linear:
 
     weights = emphasis.zeroed()
     _sweep(FIRST_SWEEPS, weights, taught, background)
-    lesson_margins, background_margins = taught.held_out(weights), background.held_out(weights)
     if len(rows):
-        background.costs *= _shedding(lesson_margins[taught.relevant], background_margins)
-        if contest := _contest(lesson_margins, taught.relevant, lessons.weights[order], background_margins):
-            taught.costs[~taught.relevant] *= CONTESTED_IRRELEVANT**contest
-            background.costs *= CONTESTED_BACKGROUND**contest
-            emphasis, before = emphases.for_contest(space, emphasis, contest), emphasis
-            weights = Weights(
-                *(old * new / was for old, new, was in zip(weights, emphasis, before, strict=True))
-            )
-            taught.emphasise(emphasis)
-            background.emphasise(emphasis)
+        weights = reconsider(space, weights, taught, lessons.weights[order], background)
     _sweep(LAST_SWEEPS, weights, taught, background)
 
     held_out = np.empty(len(lessons))
@@ -76,7 +56,7 @@ def fit(space: Space, lessons: Lessons, goal: Goal) -> Linear:
     decision = decide(space, lessons, held_out, sample_margins, goal, span=span)
 
     relevant = emphasis.zeroed()
-    add_documents(documents, order, np.maximum(taught.shares, 0), relevant, emphasis)
+    add_documents(documents, order, np.maximum(taught.shares, 0), relevant, taught.emphasis)
     towards, net = (np.concatenate([some.terms[kept], some.meaning]) for some in (relevant, weights))
     return Linear(terms[kept], towards, towards - net, bias, decision)
 
@@ -104,28 +84,6 @@ def _sweep(count: int, weights: Weights, *teachers: Teacher) -> None:
     for sweep in range(count):
         for teacher in teachers:
             teacher.sweep(weights, backwards=sweep % 2 == 1)
-
-
-def _shedding(relevant: Floats, background: Floats) -> Floats:
-    """From held-out margins, what is left of each background document's cost.
-
-    One that looks relevant stops counting as irrelevant, and a crowd is pressed harder.
-    """
-    usual = np.median(background)
-    # One lesson held out leaves nothing to find it by, so the sample's best documents set the level.
-    likeness = (background - usual) / max(max(relevant.mean(), background.max()) - usual, 1e-6)
-    alike = np.clip(likeness / DOUBTED - 0.5, 0, 1).mean() if len(relevant) > 1 else 0
-    left: Floats = np.clip((SHED - likeness) / (SHED - DOUBTED), 0, 1)
-    return left * np.interp(alike, (FEW_ALIKE, MANY_ALIKE), (1, CROWDED))
-
-
-def _contest(held_out: Floats, relevant: Flags, weights: Floats, background: Floats) -> float:
-    """From 0 to 1, how far the irrelevant lessons are on the very topic of the relevant, as in a review."""
-    usual, count = np.median(background), weights[relevant].sum()
-    level = max(held_out[relevant].mean() - usual, BEST_SHARE * (background.max() - usual) / count, 1e-6)
-    misses = near_misses((held_out[~relevant] - usual) / level, weights[~relevant])
-    contest = np.interp(misses / (misses + count), (CONTESTED_FROM, CONTESTED_AT), (0, 1))
-    return float(contest * count / (count + CONTEST_HALF_AT))
 
 
 def _heaviest(terms: Ints, weights: Floats, count: int) -> Ints:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.models import adaptive
+from core.models import costs
 from core.models.adaptive import FIRST_TERMS, TERMS_A_LESSON, fit
 from core.models.base import Goal, Origin
 from core.space import Space
@@ -118,7 +118,7 @@ def test_near_misses_let_everyday_words_part_documents_on_one_topic(monkeypatch)
         return (found[:50, None] > found[50:]).mean()
 
     contested = pairs_in_order()
-    monkeypatch.setattr(adaptive, "_contest", lambda *_: 0)
+    monkeypatch.setattr(costs, "_contest", lambda *_: 0)
     assert contested > pairs_in_order() + 0.08
 
 
