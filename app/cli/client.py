@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterator
 from itertools import count, islice
-from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
@@ -78,20 +77,22 @@ class Client:
         self.url, self.user = url, user
         if key and not (key.isascii() and key.isprintable()):
             raise CommandError("TAMIZ_KEY has characters that no key has; copy it again.", Exit.DENIED)
+        address = httpx.URL(url)
         self._http = httpx.Client(
-            base_url=url,
+            base_url=address,
             headers={"Content-Type": "application/json"}
             | ({"Authorization": f"Bearer {key}"} if key else {}),
             timeout=httpx.Timeout(300, connect=10),
             # A proxy set for the internet cannot reach this machine's own service.
-            trust_env=httpx.URL(url).host not in LOOPBACK,
-            verify=url.startswith("https:"),
+            trust_env=address.host not in LOOPBACK,
+            # Plain HTTP has no use for the certificates, which are slow to load.
+            verify=address.scheme != "http",
         )
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._http.close()
 
     def _send(self, method: str, path: str, content: bytes | None, query: dict[str, Any]) -> "httpx.Response":

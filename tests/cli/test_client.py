@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import httpx
 import pytest
 
 from app.cli import client
@@ -71,3 +72,11 @@ def test_the_local_key_goes_to_the_local_service_only(shell, server):
     Path("data/url").write_text(server.url)
     shell(None, None)("stats")
     assert server.keys == [None, "Bearer secret"]
+
+
+@pytest.mark.parametrize(("scheme", "verified"), [("https", True), ("HTTPS", True), ("http", False)])
+def test_certificates_are_checked_however_https_is_spelt(monkeypatch, scheme, verified):
+    options = {}
+    monkeypatch.setattr(httpx, "Client", options.update)
+    client.Client(f"{scheme}://127.0.0.1", "key")
+    assert options["verify"] is verified
