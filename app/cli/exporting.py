@@ -47,8 +47,9 @@ def _save(pieces: Iterable[bytes], output: Path | None) -> None:
     # A failed export must leave neither half a file nor a hole where the last one was.
     in_place = output.exists() and not output.is_file()
     draft = output if in_place else output.resolve().with_name(f".{output.name}.part")
+    opener = gzip.open if output.suffix.lower() == ".gz" else open
     try:
-        with progress_bar() as bar, (gzip.open if output.suffix == ".gz" else open)(draft, "wb") as file:
+        with progress_bar() as bar, opener(draft, "wb") as file:
             file.writelines(bar.track(pieces, description="Writing"))
         if not in_place:
             draft.replace(output.resolve())

@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,11 @@ def test_exported_labels_import_as_the_same_documents(tamiz, taught, name):
     counts = tamiz.json("import", name, "--profile", "copy")
     assert (counts["read"], counts["duplicate"]) == (2, 2)
     assert {id: label[0] for id, label in labels_of(taught, "copy").items()} == {"ex-1": True, "ex-2": False}
+
+
+def test_a_name_in_capitals_is_gzipped_too(tamiz, taught):
+    tamiz("export", "labels", "lynx", "-o", "LABELS.CSV.GZ")
+    assert b"ex-1" in gzip.decompress(Path("LABELS.CSV.GZ").read_bytes())
 
 
 def test_ris_carries_labels_back(tamiz, taught):
