@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 from app.files import ris
 from app.files.decoding import UNDECODED, Advance, lines_of, text_blocks, unpacked
@@ -85,6 +85,19 @@ def _parsed(
     return _text_rows(text_blocks(content, name, reading.encoding), name, named, reading, columns, id)
 
 
+def _has_undecoded(row: Row) -> bool:
+    values: list[Any] = list(row.values.values())
+    while values:
+        match values.pop():
+            case str(text) if UNDECODED in text:
+                return True
+            case dict(nested):
+                values += nested.values()
+            case list(nested):
+                values += nested
+    return False
+
+
 def stream_rows(
     stream: IO[bytes],
     name: str,
@@ -97,7 +110,7 @@ def stream_rows(
     """The rows of one file. `id` is for a file that is a single document."""
     try:
         for row in _parsed(unpacked(stream, advance), name, reading, columns, id):
-            if isinstance(row, Row) and any(UNDECODED in str(value) for value in row.values.values()):
+            if isinstance(row, Row) and _has_undecoded(row):
                 reason = (
                     "has bytes that are no text in the file's encoding; name the right one with --encoding"
                 )

@@ -83,6 +83,17 @@ def test_bytes_outside_the_encoding_reject_their_row_only():
     assert good.text == "tea"
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("authors.ris", b"TY  - JOUR\nTI  - Tea\nAU  - Mu\xf1oz\nER  - \n"),
+        ("paragraphs.jsonl", b'{"text": ["Tea", "caf\xe9"]}\n'),
+    ],
+)
+def test_bytes_outside_the_encoding_are_noticed_in_nested_values(name, content):
+    assert "--encoding" in only(content, name, encoding="utf-8").reason
+
+
 def test_one_column_is_not_cut_at_commas():
     assert only("text\nRates, at last; fall\n").text == "Rates, at last; fall"
 
