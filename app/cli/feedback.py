@@ -1,6 +1,5 @@
 """`tamiz feedback`: labels for documents that are already stored."""
 
-from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,13 +7,13 @@ from typing import Annotated
 import typer
 
 from app.cli import options
-from app.cli.client import connect, route
+from app.cli.client import Client, connect, route
 from app.cli.display import report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
-from app.cli.tally import Tally
+from app.cli.tally import LABEL_COUNTS, Tally
 from app.cli.upload import Item, upload
-from app.files.rows import Columns, Rejection, Row, UnreadableError
+from app.files.rows import Reading, Row, map_rows
 
 
 class Answer(StrEnum):
@@ -24,20 +23,30 @@ class Answer(StrEnum):
 
 
 RELEVANT = {Answer.YES: True, Answer.NO: False, Answer.WITHDRAW: None}
+OUTCOMES = {True: "relevant", False: "irrelevant", None: "label withdrawn"}
 
 
-def _labels(rows: Iterable[Row | Rejection], columns: Columns, profile: str) -> Iterator[Item | Rejection]:
-    from app.files.records import label_in
+def _label_each(client: Client, profile: str, answer: Answer, documents: list[str], *, as_json: bool) -> None:
+    for document in documents:
+        label = {"profile": profile, "document": document, "relevant": RELEVANT[answer]}
+        reply = client.post(route("feedback"), label)
+        report(reply, f"{document}: {OUTCOMES[reply['relevant']]}", as_json=as_json)
 
-    for row in rows:
-        if isinstance(row, Rejection):
-            yield row
-            continue
-        try:
-            if label := label_in(row, columns):
-                yield Item(row.origin, label={"profile": profile, "document": label[0], "relevant": label[1]})
-        except UnreadableError as error:
-            yield Rejection(row.origin, str(error))
+
+def _label_from_file(client: Client, profile: str, file: Path, reading: Reading, *, as_json: bool) -> None:
+    from app.files.records import LABEL_COLUMNS, label_in
+
+    wanted, tally = chosen(LABEL_COLUMNS, reading), Tally()
+
+    def judged(row: Row) -> Item | None:
+        label = label_in(row, wanted)
+        return Item(row.origin, label={"profile": profile, **label}) if label else None
+
+    with rows_of([file], wanted, reading) as rows:
+        upload(client, filter(None, map_rows(judged, rows)), tally)
+    counts = {"labels": tally.labels, "labels_rejected": tally.labels_rejected + tally.rejected}
+    report(counts, LABEL_COUNTS.format(**counts), as_json=as_json)
+    tally.check()
 
 
 def feedback(
@@ -61,23 +70,10 @@ def feedback(
     """
     if bool(file) == bool(answer) or bool(answer) != bool(documents):
         raise CommandError("Give yes, no or withdraw and then documents' ids, or else --file.", Exit.USAGE)
-    tally = Tally()
     with connect(user) as client:
         client.get(route("profiles", profile))
         if answer and documents:
-            for document in documents:
-                label = {"profile": profile, "document": document, "relevant": RELEVANT[answer]}
-                reply = client.post(route("feedback"), label)
-                outcome = {True: "relevant", False: "irrelevant", None: "label withdrawn"}[reply["relevant"]]
-                report(reply, f"{document}: {outcome}", as_json=as_json)
+            _label_each(client, profile, answer, documents, as_json=as_json)
         elif file:
-            from app.files.records import LABEL_COLUMNS
-
             reading = options.reading(None, encoding, None, columns)
-            wanted = chosen(LABEL_COLUMNS, reading)
-            with rows_of([file], wanted, reading) as rows:
-                upload(client, _labels(rows, wanted, profile), tally)
-            tally = Tally(labels=tally.labels, labels_rejected=tally.labels_rejected + tally.rejected)
-            counts = {"labels": tally.labels, "labels_rejected": tally.labels_rejected}
-            report(counts, tally.of_labels(), as_json=as_json)
-    tally.check()
+            _label_from_file(client, profile, file, reading, as_json=as_json)

@@ -1,7 +1,7 @@
 """`tamiz import`: documents from files into the stream, with their labels."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -115,7 +115,7 @@ def import_files(
             if tally.read:
                 note(f"{tally} Stopped there; run the same command again to finish.")
             raise
-    report(tally.counts(), str(tally), as_json=as_json)
+    report(asdict(tally), str(tally), as_json=as_json)
     if tally.revised:
         note("A revised document had the id of a stored one and other content, and replaced it.")
     if labelling.unused:

@@ -11,7 +11,7 @@ from app.cli.display import note, progress_bar, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import Tally
-from app.files.rows import Columns, Origin, Rejection, Row, UnreadableError
+from app.files.rows import Columns, Origin, Rejection, Row, UnreadableError, map_rows
 
 # What `tamiz profiles list --json` prints beside the settings.
 REPORTED = {"serving", "created_at", "labels", "recently_delivered", "conditions"}
@@ -70,15 +70,11 @@ def load_profiles(
     with rows_of([file], wanted, reading) as reader:
         rows = list(reader)
     with connect(user) as client, progress_bar() as bar:
-        loading = _Loading(client, wanted)
-        for row in bar.track(rows, description="Setting profiles"):
-            if isinstance(row, Rejection):
-                tally.reject(row)
-                continue
-            try:
-                loading.put(row)
-            except UnreadableError as error:
-                tally.reject(Rejection(row.origin, str(error)))
+        for outcome in map_rows(
+            _Loading(client, wanted).put, bar.track(rows, description="Setting profiles")
+        ):
+            if isinstance(outcome, Rejection):
+                tally.reject(outcome)
     counts = {"read": len(rows), "set": len(rows) - tally.rejected, "rejected": tally.rejected}
     report(counts, "Read {read:,}: {set:,} set, {rejected:,} rejected.".format(**counts), as_json=as_json)
     tally.check()

@@ -6,6 +6,11 @@ from app.cli.display import note
 from app.cli.exits import CommandError, Exit
 from app.files.rows import Rejection
 
+DOCUMENT_COUNTS = (
+    "Read {read:,}: {new:,} new, {revised:,} revised, {duplicate:,} duplicate, {rejected:,} rejected."
+)
+LABEL_COUNTS = "Labels: {labels:,} given, {labels_rejected:,} rejected."
+
 
 @dataclass
 class Tally:
@@ -20,16 +25,8 @@ class Tally:
     labels_rejected: int = 0
 
     def __str__(self) -> str:
-        return (
-            f"Read {self.read:,}: {self.new:,} new, {self.revised:,} revised, "
-            f"{self.duplicate:,} duplicate, {self.rejected:,} rejected."
-        ) + (f" {self.of_labels()}" if self.labels or self.labels_rejected else "")
-
-    def of_labels(self) -> str:
-        return f"Labels: {self.labels:,} given, {self.labels_rejected:,} rejected."
-
-    def counts(self) -> dict[str, int]:
-        return asdict(self)
+        parts = [DOCUMENT_COUNTS, LABEL_COUNTS] if self.labels or self.labels_rejected else [DOCUMENT_COUNTS]
+        return " ".join(parts).format(**asdict(self))
 
     def reject(self, rejection: Rejection) -> None:
         self.read += 1
@@ -37,6 +34,7 @@ class Tally:
         note(str(rejection))
 
     def check(self) -> None:
+        """End the command with its own exit code if anything was rejected."""
         if refused := self.rejected + self.labels_rejected:
             raise CommandError(
                 f"{refused:,} rejected, as listed above; the rest went through.", Exit.REJECTED

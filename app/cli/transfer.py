@@ -4,6 +4,7 @@ The file is JSON Lines: a head with the settings, then one line a label, with it
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,5 +80,5 @@ def import_profile(
             upload(client, _items(lot, profile, may_post=may_post), tally)
             if set_aside:
                 client.post(route("profiles", profile, "start-over"))
-    report({"id": profile, **tally.counts()}, f"Made the profile {profile}. {tally}", as_json=as_json)
+    report({"id": profile, **asdict(tally)}, f"Made the profile {profile}. {tally}", as_json=as_json)
     tally.check()

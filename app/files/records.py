@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from app.files.formats import path_rows, stream_rows
-from app.files.rows import Columns, Origin, Reading, Rejection, Row, UnreadableError
+from app.files.rows import Columns, Origin, Reading, Rejection, Row, UnreadableError, map_rows
 from app.files.values import read_answer, read_date, read_json, read_name, read_names, read_text
 
 COLUMNS = Columns(
@@ -92,14 +92,14 @@ def _id(fields: dict[str, Any]) -> str | None:
     return f"doi:{doi.lower()}" if "doi" in fields and (doi := _doi(fields)).startswith("10.") else None
 
 
-def label_in(row: Row, columns: Columns) -> tuple[str, bool] | None:
+def label_in(row: Row, columns: Columns) -> dict[str, Any] | None:
     """The document that a row names and whether it is relevant, unless it was not judged."""
     fields, _ = columns.split(row.values)
     relevant = read_answer(fields.get("relevant", ""))
     if relevant is None:
         return None
     if id := _id(fields):
-        return id, relevant
+        return {"document": id, "relevant": relevant}
     raise UnreadableError("no id or DOI says which document this label is about")
 
 
@@ -150,11 +150,7 @@ def _record(row: Row, columns: Columns, reading: Reading) -> Record:
 def records_in(
     rows: Iterable[Row | Rejection], columns: Columns, reading: Reading
 ) -> Iterator[Record | Rejection]:
-    for row in rows:
-        try:
-            yield row if isinstance(row, Rejection) else _record(row, columns, reading)
-        except UnreadableError as error:
-            yield Rejection(row.origin, str(error))
+    return map_rows(lambda row: _record(row, columns, reading), rows)
 
 
 def read_records(path: Path, reading: Reading | None = None) -> Iterator[Record | Rejection]:

@@ -1,11 +1,13 @@
 """What every format is read into: named values that know where they stood, or the reason why not."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
 
 
 class Format(StrEnum):
@@ -62,6 +64,15 @@ class UnreadableError(ValueError):
     """A value or a file cannot be understood. The message says why and what to do."""
 
 
+def map_rows(read: Callable[[Row], Result], rows: Iterable[Row | Rejection]) -> Iterator[Result | Rejection]:
+    """What `read` makes of each row, or a rejection in its place where `read` finds it unreadable."""
+    for row in rows:
+        try:
+            yield row if isinstance(row, Rejection) else read(row)
+        except UnreadableError as error:
+            yield Rejection(row.origin, str(error))
+
+
 @lru_cache(maxsize=1024)
 def _spelling(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
@@ -82,7 +93,7 @@ class Columns:
             for wanted, spellings in names.items()
             for rank, name in enumerate(spellings)
         }
-        self.arrange = lru_cache(maxsize=64)(self._arrange)
+        self._arranged = lru_cache(maxsize=64)(self._arrange)
 
     def chosen(self, choices: Mapping[str, str]) -> "Columns":
         """These columns, with the user's word on which column holds which field."""
@@ -112,7 +123,7 @@ class Columns:
         """Each field's best value that is not blank, and all other values under their own names."""
         fields: dict[str, Any] = {}
         others: dict[str, Any] = {}
-        for name, wanted in self.arrange(tuple(values)):
+        for name, wanted in self._arranged(tuple(values)):
             value = values[name]
             if value is None or (isinstance(value, str) and (not value or value.isspace())):
                 continue
