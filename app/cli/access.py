@@ -45,7 +45,7 @@ def create(
 def list_keys(as_json: options.AsJson = False) -> None:
     """List the keys, without their secrets."""
     with connect() as client:
-        print_items(client.items(route("keys")), KEYS, as_json=as_json)
+        print_items(client.items(route("keys")), KEYS, as_json=as_json, if_empty="No keys.")
 
 
 @keys.command()

@@ -32,14 +32,8 @@ QueueOrder = Annotated[
     Order, typer.Option(help="Likeliest first, nearest the threshold, those held back, or a sample of them.")
 ]
 Source = Annotated[str | None, typer.Option(help="Only documents from this source.")]
-ArrivedSince = Annotated[
-    datetime | None,
-    typer.Option(formats=options.DATE_FORMATS, metavar="DATE", help="Only those that arrived since (UTC)."),
-]
-PublishedSince = Annotated[
-    datetime | None,
-    typer.Option(formats=options.DATE_FORMATS, metavar="DATE", help="Only those published since (UTC)."),
-]
+ArrivedSince = Annotated[datetime | None, options.date("Only those that arrived since")]
+PublishedSince = Annotated[datetime | None, options.date("Only those published since")]
 
 
 def matches_of(

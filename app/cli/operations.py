@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli import options
 from app.cli.exits import CommandError, Exit
 from app.problems import Problem
 
@@ -48,7 +49,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file
 
 def restore(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="What `tamiz backup` wrote.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before replacing a database.")] = False,
+    yes: options.Yes = False,
 ) -> None:
     """Put a backup in the SQLite database's place. A running service starts again by itself."""
     from app import occupancy
@@ -63,8 +64,8 @@ def restore(
             backups.upgrade(copy)
         except LaterReleaseError as error:
             raise CommandError("A later release of Tamiz wrote this backup. Upgrade Tamiz.") from error
-        if database.exists() and not yes:
-            typer.confirm(f"Set aside {database}, with all that came after the backup?", abort=True, err=True)
+        if database.exists():
+            options.confirm(f"Set aside {database}, with all that came after the backup?", yes=yes)
         with occupancy.alone(database, send_out=True):
             kept = backups.swap(copy, database, settings.data_dir)
     typer.echo(f"Restored {file}. The keys are now those of the backup.")

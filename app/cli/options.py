@@ -2,14 +2,12 @@
 
 import codecs
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from app.cli.exits import CommandError, Exit
 from app.files.rows import DateOrder, Format, Reading
-
-DATE_FORMATS = ["%Y-%m-%d", "%Y-%m-%dT%H:%M"]
 
 ProfileId = Annotated[str, typer.Argument(metavar="PROFILE", help="The profile's id.")]
 User = Annotated[str | None, typer.Option(help="With an admin key: whose profiles, if not `default`'s.")]
@@ -23,6 +21,11 @@ ColumnChoices = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="FIELD=NAME", help="The column that holds a field, as in text=Story."),
 ]
+
+
+def date(help: str) -> Any:
+    """An option that takes a day or a minute."""
+    return typer.Option(formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M"], metavar="DATE", help=f"{help} (UTC).")
 
 
 def pairs(options: Sequence[str] | None, option: str) -> dict[str, str]:

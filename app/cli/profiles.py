@@ -101,12 +101,7 @@ def delete(profile: options.ProfileId, yes: options.Yes = False, user: options.U
 @app.command("start-over")
 def start_over(
     profile: options.ProfileId,
-    before: Annotated[
-        datetime | None,
-        typer.Option(
-            formats=options.DATE_FORMATS, metavar="DATE", help="Only the labels given before (UTC)."
-        ),
-    ] = None,
+    before: Annotated[datetime | None, options.date("Only the labels given before")] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Bring back those last set aside.")] = False,
     user: options.User = None,
     as_json: options.AsJson = False,
