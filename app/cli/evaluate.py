@@ -50,6 +50,7 @@ def evaluate(
     """Compare the models on a labelled file. Needs no service, and changes none."""
     from app.process import read_settings
 
+    # Before NumPy is imported, because this also limits its threads.
     settings = read_settings()
     from app.evaluation import evaluate as evaluation
     from app.evaluation.collection import collect

@@ -50,6 +50,11 @@ class Collection:
         return Truth(relevant, judged)
 
 
+def shuffled(keys: Ints) -> Ints:
+    """Sort keys for a random order that can be repeated. The space samples by the high bits, so not those."""
+    return keys % 2**32
+
+
 def collect(records: Iterable[Record], order: Order | None = None) -> Collection:
     """Merge copies, which would be tested on what they were taught. On one topic the last answer wins.
 
@@ -70,12 +75,10 @@ def collect(records: Iterable[Record], order: Order | None = None) -> Collection
     order = order or (Order.RANDOM if undated else Order.DATE)
     if order is Order.DATE and undated:
         raise UnfitError(f"{undated:,} documents have no date; give --order file or --order random")
-    # The space samples by lowest key, so the order of arrival must come from other bits.
-    shuffled = keys % 2**32
     by = {
-        Order.DATE: [shuffled, np.array(dates)],
+        Order.DATE: [shuffled(keys), np.array(dates)],
         Order.FILE: [np.arange(len(keys))],
-        Order.RANDOM: [shuffled],
+        Order.RANDOM: [shuffled(keys)],
     }
     rows = np.lexsort(by[order])
     contents = [contents[row] for row in rows]

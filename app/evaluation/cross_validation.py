@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from app.evaluation.collection import Collection, Truth
+from app.evaluation.collection import Collection, Truth, shuffled
 from app.evaluation.plan import Plan
 from app.evaluation.results import Point, TopicResult, Verdicts
 from app.evaluation.stream import Profile, Stream
@@ -49,11 +49,11 @@ def run(
     collection: Collection, truths: dict[str, Truth], plan: Plan, settings: RandomIndexing, progress: Progress
 ) -> dict[tuple[str, str], TopicResult]:
     """The result of each model on each topic."""
-    folds, by_key = _folds(collection.keys, truths, plan.folds), np.argsort(collection.keys % 2**32)
+    folds, order = _folds(collection.keys, truths, plan.folds), np.argsort(shuffled(collection.keys))
     pairs = list(product(map(str, plan.models), truths))
     verdicts = {(*pair, share): Verdicts(pair[0], truths[pair[1]]) for pair in pairs for share in plan.shares}
     for fold in range(plan.folds):
-        training, held_out = by_key[folds[by_key] != fold], np.flatnonzero(folds == fold)
+        training, held_out = order[folds[order] != fold], np.flatnonzero(folds == fold)
         stream = Stream(collection, settings)
         stream.arrive(training)
         documents = stream.vectors.take(held_out)
