@@ -40,7 +40,7 @@ def _label_from_file(client: Client, profile: str, file: Path, reading: Reading,
 
     def judged(row: Row) -> Item | None:
         label = label_in(row, wanted)
-        return Item(row.origin, label={"profile": profile, **label}) if label else None
+        return Item(row.location, label={"profile": profile, **label}) if label else None
 
     with rows_of([file], wanted, reading) as rows:
         upload(client, filter(None, map_rows(judged, rows)), tally)

@@ -37,7 +37,7 @@ def filter_documents(
         client.get(route("profiles", profile))
         records = records_in(rows, wanted, reading)
         items = (
-            each if isinstance(each, Rejection) else item(each.origin, each.document()) for each in records
+            each if isinstance(each, Rejection) else item(each.location, each.document()) for each in records
         )
         for batch in batches(items, tally):
             for sent, result in post_documents(client, route("score"), batch, tally, profiles=[profile]):

@@ -64,7 +64,7 @@ def _items(
             yield record
         else:
             record.source = record.source or source
-            yield item(record.origin, record.document(), labelling.of(record))
+            yield item(record.location, record.document(), labelling.of(record))
 
 
 def import_files(

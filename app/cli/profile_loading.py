@@ -11,7 +11,7 @@ from app.cli.display import note, progress_bar, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import Tally
-from app.files.rows import Columns, Origin, Rejection, Row, UnreadableError, map_rows
+from app.files.rows import Columns, Location, Rejection, Row, UnreadableError, map_rows
 
 # What `tamiz profiles list --json` prints beside the settings.
 REPORTED = {"serving", "created_at", "labels", "recently_delivered", "conditions"}
@@ -23,7 +23,7 @@ class _Loading:
     def __init__(self, client: Client, columns: Columns) -> None:
         self._client, self._columns = client, columns
         self._ignored = set(REPORTED)
-        self._first: dict[tuple[str | None, str], Origin] = {}
+        self._first: dict[tuple[str | None, str], Location] = {}
 
     def put(self, row: Row) -> None:
         from app.files.profile_rows import settings_in
@@ -47,7 +47,7 @@ class _Loading:
             if error.exit_code != Exit.USAGE:
                 raise
             raise UnreadableError(error.message) from error
-        self._first[key] = row.origin
+        self._first[key] = row.location
 
 
 def load_profiles(

@@ -9,7 +9,7 @@ from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import Table, note, print_items, report
 from app.cli.tally import Tally
-from app.files.rows import Origin, Rejection
+from app.files.rows import Location, Rejection
 
 app = typer.Typer(help="Add and watch RSS and Atom feeds.", no_args_is_help=True)
 
@@ -59,7 +59,7 @@ def import_opml(
         reply = client.post(route("sources", "opml"), file.read_bytes())
     tally = Tally()
     for feed in reply["refused"]:
-        tally.reject(Rejection(Origin(str(file), feed["line"]), f"{feed['name']}: {feed['detail']}"))
+        tally.reject(Rejection(Location(str(file), feed["line"]), f"{feed['name']}: {feed['detail']}"))
     report(
         reply,
         f"{reply['added']:,} added, {reply['known']:,} known, {tally.rejected:,} rejected.",

@@ -45,12 +45,12 @@ def _items(rows: Iterable[Row | Rejection], profile: str, *, may_post: bool) -> 
             case Rejection():
                 yield row
             case Row(
-                origin, {"document": {"id": id} as document, "relevant": relevant, "given_at": given_at}
+                location, {"document": {"id": id} as document, "relevant": relevant, "given_at": given_at}
             ):
                 label = {"profile": profile, "document": id, "relevant": relevant, "given_at": given_at}
-                yield item(origin, document, label) if may_post else Item(origin, label=label)
+                yield item(location, document, label) if may_post else Item(location, label=label)
             case _:
-                yield Rejection(row.origin, "not a label as `tamiz export profile` writes it")
+                yield Rejection(row.location, "not a label as `tamiz export profile` writes it")
 
 
 def import_profile(

@@ -9,23 +9,25 @@ from app.cli.batches import Batches
 from app.cli.client import TOO_LARGE, Client, RefusedError, route
 from app.cli.display import note
 from app.cli.tally import Tally
-from app.files.rows import Origin, Rejection
+from app.files.rows import Location, Rejection
 
 
 class Item(NamedTuple):
     """A document as JSON, a label, or both. A label beside a document is about that document."""
 
-    origin: Origin
+    location: Location
     document: bytes | None = None
     label: dict[str, Any] | None = None
 
 
-def item(origin: Origin, document: dict[str, Any], label: dict[str, Any] | None = None) -> Item | Rejection:
+def item(
+    location: Location, document: dict[str, Any], label: dict[str, Any] | None = None
+) -> Item | Rejection:
     try:
         # A spreadsheet's durations have no JSON form of their own.
-        return Item(origin, orjson.dumps(document, default=str), label)
+        return Item(location, orjson.dumps(document, default=str), label)
     except orjson.JSONEncodeError as error:
-        return Rejection(origin, f"cannot be sent as JSON: {error}")
+        return Rejection(location, f"cannot be sent as JSON: {error}")
 
 
 def batches(items: Iterable[Item | Rejection], tally: Tally) -> Iterator[list[Item]]:
@@ -56,16 +58,16 @@ def post_documents(
         results = [{"error": {"detail": error.message}}]
     for each, result in zip(items, results, strict=True):
         if "error" in result:
-            tally.reject(Rejection(each.origin, result["error"]["detail"]))
+            tally.reject(Rejection(each.location, result["error"]["detail"]))
     return [(each, result) for each, result in zip(items, results, strict=True) if "error" not in result]
 
 
-def _post_labels(client: Client, labels: Sequence[tuple[Origin, dict[str, Any]]], tally: Tally) -> None:
+def _post_labels(client: Client, labels: Sequence[tuple[Location, dict[str, Any]]], tally: Tally) -> None:
     reply = client.post(route("feedback", "batch"), {"feedback": [label for _, label in labels]})
-    for (origin, _), result in zip(labels, reply["results"], strict=True):
+    for (location, _), result in zip(labels, reply["results"], strict=True):
         if "error" in result:
             tally.labels_rejected += 1
-            note(f"{origin}: the label was rejected: {result['error']['detail']}")
+            note(f"{location}: the label was rejected: {result['error']['detail']}")
         else:
             tally.labels += 1
 
@@ -73,12 +75,12 @@ def _post_labels(client: Client, labels: Sequence[tuple[Origin, dict[str, Any]]]
 def upload(client: Client, items: Iterable[Item | Rejection], tally: Tally) -> None:
     """One request at a time, so that the stream and a document's revisions keep the file's order."""
     for batch in batches(items, tally):
-        labels = [(each.origin, each.label) for each in batch if each.label and not each.document]
+        labels = [(each.location, each.label) for each in batch if each.label and not each.document]
         documents = [each for each in batch if each.document]
         for each, result in post_documents(client, route("documents", "batch"), documents, tally):
             tally.read += 1
             setattr(tally, result["status"], getattr(tally, result["status"]) + 1)
             if each.label:
-                labels.append((each.origin, each.label | {"document": result["id"]}))
+                labels.append((each.location, each.label | {"document": result["id"]}))
         if labels:
             _post_labels(client, labels, tally)

@@ -42,7 +42,7 @@ def _document(record: Record | Rejection) -> DocumentIn | Rejection:
         # By way of JSON, so that it is the very document that `tamiz import` would send.
         return parsed(DocumentIn, json.dumps(record.document(), default=str).encode())
     except Invalid as problem:
-        return Rejection(record.origin, problem.detail)
+        return Rejection(record.location, problem.detail)
 
 
 def _accepted(records: Iterable[Record | Rejection], tally: FileOut) -> Iterator[tuple[Record, DocumentIn]]:

@@ -12,7 +12,7 @@ from typing import IO, Any
 from app.files import ris
 from app.files.decoding import UNDECODED, Advance, lines_of, text_blocks, unpacked
 from app.files.json_rows import json_rows
-from app.files.rows import Columns, Format, Origin, Reading, Rejection, Row, UnreadableError
+from app.files.rows import Columns, Format, Location, Reading, Rejection, Row, UnreadableError
 from app.files.tables import csv_rows, header_in, workbook_rows
 from app.files.values import read_name
 
@@ -61,13 +61,13 @@ def _text_rows(
         case Format.LINES:
             for number, line in enumerate(lines_of(blocks), 1):
                 if line.strip():
-                    yield Row(Origin(name, number), {"text": line.rstrip("\n")})
+                    yield Row(Location(name, number), {"text": line.rstrip("\n")})
         case whole:
             if named is None and "\0" in start:
                 raise UnreadableError("not text, nor any other format that is read")
             if not start.strip():
                 raise UnreadableError("the file is empty")
-            yield Row(Origin(name), {"id": id, whole.value: "".join(blocks).strip()})
+            yield Row(Location(name), {"id": id, whole.value: "".join(blocks).strip()})
 
 
 def _parsed(
@@ -114,13 +114,13 @@ def stream_rows(
                 reason = (
                     "has bytes that are no text in the file's encoding; name the right one with --encoding"
                 )
-                yield Rejection(row.origin, reason)
+                yield Rejection(row.location, reason)
             else:
                 yield row
     except UnreadableError as error:
-        yield Rejection(Origin(name), str(error))
+        yield Rejection(Location(name), str(error))
     except (OSError, EOFError, zlib.error, csv.Error, UnicodeError) as error:
-        yield Rejection(Origin(name), f"damaged, so reading stopped ({error})")
+        yield Rejection(Location(name), f"damaged, so reading stopped ({error})")
 
 
 def files_under(path: Path) -> Iterator[Path]:
@@ -152,4 +152,4 @@ def path_rows(
             with file.open("rb") as stream:
                 yield from stream_rows(stream, str(file), columns, reading, advance=advance, id=id)
         except OSError as error:
-            yield Rejection(Origin(str(file)), f"cannot be opened: {error.strerror}")
+            yield Rejection(Location(str(file)), f"cannot be opened: {error.strerror}")

@@ -8,15 +8,15 @@ import ijson
 import orjson
 
 from app.files.decoding import lines_of
-from app.files.rows import Origin, Rejection, Row
+from app.files.rows import Location, Rejection, Row
 
 ENVELOPES = {"documents", "profiles", "items", "articles", "entries", "records", "results", "data"}
 
 
-def _row(origin: Origin, value: Any) -> Row | Rejection:
+def _row(location: Location, value: Any) -> Row | Rejection:
     if isinstance(value, dict):
-        return Row(origin, value)
-    return Rejection(origin, f'expected an object such as {{"text": "…"}}, found {str(value)[:40]!r}')
+        return Row(location, value)
+    return Rejection(location, f'expected an object such as {{"text": "…"}}, found {str(value)[:40]!r}')
 
 
 def _array_path(start: str) -> str | None:
@@ -36,9 +36,9 @@ def _line_rows(blocks: Iterable[str], name: str) -> Iterator[Row | Rejection]:
         if line.isspace():
             continue
         try:
-            yield _row(Origin(name, number), orjson.loads(line))
+            yield _row(Location(name, number), orjson.loads(line))
         except orjson.JSONDecodeError as error:
-            yield Rejection(Origin(name, number), f"not JSON at column {error.colno}: {error.msg}")
+            yield Rejection(Location(name, number), f"not JSON at column {error.colno}: {error.msg}")
 
 
 def _values(blocks: Iterable[str], path: str) -> Iterator[Any]:
@@ -60,10 +60,10 @@ def _item_rows(blocks: Iterable[str], name: str, path: str) -> Iterator[Row | Re
     number = 0
     try:
         for number, value in enumerate(_values(blocks, path), 1):
-            yield _row(Origin(name, number, "item"), value)
+            yield _row(Location(name, number, "item"), value)
     except ijson.JSONError as error:
         cause = " ".join(" ".join(str(error).splitlines()[:2]).split())
-        yield Rejection(Origin(name, number + 1, "item"), f"not JSON, so reading stopped here ({cause})")
+        yield Rejection(Location(name, number + 1, "item"), f"not JSON, so reading stopped here ({cause})")
 
 
 def json_rows(start: str, blocks: Iterable[str], name: str, *, by_line: bool) -> Iterator[Row | Rejection]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from app.files.formats import path_rows, stream_rows
-from app.files.rows import Columns, Origin, Reading, Rejection, Row, UnreadableError, map_rows
+from app.files.rows import Columns, Location, Reading, Rejection, Row, UnreadableError, map_rows
 from app.files.values import read_answer, read_date, read_json, read_name, read_names, read_text
 
 COLUMNS = Columns(
@@ -58,7 +58,7 @@ DOI_PREFIX = re.compile(r"^(https?://(dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
 
 @dataclass(slots=True, kw_only=True)
 class Record:
-    origin: Origin
+    location: Location
     id: str | None = None
     title: str = ""
     text: str = ""
@@ -122,7 +122,7 @@ def _record(row: Row, columns: Columns, reading: Reading) -> Record:
     if not fields.keys() & columns.essential:
         found = ", ".join(name for name, value in row.values.items() if value) or "nothing"
         raise UnreadableError(f"no title, text or html; it has {found[:200]}")
-    record = Record(origin=row.origin, id=_id(fields), metadata=metadata)
+    record = Record(location=row.location, id=_id(fields), metadata=metadata)
     for name, value in fields.items():
         match name:
             case "title" | "text" | "html":

@@ -8,7 +8,7 @@ from typing import Any
 
 import rispy
 
-from app.files.rows import Origin, Rejection, Row, UnreadableError
+from app.files.rows import Location, Rejection, Row, UnreadableError
 from app.files.values import read_date
 
 START = re.compile(r"^TY\s{1,2}-", re.MULTILINE)
@@ -47,10 +47,12 @@ def _parse(lines: list[str]) -> dict[str, Any]:
     return {name: value if name in LISTS else _one_line(value) for name, value in entry.items()}
 
 
-def _row(origin: Origin, lines: list[str]) -> Row | Rejection:
+def _row(location: Location, lines: list[str]) -> Row | Rejection:
     entry = _parse(lines)
     if None in entry:
-        return Rejection(origin, f"expected a tag such as 'TI  - ' on the next line, found {lines[1][:40]!r}")
+        return Rejection(
+            location, f"expected a tag such as 'TI  - ' on the next line, found {lines[1][:40]!r}"
+        )
     values: dict[str, Any] = {"published": _published(entry)}
     for field, names in TAGS.items():
         values[field] = next((entry.pop(name) for name in names if entry.get(name)), None)
@@ -68,31 +70,31 @@ def _row(origin: Origin, lines: list[str]) -> Row | Rejection:
         elif not note.startswith(SCORE_NOTE):
             notes.append(note)
     entry["notes"] = notes
-    return Row(origin, values | {"metadata": {name: value for name, value in entry.items() if value}})
+    return Row(location, values | {"metadata": {name: value for name, value in entry.items() if value}})
 
 
 def ris_rows(lines: Iterator[str], name: str) -> Iterator[Row | Rejection]:
     """One row a reference. rispy parses whole files only, so it is given one reference at a time."""
     reference: list[str] = []
-    origin = Origin(name)
+    location = Location(name)
     unread = False
     for number, line in enumerate(lines, 1):
         if tag := TAG.match(line):
             line = f"{tag[1]}  - {line[tag.end() :]}"
         starts, ends = line.startswith("TY  -"), line.startswith("ER  -")
         if reference and (starts or ends):
-            yield _row(origin, reference)
+            yield _row(location, reference)
             reference = []
         elif ends:
-            yield Rejection(Origin(name, number), "this reference does not begin with a 'TY  - ' line")
+            yield Rejection(Location(name, number), "this reference does not begin with a 'TY  - ' line")
         if starts:
-            origin = Origin(name, number)
+            location = Location(name, number)
         if line.strip() and (starts or reference):
             reference.append(line)
         unread = unread or bool(line.strip())
     if reference:
-        yield Rejection(origin, "the file ends before this reference's 'ER  - ' line; it may be cut short")
-    elif unread and origin.line is None:
+        yield Rejection(location, "the file ends before this reference's 'ER  - ' line; it may be cut short")
+    elif unread and location.line is None:
         raise UnreadableError("not RIS: no line begins with 'TY  - '")
 
 

@@ -37,7 +37,7 @@ class Reading:
     """The column that holds a field, as in `{"text": "Full story"}`; an empty name means none."""
 
 
-class Origin(NamedTuple):
+class Location(NamedTuple):
     file: str
     line: int | None = None
     unit: str = "line"
@@ -48,15 +48,15 @@ class Origin(NamedTuple):
 
 
 class Rejection(NamedTuple):
-    origin: Origin
+    location: Location
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.origin}: {self.reason}"
+        return f"{self.location}: {self.reason}"
 
 
 class Row(NamedTuple):
-    origin: Origin
+    location: Location
     values: dict[str, Any]
 
 
@@ -70,7 +70,7 @@ def map_rows(read: Callable[[Row], Result], rows: Iterable[Row | Rejection]) -> 
         try:
             yield row if isinstance(row, Rejection) else read(row)
         except UnreadableError as error:
-            yield Rejection(row.origin, str(error))
+            yield Rejection(row.location, str(error))
 
 
 @lru_cache(maxsize=1024)

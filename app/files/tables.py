@@ -9,7 +9,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from app.files.rows import Columns, Origin, Rejection, Row, UnreadableError
+from app.files.rows import Columns, Location, Rejection, Row, UnreadableError
 
 HEADER_WITHIN = 50
 # The first is in no header, so a table of one column is not cut at its commas.
@@ -57,16 +57,16 @@ class _Header:
             name = str(cell).strip() or f"column {number}"
             self._names.append(f"{name} ({number})" if name in self._names else name)
 
-    def row(self, origin: Origin, cells: Sequence[Any]) -> Iterator[Row | Rejection]:
+    def row(self, location: Location, cells: Sequence[Any]) -> Iterator[Row | Rejection]:
         """The row under these names; nothing for an empty row or the header again."""
         width = len(self._names)
         if cells == self._cells or not any(str(cell).strip() for cell in cells):
             return
         if any(cell.strip() for cell in cells[width:]):
             reason = f"{len(cells)} cells under {width} columns; put quotes around text with a delimiter"
-            yield Rejection(origin, reason)
+            yield Rejection(location, reason)
         else:
-            yield Row(origin, dict(zip(self._names, cells, strict=False)))
+            yield Row(location, dict(zip(self._names, cells, strict=False)))
 
 
 def _unguarded(cell: str) -> str:
@@ -91,14 +91,14 @@ def csv_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row 
     reader = csv.reader(chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     header = _Header(next(reader))
     while True:
-        origin = Origin(name, above + reader.line_num + 1)
+        location = Location(name, above + reader.line_num + 1)
         try:
-            yield from header.row(origin, [_unguarded(cell) for cell in next(reader)])
+            yield from header.row(location, [_unguarded(cell) for cell in next(reader)])
         except StopIteration:
             return
         except csv.Error as error:
             reason = f"a quote is left open or not doubled ({error})"
-            yield Rejection(origin, f"{reason}; skipped to the end of line {above + reader.line_num}")
+            yield Rejection(location, f"{reason}; skipped to the end of line {above + reader.line_num}")
 
 
 def _whole(cell: Any) -> Any:
@@ -116,8 +116,8 @@ def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row |
         if above is not None:
             found, header = True, _Header(top[above])
             for number, cells in enumerate(chain(top[above + 1 :], rows), above + 2):
-                origin = Origin(name, number, f"sheet {title}, row")
-                yield from header.row(origin, [_whole(cell) for cell in cells])
+                location = Location(name, number, f"sheet {title}, row")
+                yield from header.row(location, [_whole(cell) for cell in cells])
     if first and not found:
         raise _no_header(first, columns)
 

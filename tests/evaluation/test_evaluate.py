@@ -10,7 +10,7 @@ from app.cli.main import app
 from app.evaluation.collection import collect
 from app.evaluation.plan import Order
 from app.files.records import Record
-from app.files.rows import Origin
+from app.files.rows import Location
 from tests import news
 
 STORIES = [(topic, news.text(topic, number)) for topic in news.TOPICS for number in range(30)]
@@ -120,7 +120,7 @@ def test_what_cannot_be_measured_says_what_to_do(run, rows, options, advice):
 
 def record(text, day=None, **fields):
     published = day and datetime(2026, 1, day, tzinfo=UTC)
-    return Record(origin=Origin("file"), text=text, published=published, **fields)
+    return Record(location=Location("file"), text=text, published=published, **fields)
 
 
 def test_dated_documents_go_by_date():

@@ -116,7 +116,7 @@ def test_bad_rows_are_rejected_by_line_and_the_rest_is_read():
     )
     results = read(content)
     assert [r.id for r in results if isinstance(r, Record)] == ["1", "6"]
-    reasons = {r.origin.line: r.reason for r in results if isinstance(r, Rejection)}
+    reasons = {r.location.line: r.reason for r in results if isinstance(r, Rejection)}
     causes = {5: "no title", 6: "4 cells under 3", 7: "'perhaps' is no label", 8: "quote"}
     assert reasons.keys() == causes.keys()
     assert all(cause in reasons[line] for line, cause in causes.items())
@@ -128,7 +128,7 @@ def test_an_open_quote_does_not_swallow_rows_unnoticed():
 
 def test_a_bad_json_line_costs_only_itself():
     first, broken, listed, last = read('{"text":"a"}\n{"text":\n\n[1]\n{"text":"b"}', "file.jsonl")
-    assert (first.text, broken.origin.line, listed.origin.line, last.text) == ("a", 2, 4, "b")
+    assert (first.text, broken.location.line, listed.location.line, last.text) == ("a", 2, 4, "b")
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_ris_as_databases_write_it():
     assert (first.id, first.title, first.text) == ("doi:10.1000/abc", "Coffee and sleep", "Aim. Result.")
     assert (first.url, first.relevant) == ("https://example.org/a;b", True)
     assert first.published == datetime(2026, 3, 15, tzinfo=UTC)
-    assert (second.id, second.title, second.published.year, second.origin.line) == (None, "Tea", 2025, 15)
+    assert (second.id, second.title, second.published.year, second.location.line) == (None, "Tea", 2025, 15)
 
 
 def test_a_doi_is_the_id_only_when_it_is_one():
