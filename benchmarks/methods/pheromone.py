@@ -14,8 +14,8 @@ from benchmarks.methods.corpus import classes_of, load, sequences
 from benchmarks.methods.tables import figure, markdown
 from core.arrays import Ints
 from core.measures import macro_f1
-from core.methods.features import Features, highest, information_gains
-from core.methods.pheromone import UNASSIGNED, Rules, densities, self_train
+from core.methods.features import TermFeatures, highest, information_gains
+from core.methods.pheromone import UNASSIGNED, JoiningRules, densities, self_train
 from core.rows import Rows
 
 TITLE = "Pheromone self-training: macro-F1 on the five comp.* newsgroups, by share labelled"
@@ -37,14 +37,13 @@ def _split(classes: Ints, share: float, chance: np.random.Generator) -> list[Int
 
 
 def _colonies(
-    parts: list[sparse.csr_array], classes: Ints, rules: Rules, chance: np.random.Generator
+    parts: list[sparse.csr_array], classes: Ints, rules: JoiningRules, chance: np.random.Generator
 ) -> Ints:
     labelled, unlabelled, test = parts
     joined = self_train(labelled, classes, unlabelled, rules, chance)
-    ants = sparse.vstack([labelled, unlabelled[joined != UNASSIGNED]], format="csr")
-    return densities(test, ants, np.append(classes, joined[joined != UNASSIGNED]), rules.spread).argmax(
-        axis=1
-    )
+    recruited = joined != UNASSIGNED
+    ants = sparse.vstack([labelled, unlabelled[recruited]], format="csr")
+    return densities(test, ants, np.append(classes, joined[recruited]), rules.spread).argmax(axis=1)
 
 
 def _naive_bayes(parts: list[sparse.csr_array], classes: Ints, iterations: int) -> Ints:
@@ -67,22 +66,19 @@ def _equal_lengths(parts: list[sparse.csr_array]) -> list[sparse.csr_array]:
 
 def _predictions(parts: list[Rows], classes: Ints, chance: np.random.Generator) -> Iterator[tuple[str, Ints]]:
     seen = Rows.join(parts[:2])
-    every, repeated = Features.of(seen), Features.of(seen, least_frequency=2)
+    every, repeated = TermFeatures.of(seen), TermFeatures.of(seen, least_frequency=2)
     selected = every.select(highest(information_gains(every.matrix(parts[0]), classes), SELECTED_TERMS))
     vectors = [selected.matrix(part) for part in parts]
-    yield "Pheromone, the paper's reading", _colonies(vectors, classes, Rules(joining="random"), chance)
-    yield (
-        "The same without self-training",
-        densities(vectors[2], vectors[0], classes, Rules.spread).argmax(axis=1),
-    )
+    paper = JoiningRules(joining="random")
+    yield "Pheromone, the paper's reading", _colonies(vectors, classes, paper, chance)
+    labelled, _, test = vectors
+    yield "The same without self-training", densities(test, labelled, classes, paper.spread).argmax(axis=1)
     counts = [part.matrix(selected.vocabulary) for part in parts]
     yield "Naive Bayes, raw counts", _naive_bayes(counts, classes, 0)
     yield "NB+EM, raw counts", _naive_bayes(counts, classes, EM_ITERATIONS)
     yield "NB+EM, equal lengths", _naive_bayes(_equal_lengths(counts), classes, EM_ITERATIONS)
-    yield (
-        "Pheromone, the default reading",
-        _colonies([repeated.matrix(part) for part in parts], classes, Rules(), chance),
-    )
+    vectors = [repeated.matrix(part) for part in parts]
+    yield "Pheromone, the default reading", _colonies(vectors, classes, JoiningRules(), chance)
     counts = _equal_lengths([part.matrix(repeated.vocabulary) for part in parts])
     yield "NB+EM, equal lengths, the default's terms", _naive_bayes(counts, classes, EM_ITERATIONS)
 

@@ -13,7 +13,7 @@ from core.arrays import Flags, Floats, Ints, unit
 from core.context import VARIANTS, ContextVectors, RandomIndexing
 from core.measures import f1
 from core.methods import profiles
-from core.methods.features import Features
+from core.methods.features import TermFeatures
 from core.rows import Rows
 from core.text.terms import Terms
 
@@ -40,7 +40,7 @@ def _context(
 def _readings(settings: RandomIndexing, sequence: Rows, training: Ints) -> Iterator[tuple[str, Floats]]:
     """Every document's vector, under each way to fill in the weighting that the paper leaves open."""
     counts = sequence.merged()
-    features = Features.of(counts.take(training))
+    features = TermFeatures.of(counts.take(training))
     idf = features.idf_of(counts.terms)
     tf_idf, log_tf_idf = counts.valued(counts.values * idf), counts.valued((1 + np.log(counts.values)) * idf)
     context = _context(settings, sequence.take(training), counts.take(training), training, weighed=False)

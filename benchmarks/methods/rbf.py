@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.methods.corpus import classes_of, load, sequences
 from benchmarks.methods.tables import figure, markdown
 from core.arrays import Floats, Ints
-from core.methods.features import Features, highest, variances
+from core.methods.features import TermFeatures, highest, variances
 from core.methods.rbf import MOST_ITERATIONS, SETTLED, Centres, fit_output, place_centres
 from core.rows import Rows
 
@@ -48,7 +48,7 @@ def _literal_network(
 
 
 def _predictions(training: Rows, classes: Ints, test: Rows, seeds: Ints) -> Iterator[tuple[str, Ints]]:
-    features, targets = Features.of(training), np.eye(len(GROUPS))[classes]
+    features, targets = TermFeatures.of(training), np.eye(len(GROUPS))[classes]
     known, unknown = features.matrix(training), features.matrix(test)
     yield "Two widths, all terms", _network(known, targets, unknown, seeds)
     few = features.select(highest(variances(known), 2000))

@@ -12,7 +12,7 @@ from core.rows import Rows, Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class TermFeatures:
     """Turns term counts into vectors, whatever becomes of the stream's own statistics."""
 
     vocabulary: Vocabulary
@@ -30,8 +30,8 @@ class Features:
         # With N + 1, a term that is in all of a few documents still counts.
         return cls(Vocabulary(terms[kept]), np.log((len(counts) + 1) / frequencies[kept]).astype(np.float32))
 
-    def select(self, columns: Ints) -> "Features":
-        return Features(Vocabulary(self.vocabulary.terms[columns]), self.idf[columns])
+    def select(self, columns: Ints) -> "TermFeatures":
+        return TermFeatures(Vocabulary(self.vocabulary.terms[columns]), self.idf[columns])
 
     def idf_of(self, terms: Ints) -> Floats:
         return np.append(self.idf, np.float32(0))[self.vocabulary.columns(terms)]

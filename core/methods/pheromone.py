@@ -50,7 +50,7 @@ def deposits(documents: sparse.csr_array, ants: sparse.csc_array, weights: Float
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class JoiningRules:
     """How unlabelled ants choose a colony. The numbers are the published ones."""
 
     spread: float = 1.0
@@ -74,7 +74,7 @@ def self_train(
     labelled: sparse.csr_array,
     classes: Ints,
     unlabelled: sparse.csr_array,
-    rules: Rules,
+    rules: JoiningRules,
     chance: np.random.Generator,
 ) -> Ints:
     """The colony that each unlabelled ant has joined, or `UNASSIGNED`, once no more will join."""

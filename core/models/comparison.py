@@ -79,12 +79,13 @@ def compare(
 
 
 def _judge(truth: Flags, new: _Results, old: _Results, goal: Goal) -> Comparison:
-    def gain(rows: Ints) -> float:
+    def merit(results: _Results, rows: Ints) -> float:
         if goal.kind == "balanced":
-            return f1(truth[rows], new.accepted[rows]) - f1(truth[rows], old.accepted[rows])
-        return average_precision(truth[rows], new.scores[rows]) - average_precision(
-            truth[rows], old.scores[rows]
-        )
+            return f1(truth[rows], results.accepted[rows])
+        return average_precision(truth[rows], results.scores[rows])
+
+    def gain(rows: Ints) -> float:
+        return merit(new, rows) - merit(old, rows)
 
     resamples = np.random.default_rng(0).integers(len(truth), size=(RESAMPLES, len(truth)))
     confidence = np.mean([gain(rows) > 0 for rows in resamples])

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from core.arrays import Arrays, Flags, Floats, nested, part
 from core.bounds import check_number, check_whole
-from core.methods.features import Features, highest, information_gains
+from core.methods.features import TermFeatures, highest, information_gains
 from core.methods.trails import Trail
 from core.models.background import decide_with
 from core.models.base import Decision, Goal, Lessons, Model, Progress
@@ -72,7 +72,7 @@ class Pheromone(Model):
 
     name = "pheromone"
 
-    features: Features
+    features: TermFeatures
     trail: Trail
     decision: Decision
 
@@ -84,14 +84,14 @@ class Pheromone(Model):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, space: Space) -> Self:
-        return cls(Features.from_arrays(arrays), Trail.from_arrays(arrays), Decision.from_arrays(arrays))
+        return cls(TermFeatures.from_arrays(arrays), Trail.from_arrays(arrays), Decision.from_arrays(arrays))
 
 
 @dataclass(frozen=True, eq=False)
 class Colonies(Trained):
     """The unlabelled ants of both colonies. The labelled ones come from the lessons of the day."""
 
-    features: Features
+    features: TermFeatures
     recruits: Rows
     """Term counts of the pool documents that joined the relevant colony."""
     recruit_weight: float
@@ -128,7 +128,7 @@ class Colonies(Trained):
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         return cls(
-            Features.from_arrays(arrays),
+            TermFeatures.from_arrays(arrays),
             Rows(**part("recruits", arrays)),
             float(arrays["recruit_weight"][0]),
             Trail.from_arrays(part("pool", arrays)),
@@ -153,9 +153,9 @@ def train(lessons: Lessons, unlabelled: Rows, params: Params, progress: Progress
     return Colonies(features, counts.take(np.flatnonzero(recruited)), weight, trail, measures)
 
 
-def _choose_features(lessons: Lessons, pool: Rows, most: int | None) -> Features:
+def _choose_features(lessons: Lessons, pool: Rows, most: int | None) -> TermFeatures:
     counts = Rows.join([lessons.documents.counts, pool])
-    features = Features.of(counts, least_frequency=2, most=MOST_TERMS)
+    features = TermFeatures.of(counts, least_frequency=2, most=MOST_TERMS)
     if most is None:
         return features
     gains = information_gains(features.matrix(lessons.documents.counts), lessons.relevant.astype(int))
@@ -164,7 +164,7 @@ def _choose_features(lessons: Lessons, pool: Rows, most: int | None) -> Features
 
 def _recruit(
     lessons: Lessons,
-    features: Features,
+    features: TermFeatures,
     pool: sparse.csr_array,
     weight: float,
     params: Params,

@@ -10,7 +10,7 @@ from scipy import sparse
 from core.arrays import Arrays, Floats, Ints, nested, part
 from core.bounds import check_number, check_whole
 from core.measures import average_precision
-from core.methods.features import Features, highest, variances
+from core.methods.features import TermFeatures, highest, variances
 from core.methods.rbf import RIDGE, Centres, Output, fit_output, place_centres
 from core.models.background import decide_with
 from core.models.base import Decision, Goal, Lessons, Model, Progress
@@ -81,7 +81,7 @@ class Params:
 
 @dataclass(frozen=True, eq=False)
 class HiddenLayer(Trained):
-    features: Features
+    features: TermFeatures
     centres: Centres
     settlers: Ints
     """The sorted fingerprints of the documents that the centres settled among."""
@@ -127,7 +127,7 @@ class HiddenLayer(Trained):
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         return cls(
-            Features.from_arrays(arrays),
+            TermFeatures.from_arrays(arrays),
             Centres.from_arrays(arrays),
             arrays["settlers"],
             arrays["shares"],
@@ -161,7 +161,7 @@ def train(lessons: Lessons, unlabelled: Rows, params: Params, progress: Progress
     """Choose the terms and place the centres, after a search if `params` asks for one."""
     progress(0)
     lessons, pool = lessons.ordered(), draw_pool(unlabelled, lessons, POOL_SIZE, params.seed)
-    features = Features.of(Rows.join([lessons.documents.counts, pool]))
+    features = TermFeatures.of(Rows.join([lessons.documents.counts, pool]))
     background = pool.take(np.arange(min(len(pool), BACKGROUND_SIZE)))
     found: dict[str, float] = {}
     searched = 0.9 if params.search_centres or params.search_variance_thresholds else 0.0
@@ -175,7 +175,7 @@ def train(lessons: Lessons, unlabelled: Rows, params: Params, progress: Progress
 
 
 def _place(
-    lessons: Lessons, background: Rows, features: Features, params: Params, progress: Progress
+    lessons: Lessons, background: Rows, features: TermFeatures, params: Params, progress: Progress
 ) -> HiddenLayer:
     chance = np.random.default_rng(params.seed)
     relevant, irrelevant = (
@@ -185,11 +185,9 @@ def _place(
     counts = Rows.join([relevant, irrelevant, background])
     features = features.select(_varying(features.matrix(counts), params))
     documents = features.matrix(counts)
-    relevant_seeds = min(
-        len(relevant), max(int(RELEVANT_SEEDS * params.centres), params.centres - len(counts) + len(relevant))
-    )
     others = len(relevant) + chance.permutation(len(counts) - len(relevant))
-    seeds = np.append(np.arange(relevant_seeds), others)[: params.centres]
+    wanted = max(int(RELEVANT_SEEDS * params.centres), params.centres - len(others))
+    seeds = np.append(np.arange(min(len(relevant), wanted)), others)[: params.centres]
     centres = place_centres(documents, documents[seeds], progress=progress)
     measures = {
         "centres": len(centres),
@@ -207,7 +205,7 @@ def _varying(documents: sparse.csr_array, params: Params) -> Ints:
 
 
 def _search(
-    lessons: Lessons, background: Rows, features: Features, params: Params, progress: Progress
+    lessons: Lessons, background: Rows, features: TermFeatures, params: Params, progress: Progress
 ) -> tuple[Params, dict[str, float]]:
     """The candidate that ranks held-out labels best. The paper chose on its test results; this does not."""
     grid = product(

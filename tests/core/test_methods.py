@@ -6,13 +6,13 @@ from scipy import sparse
 
 from core.arrays import unit
 from core.methods import profiles, trails
-from core.methods.features import Features, information_gains, variances
-from core.methods.pheromone import UNASSIGNED, Rules, densities, deposits, self_train
+from core.methods.features import TermFeatures, information_gains, variances
+from core.methods.pheromone import UNASSIGNED, JoiningRules, densities, deposits, self_train
 from core.methods.rbf import Centres, fit_output, median_squared_distance, place_centres
 from tests import news
 from tests.core.classroom import UNLABELLED
 
-DOCUMENTS = Features.of(UNLABELLED).matrix(UNLABELLED)
+DOCUMENTS = TermFeatures.of(UNLABELLED).matrix(UNLABELLED)
 CLASSES = np.arange(len(UNLABELLED)) % len(news.TOPICS)
 
 
@@ -76,7 +76,9 @@ def test_a_deposit_is_a_cosine_times_a_gaussian():
 
 
 def test_self_training_beats_the_labels_alone():
-    joined = self_train(DOCUMENTS[:6], CLASSES[:6], DOCUMENTS[6:120], Rules(), np.random.default_rng(0))
+    joined = self_train(
+        DOCUMENTS[:6], CLASSES[:6], DOCUMENTS[6:120], JoiningRules(), np.random.default_rng(0)
+    )
     assert (joined == CLASSES[6:120]).mean() > 0.9
 
     def lead(ants, colonies):
@@ -88,13 +90,12 @@ def test_self_training_beats_the_labels_alone():
 
 def test_an_ant_joins_at_random_among_few_candidates_and_waits_among_many():
     labelled, classes = rows(*np.eye(5)[:4]), np.arange(4)
-    chance, rules = np.random.default_rng(0), Rules(joining="random")
+    chance, rules = np.random.default_rng(0), JoiningRules(joining="random")
     torn = rows(*[[1, 0.99, 0, 0, 0]] * 30)
     assert set(self_train(labelled, classes, torn, rules, chance)) == {0, 1}
-    assert set(self_train(labelled, classes, torn, Rules(), chance)) == {0}
-    assert set(self_train(labelled, classes, rows([1, 1, 1, 0, 0], [0, 0, 0, 0, 1]), rules, chance)) == {
-        UNASSIGNED
-    }
+    assert set(self_train(labelled, classes, torn, JoiningRules(), chance)) == {0}
+    undecided = rows([1, 1, 1, 0, 0], [0, 0, 0, 0, 1])
+    assert set(self_train(labelled, classes, undecided, rules, chance)) == {UNASSIGNED}
 
 
 def test_a_sampled_trail_is_close_to_the_exact_one(monkeypatch):
