@@ -13,7 +13,7 @@ from app.schemas.sources import LONGEST_NAME
 
 _LONGEST_URL = 8000
 _LONGEST_NOTE = 500
-_MOST_TAGS = 50
+_MOST_CATEGORIES = 50
 _EARLIEST = datetime(1000, 1, 2, tzinfo=UTC)
 
 
@@ -67,7 +67,7 @@ def document(
         published = None
     notes = {
         "author": storable(author, _LONGEST_NOTE),
-        "tags": [storable(tag, _LONGEST_NOTE) for tag in tags[:_MOST_TAGS]],
+        "tags": [storable(tag, _LONGEST_NOTE) for tag in tags[:_MOST_CATEGORIES]],
     }
     metadata = {name: note for name, note in notes.items() if note} or None
     return DocumentIn(

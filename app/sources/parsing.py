@@ -21,6 +21,8 @@ ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, text
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml")
 _ENTITY_VALUE = re.compile(rb"<!ENTITY\s+\S{1,200}\s+\"([^\"]*)")
 _LARGE_REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,})|([0-9]{5,}));")
+# Comments and closed sections are passed over, so the group holds only a `<![` that nothing closes.
+_SECTION = re.compile(rb"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?\]\]>|<!\[(?!CDATA\[)[^<>]*>|(<!\[)")
 _MOST_EXPANDED_BYTES = 50 * 2**20
 
 
@@ -61,6 +63,9 @@ class Feed:
             )
         except (ValueError, OverflowError, LookupError, AssertionError) as error:
             raise VisitError("The feed's XML is too broken to read.") from error
+        # feedparser would drop all later entries without a word.
+        if self.is_feed and self._parsed.bozo and any(section[1] for section in _SECTION.finditer(xml)):
+            raise VisitError("The feed has a `<![` that is never closed. Tell its publisher.")
         # Links are shown to everyone, so they must not inherit a credential.
         self._base = str(fetched.url.copy_with(userinfo=b"", query=None))
 

@@ -67,6 +67,27 @@ def test_one_broken_reference_does_not_cost_the_feed(reference):
     assert "Wheat" in [document.title for document in documents(body)]
 
 
+def with_markup(markup):
+    """Three entries, of which the second holds some markup as it is."""
+    return rss([{"title": "a"}, {"title": "b", "text": "HERE"}, {"title": "c"}]).replace(b"HERE", markup)
+
+
+@pytest.mark.parametrize("markup", [b"<![CDATA[ x", b"<![CDATA[x]>", b"<![if x", b"<![CDATA[x]]> <![ y"])
+def test_an_unclosed_section_is_named_and_costs_no_entry_silently(markup):
+    with pytest.raises(VisitError, match="never closed"):
+        feed(with_markup(markup))
+
+
+@pytest.mark.parametrize("markup", [b"<![CDATA[ <![\n ]]>", b"<!-- <![ -->", b"<![if x]>y<![endif]>"])
+def test_a_closed_section_passes_even_in_broken_xml(markup):
+    assert [document.title for document in documents(with_markup(markup + b" & "))] == [*"cba"]
+
+
+def test_a_page_with_an_unclosed_section_still_names_its_feed():
+    page = b'<html><head><link rel="alternate" type="application/rss+xml" href="/rss"></head><![ </html>'
+    assert feed(page).advertised == "https://news.example/rss"
+
+
 def test_a_body_is_never_taken_for_a_file_name(tmp_path):
     (tmp_path / "feed.xml").write_bytes(rss([{"title": "On disk"}]))
     assert not feed(bytes(tmp_path / "feed.xml")).is_feed
