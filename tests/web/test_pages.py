@@ -198,6 +198,14 @@ def test_retraining_shows_progress_and_versions_can_be_switched(page, visit, rea
     assert reader.stats("crops")["serving"] == "adaptive"
 
 
+def test_a_job_for_implied_votes_is_not_shown_as_training(page, visit, crops):
+    job = {"id": "1", "kind": "implied", "profile": "crops", "state": "queued", "progress": 0}
+    page.route("**/v1/jobs?*", lambda request: request.fulfill(json={"items": [job], "more": False}), times=1)
+    visit("profiles/crops/training")
+    expect(page.get_by_role("button", name="Retrain")).to_be_visible()
+    assert not page.get_by_role("progressbar").is_visible()
+
+
 def test_a_reader_is_told_who_may_add_sources(page, visit):
     visit("sources")
     expect(page.get_by_text("Only an admin can add feeds.")).to_be_visible()

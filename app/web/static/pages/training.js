@@ -65,7 +65,7 @@ export async function training({ profile, me, signal }) {
   const choices = h("div.pair", field("Method", kind), field("Switch to it", promote));
   const start = async () => follow(await post("jobs", { kind: kind.value, profile: profile.id, promote: promote.value }));
   const [active] = await Promise.all([all("jobs", { state: "active", user: me.user }), showVersions()]);
-  const underWay = active.find((each) => each.profile === profile.id);
+  const underWay = active.find((each) => each.profile === profile.id && each.kind in NAMES);
   if (underWay) await follow(underWay);
   poll(POLL_SECONDS, signal, async () => isActive(job) && follow(await get(route("jobs", job.id))));
   return [
