@@ -16,12 +16,9 @@ def freeze(run: Run) -> None:
         after = max(profile.born_after, labels.last_set_aside(connection, profile.number))
         judged = set(labels.in_force(connection, profile.number).documents.tolist())
         delivered = Ledger(connection, after).of_profile(profile.number, newest_first=True)
-        latest = islice(
-            (arrival for arrival, _ in delivered if arrival not in judged), implied_count(up, down, unjudged)
-        )
+        count, relevant = implied_count(up, down, unjudged), bool(implied_vote(up, down, unjudged))
+        latest = islice((arrival for arrival, _ in delivered if arrival not in judged), count)
         documents = set(matches.documents_of(connection, list(latest)).values())
-        implied.replace(
-            connection, profile.number, dict.fromkeys(documents, bool(implied_vote(up, down, unjudged)))
-        )
+        implied.replace(connection, profile.number, dict.fromkeys(documents, relevant))
         profiles.change(connection, [profile.number], implied_at=unjudged if documents else 0)
         run.succeed(connection, documents=len(documents))

@@ -38,10 +38,8 @@ def train(run: Run) -> None:
             space, profile = installation.read(connection).space, run.profile(connection)
             serving = models.chosen_version(connection, profile)
         fitter = Fitter(database, space, load_space(database, space))
-        settings, params = (
-            ProfileSettings.model_validate(profile.settings),
-            training_params(job.kind, job.params),
-        )
+        settings = ProfileSettings.model_validate(profile.settings)
+        params = training_params(job.kind, job.params)
         lessons, numbers, counts = fitter.taught(profile, settings)
         if lack := shortfall(job.kind, counts):
             raise Invalid(lack)

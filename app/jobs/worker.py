@@ -30,7 +30,8 @@ class Worker:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database, self._id = database, uuid.uuid4().hex
         self._beats, self._beaten_at = 0, 0.0
-        self._last_moved: dict[str, tuple[int, int]] = {}
+        self._first_seen: dict[tuple[str, int], int] = {}
+        """For each worker's id and count of beats, the beat of this worker that first saw them."""
         self._submitted: set[str] = set()
         # Nobody could take over a workflow from a worker that died before its first beat.
         with database.write() as connection:
@@ -60,11 +61,8 @@ class Worker:
                     connection, id, "failed", error="Its worker or the database kept failing. Start it again."
                 )
         self._beats, self._beaten_at = self._beats + 1, time.monotonic()
-        moved = {id: (count, self._beats) for id, count in counts.items()}
-        self._last_moved = moved | {
-            id: last for id, last in self._last_moved.items() if last[0] == counts.get(id)
-        }
-        if dead := [id for id, (_, at) in self._last_moved.items() if self._beats - at >= MISSED_BEATS]:
+        self._first_seen = {pulse: self._first_seen.get(pulse, self._beats) for pulse in counts.items()}
+        if dead := [id for (id, _), at in self._first_seen.items() if self._beats - at >= MISSED_BEATS]:
             self._workflows.take_over(dead)
             with self._database.write() as connection:
                 jobs.forget_workers(connection, dead)

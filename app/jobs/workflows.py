@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
-from typing import Self
+from typing import Any, Self
 
 from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
 from sqlalchemy.exc import OperationalError
@@ -45,6 +45,11 @@ def attempt_job(database: Database, id: str) -> None:
         with database.write() as connection:
             jobs.finish(connection, id, "failed", error=reason)
     memory.release()
+
+
+def _ended(**filters: Any) -> list[str]:
+    found = DBOS.list_workflows(status=_ENDED, load_input=False, load_output=False, **filters)
+    return [workflow.workflow_id for workflow in found]
 
 
 class Workflows:
@@ -115,19 +120,11 @@ class Workflows:
             DBOS.wake_queue(queue)
 
     def ended(self, ids: Collection[str]) -> list[str]:
-        found = (
-            DBOS.list_workflows(workflow_ids=list(ids), status=_ENDED, load_input=False, load_output=False)
-            if ids
-            else []
-        )
-        return [workflow.workflow_id for workflow in found]
+        return _ended(workflow_ids=list(ids)) if ids else []
 
     def take_over(self, workers: list[str]) -> None:
         DBOS.recover_workflows(workers)
 
     def forget_old(self) -> None:
         before = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
-        old = DBOS.list_workflows(
-            status=_ENDED, end_time=before, limit=500, load_input=False, load_output=False
-        )
-        DBOS.delete_workflows([workflow.workflow_id for workflow in old])
+        DBOS.delete_workflows(_ended(end_time=before, limit=500))
