@@ -33,13 +33,17 @@ def _named(connection: Connection, profile: Profile, id: str) -> Webhook:
     raise NotFound(f"This profile has no webhook {id[:100]!r}. List its webhooks.", field="webhook")
 
 
+def _check_unused(connection: Connection, profile: Profile, url: str) -> None:
+    if known := webhooks.where(connection, profile=profile.number, url=url):
+        raise Conflict(f"The webhook {known[0].id} has this URL already. Remove it first.", field="url")
+
+
 def create(engine: Engine, user: str, id: str, wanted: WebhookIn) -> NewWebhook:
     addresses.check(wanted.url, engine.settings.allowed_networks)
     secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     with engine.database.write() as connection:
         profile = profile_service.named(connection, user, id)
-        if known := webhooks.where(connection, profile=profile.number, url=wanted.url):
-            raise Conflict(f"The webhook {known[0].id} has this URL already. Remove it first.", field="url")
+        _check_unused(connection, profile, wanted.url)
         last = installation.read(connection).last_arrival
         cursor = max(profile.born_after, min(int(wanted.after or last), last))
         webhook = Webhook(
@@ -64,6 +68,8 @@ def retry(engine: Engine, profile: Profile, id: str, wanted: WebhookRetry) -> We
         values["url"] = wanted.url
     with engine.database.write() as connection:
         webhook = _named(connection, profile, id)
+        if wanted.url and wanted.url != webhook.url:
+            _check_unused(connection, profile, wanted.url)
         if wanted.skip:
             waiting = outputs.outbox(connection, webhook, installation.read(connection).last_arrival)
             values["cursor"] = next(waiting, webhook.cursor)

@@ -80,6 +80,8 @@ def test_a_stuck_webhook_can_skip_a_match_or_move(api, server):
     api.call("POST", retry, {"url": elsewhere})
     assert send(api)["state"] == "ok"
     assert (sent(server), sent(server, "/elsewhere")) == ([*"ab"], ["c"])
+    taken = api.call("POST", HOOKS, {"url": server.serve("/taken")})["url"]
+    assert api.request("POST", retry, {"url": taken}).status_code == 409
 
 
 def test_only_an_admin_adds_a_url_and_it_goes_with_the_user(api, server):
