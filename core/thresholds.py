@@ -42,13 +42,16 @@ def decide(
     unjudged = sample_margins[space.unjudged(lessons.keys)]
     curve = corrected(guess(lessons, held_out, unjudged, sample_margins, span), lessons, held_out, unjudged)
     count = max(float(lessons.weights[lessons.relevant].sum()), 1)
-    cut = curve.midpoint + curve.width * (BALANCED_LOG_ODDS - CURIOSITY / count**0.5)
+    curiosity = curve.width * CURIOSITY / count**0.5
+    cut = curve.midpoint + curve.width * BALANCED_LOG_ODDS - curiosity
     if span:
         least = LEAST_LIKENESS / count**0.5 / (1 + len(sample_margins) / LIKENESS_HALVED_AT)
         lowest, highest = (span.blank + share * (span.taught - span.blank) for share in (least, NEAR_COPY))
         flood_line = _flood_line(held_out[lessons.relevant], sample_margins)
         shift = min(max(cut, lowest, flood_line), highest) - cut
-        curve, cut = Curve(curve.midpoint + shift, curve.width), cut + shift
+        # A guard that only takes back curiosity says nothing of the odds.
+        moved = shift - min(max(shift, 0), curiosity)
+        curve, cut = Curve(curve.midpoint + moved, curve.width), cut + shift
     if goal.kind != "balanced" and len(sample_margins) and (goal.kind != "per_day" or space.per_day):
         cut = _aimed(goal, curve, lessons, held_out, unjudged, space)
     return Decision(1 / curve.width, -curve.midpoint / curve.width, cut)

@@ -10,7 +10,7 @@ import numpy as np
 from app.files.records import Record, read_records
 from benchmarks.methods.corpus import load
 from benchmarks.quality import protocols
-from benchmarks.quality.peers import LIBRARIES, Features, Peer
+from benchmarks.quality.peers import LIBRARIES, Peer, Weighted
 from benchmarks.quality.protocols import (
     LONGEST_STREAM,
     LOT,
@@ -85,7 +85,7 @@ def _replayed(start: Start, readers: Mapping[str, Reader], count: int) -> dict[s
 
 
 def _peers(records: Sequence[Record]) -> Iterator[tuple[str, list[Start]]]:
-    features = Features(records)
+    features = Weighted(records)
 
     def start(name: str, threshold: float) -> AbstractContextManager[Filter]:
         return nullcontext(Peer(features, LIBRARIES[name], threshold))

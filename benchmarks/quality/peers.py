@@ -26,7 +26,7 @@ FIRST_REPEATS = 10
 Row = dict[int, float]
 
 
-class Features:
+class Weighted:
     """A corpus in log-TF-IDF."""
 
     def __init__(self, records: Sequence[Record]) -> None:
@@ -39,7 +39,7 @@ class Features:
 class Refitted:
     """scikit-learn's LinearSVC, fitted anew on all labels after each round."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Weighted) -> None:
         self._matrix, self._model = features.matrix, LinearSVC(class_weight="balanced", random_state=0)
         self._labels: dict[int, bool] = {}
 
@@ -54,7 +54,7 @@ class Refitted:
 class Online(ABC):
     """A learner that sees each label once."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Weighted) -> None:
         self._rows, self._is_new = features.rows, True
 
     @abstractmethod
@@ -79,7 +79,7 @@ class Online(ABC):
 class River(Online):
     """River's logistic regression."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Weighted) -> None:
         super().__init__(features)
         self._model = linear_model.LogisticRegression(optim.SGD(2))
 
@@ -93,7 +93,7 @@ class River(Online):
 class Wabbit(Online):
     """Vowpal Wabbit with logistic loss and plain gradient steps."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Weighted) -> None:
         super().__init__(features)
         self._model = Workspace(
             quiet=True, loss_function="logistic", link="logistic", sgd=True, power_t=0, learning_rate=2
@@ -112,7 +112,7 @@ def _example(row: Row) -> str:
 
 @dataclass(frozen=True)
 class Library:
-    learner: Callable[[Features], Refitted | Online]
+    learner: Callable[[Weighted], Refitted | Online]
     thresholds: tuple[float, ...]
     """Each is tried, and the best on the corpus is reported."""
 
@@ -125,7 +125,7 @@ LIBRARIES = {
 
 
 class Peer:
-    def __init__(self, features: Features, library: Library, threshold: float) -> None:
+    def __init__(self, features: Weighted, library: Library, threshold: float) -> None:
         self._features, self._library, self._threshold = features, library, threshold
         self._learners: dict[str, Refitted | Online] = {}
         self._judged: dict[str, list[int]] = {}
