@@ -91,12 +91,12 @@ class River(Online):
 
 
 class Wabbit(Online):
-    """Vowpal Wabbit with logistic loss and plain gradient steps."""
+    """Vowpal Wabbit with logistic loss and plain steps, and without a bias, which would swing at each."""
 
     def __init__(self, features: Weighted) -> None:
         super().__init__(features)
         self._model = Workspace(
-            quiet=True, loss_function="logistic", link="logistic", sgd=True, power_t=0, learning_rate=2
+            "--quiet --loss_function logistic --link logistic --sgd --power_t 0 -l 2 --noconstant"
         )
 
     def _learn_one(self, row: Row, relevant: bool) -> None:
