@@ -25,8 +25,8 @@ def _steps(page: Page, url: str) -> dict[str, Callable[[int], None]]:
         shown("article")
 
     def vote(_: int) -> None:
-        with page.expect_response("**/v1/feedback"):
-            page.locator("article button[aria-pressed=false]").first.dispatch_event("click")
+        page.evaluate("document.querySelector('article button.thumb').click()")
+        shown("main:not(:has(.judging))")
 
     def turn_to(place: str, selector: str) -> Callable[[int], None]:
         def turn(number: int) -> None:
@@ -40,7 +40,7 @@ def _steps(page: Page, url: str) -> dict[str, Callable[[int], None]]:
 
     return {
         "Load the page, to the first document": load,
-        "A vote, until it is stored": vote,
+        "A vote, to the next document": vote,
         "Turn to another profile": turn_to("", "article"),
         "Turn to a profile's stats": turn_to("/stats", "main svg[role=img]"),
     }
