@@ -71,7 +71,7 @@ def guess(lessons: Lessons, held_out: Floats, unjudged: Floats, sample: Floats, 
     blank = span.blank if span else min(held_out.min(), sample.min(initial=np.inf))
     usual = float(np.median(np.append(sample, [blank] * BEST_FEW)))
     found, weights = held_out[lessons.relevant] - usual, lessons.weights[lessons.relevant]
-    count, mean = max(weights.sum(), 1), np.average(found, weights=weights)
+    count, mean = max(weights.sum(), 1), found @ weights / weights.sum()
     best = np.sort(unjudged)[-BEST_FEW:].mean() - usual if len(unjudged) else mean
     level = max(mean + (BEST_SHARE * best - mean) / count, 1e-6)
     whole = max(span.taught - blank, 1e-6) if span else level
@@ -79,7 +79,7 @@ def guess(lessons: Lessons, held_out: Floats, unjudged: Floats, sample: Floats, 
     misses = near_misses((held_out[~lessons.relevant] - usual) / level, lessons.weights[~lessons.relevant])
     share = MIDPOINT + UNCONTESTED * (1 - _trust(lessons)) * count / (count + UNCONTESTED_HALF_AT)
     share *= 1 - SMALL_SAMPLE_DISCOUNT * SMALL_SAMPLE / (SMALL_SAMPLE + len(sample))
-    midpoint = share * level - SCATTER * np.sqrt(np.average((found - mean) ** 2, weights=weights))
+    midpoint = share * level - SCATTER * np.sqrt((found - mean) ** 2 @ weights / weights.sum())
     midpoint += whole * (LEAST_MIDPOINT + FALSE_ALARMS * (misses + 1) / (misses + count + 2))
     if not (lessons.origins[lessons.relevant] == Origin.LABEL).any():
         midpoint += whole * UNPROVEN / count

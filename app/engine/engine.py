@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.5
 RELEASE_SECONDS = 5
-BUSY_ARRIVALS = 100
-"""While so many come between two turns, queues are not made ready: the stream goes first."""
+BUSY_RATE = 100
+"""While so many documents come in a second, queues are not made ready: the stream goes first."""
 
 
 class Engine:
@@ -30,6 +30,7 @@ class Engine:
         self.roster, self.follower, self.recent = Roster(database), Follower(database), Recent(database)
         self.intake = Intake(database, self.roster, self.follower)
         self._stopping, self._with_queues = threading.Event(), False
+        self._looks = [(time.monotonic(), 0)]
         self._tender = threading.Thread(target=self._tend, name="tender", daemon=True)
 
     def choose_indexing(self) -> None:
@@ -62,15 +63,24 @@ class Engine:
         self._stopping.set()
         self._tender.join()
 
+    def _is_quiet(self) -> bool:
+        """By the stream's rate since the look before last, as a moment may pass with none even in a flood."""
+        now, position = time.monotonic(), self.follower.position
+        if now - self._looks[-1][0] >= IDLE_SECONDS:
+            self._looks = [self._looks[-1], (now, position)]
+        then, before = self._looks[0]
+        return position - before < BUSY_RATE * (now - then)
+
     def _tend(self) -> None:
-        more, released_at, position = True, 0.0, 0
+        more, released_at = True, 0.0
         while not self._stopping.wait(0.001 if more else IDLE_SECONDS):
             more = False
             try:
                 more = self.roster.tend() | self.follower.step()
-                before, position = position, self.follower.position
-                if self._with_queues and not more and position - before < BUSY_ARRIVALS:
-                    more = self.recent.warm(self.roster.lineup([]).fitter, position, len(self.roster))
+                if self._with_queues and not more and self._is_quiet():
+                    more = self.recent.warm(
+                        self.roster.lineup([]).fitter, self.follower.position, len(self.roster)
+                    )
                 if time.monotonic() - released_at > RELEASE_SECONDS:
                     memory.release()
                     released_at = time.monotonic()

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +88,13 @@ class Taught(NamedTuple):
     counts: labels.Counts
 
 
+def _from_writing(space: Space, texts: tuple[tuple[str, Origin], ...]) -> Taught:
+    own = Encoded.of(space, range(-1, -1 - len(texts), -1), [("", text) for text, _ in texts])
+    origins = np.array([origin for _, origin in texts], int)
+    lessons = Lessons(own.vectors, np.ones(len(own), bool), np.ones(len(own)), origins, own.keys)
+    return Taught(lessons, own.numbers, labels.Counts())
+
+
 class Fitter:
     """Fits models in one space."""
 
@@ -97,6 +104,7 @@ class Fitter:
             CACHED_DOCUMENTS, getsizeof=lambda encoded: min(len(encoded) + 5, CACHED_DOCUMENTS)
         )
         self._versions: LRUCache[tuple[int, int], tuple[str, Learner]] = LRUCache(16)
+        self._written = lru_cache(8)(partial(_from_writing, space))
         self._caching = threading.Lock()
 
     def _stored(self, profile: int, numbers: Ints) -> Encoded:
@@ -141,12 +149,12 @@ class Fitter:
         texts, judged = written(settings), profile and self._judged(profile, settings)
         if judged and not texts:
             return judged
-        own = Encoded.of(self.space, range(-1, -1 - len(texts), -1), [("", text) for text, _ in texts])
-        origins = np.array([origin for _, origin in texts], int)
-        lessons = Lessons(own.vectors, np.ones(len(own), bool), np.ones(len(own)), origins, own.keys)
+        own = self._written(tuple(texts))
         if not judged:
-            return Taught(lessons, own.numbers, labels.Counts())
-        return Taught(judged.lessons.joined(lessons), np.append(judged.numbers, own.numbers), judged.counts)
+            return own
+        return Taught(
+            judged.lessons.joined(own.lessons), np.append(judged.numbers, own.numbers), judged.counts
+        )
 
     def _trained(self, profile: int, version: int) -> tuple[str, Learner] | None:
         with self._caching:

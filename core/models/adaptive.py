@@ -75,7 +75,7 @@ def _numbered(space: Space, lessons: Lessons) -> tuple[Ints, Features]:
         values, meaning = values.copy(), meaning.copy()
         values[documents.counts.starts[row] : documents.counts.starts[row + 1]] = description.values
         # Where the stream does not know "knitting", the meaning of "knitting patterns" is that of "patterns".
-        meaning[row] *= (description.matrix(space.vocabulary).data ** 2).sum()
+        meaning[row] *= description.values**2 @ (space.vocabulary.columns(description.terms) >= 0)
     features = Features(documents.counts.starts, columns.view(np.uint32), values, meaning)
     return np.concatenate([known.terms, others.terms]), features
 
