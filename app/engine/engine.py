@@ -19,6 +19,8 @@ from app.storage.database import Database
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 0.5
+WARMING_REST_SECONDS = 0.15
+"""Encoding a block slows the requests beside it, so most of the time is left to them."""
 RELEASE_SECONDS = 5
 BUSY_RATE = 100
 """While so many documents come in a second, queues are not made ready: the stream goes first."""
@@ -71,16 +73,22 @@ class Engine:
         then, before = self._looks[0]
         return position - before < BUSY_RATE * (now - then)
 
+    def _take_turn(self) -> float:
+        """Do a little of what requests would otherwise wait for, and give the seconds to rest."""
+        if self.roster.tend() | self.follower.step():
+            return 0.001
+        if self._with_queues and self._is_quiet():
+            fitter = self.roster.lineup([]).fitter
+            if self.recent.warm(fitter, self.follower.position, len(self.roster)):
+                return WARMING_REST_SECONDS
+        return IDLE_SECONDS
+
     def _tend(self) -> None:
-        more, released_at = True, 0.0
-        while not self._stopping.wait(0.001 if more else IDLE_SECONDS):
-            more = False
+        rest = released_at = 0.0
+        while not self._stopping.wait(rest):
+            rest = IDLE_SECONDS
             try:
-                more = self.roster.tend() | self.follower.step()
-                if self._with_queues and not more and self._is_quiet():
-                    more = self.recent.warm(
-                        self.roster.lineup([]).fitter, self.follower.position, len(self.roster)
-                    )
+                rest = self._take_turn()
                 if time.monotonic() - released_at > RELEASE_SECONDS:
                     memory.release()
                     released_at = time.monotonic()
