@@ -1,6 +1,6 @@
 """Context vectors: what each term means, as the sum of the contexts that it was seen in."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from typing import Any, Literal, Self, get_args
 
@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core import index_vectors
-from core.arrays import Arrays, Floats, Ints, unit
+from core.arrays import Floats, Ints, unit
 from core.bounds import check_whole
 from core.census import Census
 from core.rows import Rows, Vocabulary, find_columns, project
+from core.sums import Sums, fill
 from core.text.terms import Terms
 
 Variant = Literal["RI", "wRI", "TRI", "RRI"]
@@ -23,14 +24,14 @@ SLICE_ROWS = 2_000
 
 @dataclass(frozen=True)
 class RandomIndexing:
-    """How context vectors are made. They take up to `4 * dimension * max_terms` bytes."""
+    """How context vectors are made. They take from one to five times `dimension * max_terms` bytes."""
 
     variant: Variant = "RI"
     """A term's contexts: its documents (RI), its neighbours (wRI), its documents' other terms (TRI), or its
     documents' own vectors (RRI)."""
     subtract_mean: bool = False
     """Take the vocabulary's mean vector from each context vector: the paper's "-MV" variants."""
-    dimension: int = 512
+    dimension: int = 1024
     nonzeros: int = 10
     window: int = 2
     """How many terms to either side are neighbours, for wRI."""
@@ -63,7 +64,8 @@ class ContextVectors:
     def __init__(self, settings: RandomIndexing) -> None:
         self.settings = settings
         self._census = Census(settings.max_terms)
-        self._table = np.zeros((settings.max_terms, settings.dimension), np.float32)
+        self.sums = Sums.zeros(settings.max_terms, settings.dimension)
+        """By column, the plain sums: neither scaled nor with the mean subtracted."""
         self._vocabulary: Vocabulary | None = None
         self._scales_and_means: dict[bool, tuple[Floats, Floats]] = {}
 
@@ -92,11 +94,6 @@ class ContextVectors:
     def names(self) -> list[str]:
         return self._census.names
 
-    @property
-    def vectors(self) -> Floats:
-        """By column, the plain sums: neither scaled nor with the mean subtracted."""
-        return self._table[: len(self._census)]
-
     def update(self, terms: Terms, keys: Ints) -> None:
         """Add documents. Each one's index vector comes from its key, a stable hash of its content."""
         if len(keys) != len(terms):
@@ -108,7 +105,7 @@ class ContextVectors:
             self._add(terms, keys, columns, first, stop)
             if stop == len(terms):
                 return
-            self._evict()
+            self.sums.compact(*self._census.evict(), len(self._census))
             first, just_evicted = stop, True
 
     def _add(self, terms: Terms, keys: Ints, columns: Ints, first: int, stop: int) -> None:
@@ -116,7 +113,7 @@ class ContextVectors:
         if settings.variant == "wRI":
             rows = terms.sequence
             columns = find_columns(self._census.slots, rows.terms)
-        entries = self._table, settings.nonzeros, rows.starts[first : stop + 1], columns, rows.values
+        entries = self.sums, settings.nonzeros, rows.starts[first : stop + 1], columns, rows.values
         if settings.variant == "wRI":
             index_vectors.add_windows(*entries, rows.terms, settings.window)
         elif settings.variant == "TRI":
@@ -124,12 +121,6 @@ class ContextVectors:
         else:
             # RRI keeps RI's sums until it is finished, so that `nearest` has an answer meanwhile.
             index_vectors.add_documents(*entries, keys[first:stop])
-
-    def _evict(self) -> None:
-        size = len(self._census)
-        holes, movers = self._census.evict()
-        self._table[holes] = self._table[movers]
-        self._table[len(self._census) : size] = 0
 
     def finished(self, batches: Callable[[], Iterable[Terms]]) -> "ContextVectors":
         """The vectors that a space is built from. Only RRI has work left, and calls `batches` once a pass."""
@@ -153,21 +144,23 @@ class ContextVectors:
                 else:
                     documents = previous.embed(counts.valued(weights))
                 index_vectors.add_vectors(
-                    reflection._table, counts.starts, columns, counts.values, unit(documents)
+                    reflection.sums, counts.starts, columns, counts.values, unit(documents)
                 )
             previous = reflection
         return reflection
 
     def scales_and_mean(self, *, unit_terms: bool = True) -> tuple[Floats, Floats]:
-        """A term stands for `scales[column] * vectors[column] - mean`; the mean is 0 unless subtracted."""
+        """A term stands for `scales[column] * sums[column] - mean`; the mean is 0 unless subtracted."""
         if unit_terms not in self._scales_and_means:
-            scales = np.ones(len(self.vectors), np.float32)
+            count = len(self._census)
+            scales = np.ones(count, np.float32)
             if unit_terms:
-                squares = np.einsum("ij,ij->i", self.vectors, self.vectors)
+                squares = np.concatenate([np.vecdot(block, block) for block in self.sums.blocks(count)])
                 scales = np.divide(1, np.sqrt(squares), out=np.zeros_like(scales), where=squares > 0)
             mean: Floats = np.zeros(self.settings.dimension, np.float32)
             if self.settings.subtract_mean:
-                mean = scales @ self.vectors / max(len(scales), 1)
+                every = np.array([0, count]), np.arange(count, dtype=np.int32)
+                mean = self.sums.project(*every, scales)[0] / max(count, 1)
             self._scales_and_means[unit_terms] = scales, mean
         return self._scales_and_means[unit_terms]
 
@@ -175,7 +168,7 @@ class ContextVectors:
         """Each document as the weighted sum of its terms' context vectors. Unknown terms add nothing."""
         scales, mean = self.scales_and_mean(unit_terms=unit_terms)
         columns = self.vocabulary.columns(documents.terms)
-        sums = project(documents.starts, columns, documents.values * _by_column(scales, columns), self._table)
+        sums = self.sums.project(documents.starts, columns, documents.values * _by_column(scales, columns))
         if self.settings.subtract_mean:
             known = np.minimum(columns, 0)
             sums -= project(documents.starts, known, documents.values, mean[None])
@@ -188,23 +181,24 @@ class ContextVectors:
         if column < 0:
             return []
         scales, mean = self.scales_and_mean()
-        target = unit(scales[column] * self.vectors[column] - mean)
+        target = unit(scales[column] * self.sums.take(np.array([column]))[0] - mean)
+        products = [(block @ target, block @ mean) for block in self.sums.blocks(len(scales))]
+        with_target, with_mean = np.concatenate(products, axis=1) * scales
         # A scaled vector has length one, so its distance from the mean follows from one dot product.
-        squares = 1 - 2 * scales * (self.vectors @ mean) + mean @ mean
-        cosines = (scales * (self.vectors @ target) - mean @ target) / np.sqrt(np.maximum(squares, 1e-12))
+        squares = 1 - 2 * with_mean + mean @ mean
+        cosines = (with_target - mean @ target) / np.sqrt(np.maximum(squares, 1e-12))
         cosines[scales == 0] = cosines[column] = 0
         closest = np.argsort(-cosines, kind="stable")[:count].tolist()
         return [(self.names[near], min(float(cosines[near]), 1.0)) for near in closest if cosines[near] > 0]
 
-    def to_arrays(self) -> Arrays:
-        """Views of the state, good until the next update."""
+    def named_arrays(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        """The state, good until the next update. Each slice is made as it is asked for."""
         variant, *numbers = astuple(self.settings)
-        slices = {
-            f"vectors.{number}": self.vectors[start : start + SLICE_ROWS]
-            for number, start in enumerate(range(0, len(self.vectors), SLICE_ROWS))
-        }
-        settings: Arrays = {"settings": np.array([VARIANTS.index(variant), *numbers], np.int64)}
-        return settings | self._census.to_arrays() | slices
+        yield "settings", np.array([VARIANTS.index(variant), *numbers], np.int64)
+        yield from self._census.to_arrays().items()
+        columns = np.arange(len(self._census))
+        for number, start in enumerate(columns[::SLICE_ROWS]):
+            yield f"vectors.{number}", self.sums.take(columns[start : start + SLICE_ROWS])
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
@@ -212,8 +206,8 @@ class ContextVectors:
         variant, subtract_mean, *numbers = arrays["settings"].tolist()
         context = cls(RandomIndexing(VARIANTS[variant], bool(subtract_mean), *numbers))
         context._census = Census.from_arrays(arrays, context.settings.max_terms)
-        for number, start in enumerate(range(0, len(context.vectors), SLICE_ROWS)):
-            context.vectors[start : start + SLICE_ROWS] = arrays[f"vectors.{number}"]
+        for number, start in enumerate(range(0, len(context._census), SLICE_ROWS)):
+            fill(context.sums, start, arrays[f"vectors.{number}"])
         return context
 
 

@@ -2,12 +2,13 @@
 
 The variants are those of Fonseca Bruzón, López López and Medina Pagola, "Preliminary assessment of Random
 Indexing variants for Text Categorization in Online Learning Context" (2015). In each kernel, `columns` gives
-every entry's row of `table`, or -1 for a term that has none.
+every entry's row of `sums`, or -1 for a term that has none.
 """
 
 import numpy as np
 
 from core.arrays import Floats, Ints, kernel
+from core.sums import Sums, add_signed, spill_of
 
 
 @kernel
@@ -34,16 +35,13 @@ def _add(vector: Floats, positions: Ints, weight: float) -> None:
 
 
 @kernel
-def add_documents(
-    table: Floats, nonzeros: int, starts: Ints, columns: Ints, values: Floats, keys: Ints
-) -> None:
+def add_documents(sums: Sums, nonzeros: int, starts: Ints, columns: Ints, values: Floats, keys: Ints) -> None:
     """RI: each term gains the index vector of the document that it is in."""
     positions = np.empty(nonzeros, np.uint32)
     for row in range(len(starts) - 1):
-        _draw(keys[row], table.shape[1], positions)
-        for at in range(starts[row], starts[row + 1]):
-            if columns[at] >= 0:
-                _add(table[columns[at]], positions, values[at])
+        first, end = starts[row], starts[row + 1]
+        _draw(keys[row], sums.halves.shape[1], positions)
+        add_signed(sums, columns[first:end], values[first:end], positions)
 
 
 @kernel
@@ -58,16 +56,16 @@ def remove_index_vectors(vectors: Floats, nonzeros: int, keys: Ints) -> None:
 
 @kernel
 def add_windows(
-    table: Floats, nonzeros: int, starts: Ints, columns: Ints, values: Floats, terms: Ints, window: int
+    sums: Sums, nonzeros: int, starts: Ints, columns: Ints, values: Floats, terms: Ints, window: int
 ) -> None:
     """wRI: each occurrence gains the index vectors of the terms within `window` places of it."""
-    positions = np.empty(nonzeros, np.uint32)
+    positions, repeated = np.empty(nonzeros, np.uint32), np.empty(window, np.float32)
     for row in range(len(starts) - 1):
         for at in range(starts[row], starts[row + 1]):
-            _draw(terms[at], table.shape[1], positions)
-            for near in range(max(starts[row], at - window), min(starts[row + 1], at + window + 1)):
-                if near != at and columns[near] >= 0:
-                    _add(table[columns[near]], positions, values[at])
+            _draw(terms[at], sums.halves.shape[1], positions)
+            repeated[:] = values[at]
+            add_signed(sums, columns[max(starts[row], at - window) : at], repeated, positions)
+            add_signed(sums, columns[at + 1 : min(starts[row + 1], at + window + 1)], repeated, positions)
 
 
 @kernel
@@ -82,29 +80,27 @@ def sum_index_vectors(dimension: int, nonzeros: int, starts: Ints, terms: Ints, 
 
 
 @kernel
-def add_vectors(table: Floats, starts: Ints, columns: Ints, values: Floats, documents: Floats) -> None:
+def add_vectors(sums: Sums, starts: Ints, columns: Ints, values: Floats, documents: Floats) -> None:
     """RRI: each term gains the dense vector of the document that it is in."""
     for row in range(len(starts) - 1):
         document = documents[row]
         for at in range(starts[row], starts[row + 1]):
             if columns[at] >= 0:
-                vector, value = table[columns[at]], values[at]
+                vector, value = spill_of(sums, columns[at]), values[at]
                 for dimension in range(len(vector)):
                     vector[dimension] += value * document[dimension]
 
 
 @kernel
 def add_companions(
-    table: Floats, nonzeros: int, starts: Ints, columns: Ints, values: Floats, terms: Ints
+    sums: Sums, nonzeros: int, starts: Ints, columns: Ints, values: Floats, terms: Ints
 ) -> None:
     """TRI: each term gains the index vectors of all the other terms in its document."""
-    positions = np.empty(nonzeros, np.uint32)
+    positions, dimension = np.empty(nonzeros, np.uint32), sums.halves.shape[1]
     for row in range(len(starts) - 1):
         span = starts[row : row + 2]
-        add_vectors(
-            table, span, columns, values, sum_index_vectors(table.shape[1], nonzeros, span, terms, values)
-        )
+        add_vectors(sums, span, columns, values, sum_index_vectors(dimension, nonzeros, span, terms, values))
         for at in range(span[0], span[1]):
             if columns[at] >= 0:
-                _draw(terms[at], table.shape[1], positions)
-                _add(table[columns[at]], positions, -values[at] * values[at])
+                _draw(terms[at], dimension, positions)
+                _add(spill_of(sums, columns[at]), positions, -values[at] * values[at])

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from core.arrays import Floats, Ints, unit
+from core.sums import Sums
 
 DIMENSIONS = 192
 """128 lose narrow topics, and 256 gain nothing."""
@@ -20,10 +21,10 @@ COMMONEST_LINK = 400
 """A term in more documents than this says little about who is a neighbour, and takes most of the time."""
 RIDGE = 2.0
 RIDGE_STEPS = 4
-_BLOCK = 128
+_TERM_BLOCK, _DOCUMENT_BLOCK = 1024, 128
 
 
-def condense(vectors: Floats, rows: Ints, strengths: Floats, documents: sparse.csr_array) -> Floats:
+def condense(vectors: Sums, rows: Ints, strengths: Floats, documents: sparse.csr_array) -> Floats:
     """One short vector for each of some `rows` of the context vectors.
 
     `strengths` says how much each of those terms matters, and `documents` are unit vectors over them.
@@ -39,18 +40,24 @@ def condense(vectors: Floats, rows: Ints, strengths: Floats, documents: sparse.c
     return _explain(_smoothed(unit(meanings - meanings.mean(axis=0)), documents), documents)
 
 
-def _leading(vectors: Floats, rows: Ints, strengths: Floats, width: int) -> Floats:
+def _leading(vectors: Sums, rows: Ints, strengths: Floats, width: int) -> Floats:
     """The context vectors along their leading directions, worked in blocks so that they are never copied."""
-    blocks = [slice(at, at + _BLOCK) for at in range(0, len(rows), _BLOCK)]
-    gram = np.zeros((vectors.shape[1],) * 2, np.float32)
+
+    def scaled(block: slice) -> Floats:
+        some = vectors.take(rows[block])
+        some *= (strengths[block] / np.maximum(np.sqrt(np.vecdot(some, some)), 1e-20))[:, None]
+        return some
+
+    blocks = [slice(at, at + _TERM_BLOCK) for at in range(0, len(rows), _TERM_BLOCK)]
+    gram = np.zeros((vectors.halves.shape[1],) * 2, np.float32)
     for block in blocks:
-        scaled = unit(vectors[rows[block]]) * strengths[block, None]
-        gram += scaled.T @ scaled
+        some = scaled(block)
+        gram += some.T @ some
     leading = len(gram) - np.clip(width, 1, len(gram)), len(gram) - 1
     directions = linalg.eigh(gram, subset_by_index=leading, overwrite_a=True)[1][:, ::-1][:, :width].copy()
     table = np.empty((len(rows), directions.shape[1]), np.float32)
     for block in blocks:
-        table[block] = unit(vectors[rows[block]]) @ directions * strengths[block, None]
+        table[block] = scaled(block) @ directions
     return table
 
 
@@ -74,8 +81,8 @@ def _neighbour_graph(documents: sparse.csr_array) -> sparse.csr_array:
     count = documents.shape[0]
     linking = documents[:, np.bincount(documents.indices, minlength=documents.shape[1]) <= COMMONEST_LINK]
     by_term, rank, blocks = linking.T.tocsr(), min(NEIGHBOURS, count // DOCUMENTS_A_DIMENSION), []
-    for at in range(0, count, _BLOCK):
-        cosines = (linking[at : at + _BLOCK] @ by_term).toarray()
+    for at in range(0, count, _DOCUMENT_BLOCK):
+        cosines = (linking[at : at + _DOCUMENT_BLOCK] @ by_term).toarray()
         nearest = np.argpartition(-cosines, rank - 1, axis=1)[:, :rank]
         linked = (np.take_along_axis(cosines, nearest, axis=1) > 0).astype(np.float32)
         starts = np.arange(len(cosines) + 1) * rank

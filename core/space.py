@@ -134,7 +134,7 @@ class Space:
         counts = _first(sample, by_key, LONGEST_SAMPLE)
         documents = _weigh(counts, vocabulary.columns(counts.terms), idf).unit().matrix(vocabulary)
         strengths = (np.sqrt(frequencies, dtype=np.float32) * idf)[:-1]
-        table = condense(context.vectors, kept, strengths, documents)
+        table = condense(context.sums, kept, strengths, documents)
         centre = unit(documents @ table).sum(axis=0) / max(len(counts), 1)
         counts = _first(sample, by_key[:KEPT_SAMPLE], LONGEST_KEPT_SAMPLE)
         keys = keys[: len(counts)]

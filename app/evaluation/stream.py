@@ -40,7 +40,7 @@ class Stream:
         self._context.update(self._terms(rows), keys[rows])
         self.arrived = np.concatenate([self.arrived, rows])
         if is_due(self._published_at, len(self.arrived)):
-            context = ContextVectors.from_arrays(self._context.to_arrays()).finished(self._lots)
+            context = ContextVectors.from_arrays(dict(self._context.named_arrays())).finished(self._lots)
             sample = self.arrived[np.argsort(keys[self.arrived])[:SAMPLE_SIZE]]
             self.space = Space.build(
                 context, self._everything.counts.take(sample), keys[sample], per_day=0, clock=0

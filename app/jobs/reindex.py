@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app import memory
 from app.engine import due
 from app.engine.encoding import as_bytes, keys_of, stored_contents
 from app.engine.fitting import Fitter, load_space
@@ -48,7 +47,7 @@ def _context_vectors(run: Run, state: Installation, number: int) -> ContextVecto
     with run.stage("context_vectors", 0, 0.3) as progress:
         while follower.step(state.last_arrival):
             progress(follower.position / state.last_arrival)
-        spaces.save(database, number, "checkpoint", follower.context.to_arrays())
+        spaces.save(database, number, "checkpoint", follower.context.named_arrays())
 
         def batches() -> Iterator[Terms]:
             for _, contents in stored_contents(database, _drawn(database, state, REFLECTED_DOCUMENTS)):
@@ -57,7 +56,7 @@ def _context_vectors(run: Run, state: Installation, number: int) -> ContextVecto
 
         context = follower.context.finished(batches)
         if context is not follower.context:
-            spaces.save(database, number, "finished", context.to_arrays())
+            spaces.save(database, number, "finished", context.named_arrays())
     return context
 
 
@@ -78,14 +77,9 @@ def _build(run: Run, state: Installation, number: int) -> int:
         with database.read() as connection:
             latest = documents.latest(connection, REACH)
             per_day = len(latest) / documents.days_spanned(connection, latest)
-        arrays = Space.build(
-            context, *_sample(database, state), per_day=per_day, clock=time.time()
-        ).to_arrays()
-        # Packing makes copies, which would otherwise come on top of all that building held.
-        del context
-        memory.release()
-        spaces.save(database, number, "space", arrays)
-    return len(arrays["terms"])
+        space = Space.build(context, *_sample(database, state), per_day=per_day, clock=time.time())
+        spaces.save(database, number, "space", space.to_arrays().items())
+    return len(space.vocabulary)
 
 
 def _refit(database: Database, fitter: Fitter, listed: list[Profile], progress: Progress) -> None:

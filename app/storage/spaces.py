@@ -4,7 +4,7 @@ These run to hundreds of megabytes, so each array has a row and a transaction of
 other writers get their turn, and nobody reads a space before it is published.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -16,14 +16,13 @@ from app.storage import installation, models
 from app.storage.database import Database
 from app.storage.packing import pack, unpack
 from app.storage.tables import space_arrays
-from core.arrays import Arrays
 
 Part = Literal["space", "checkpoint", "finished"]
 """`finished` holds the context vectors only where they differ from the running sums of the checkpoint."""
 
 
-def save(database: Database, space: int, part: Part, arrays: Arrays) -> None:
-    for name, array in arrays.items():
+def save(database: Database, space: int, part: Part, arrays: Iterable[tuple[str, NDArray[Any]]]) -> None:
+    for name, array in arrays:
         row = {"space": space, "part": part, "name": name, "array": pack({name: array})}
         with database.write() as connection:
             connection.execute(sa.insert(space_arrays), row)

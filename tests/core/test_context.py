@@ -23,8 +23,12 @@ def column(context, word):
     return context.vocabulary.columns(np.array([term_of(word)], np.uint32))[0]
 
 
+def vectors(context):
+    return context.sums.take(np.arange(len(context.names)))
+
+
 def vector(context, word):
-    return context.vectors[column(context, word)]
+    return vectors(context)[column(context, word)]
 
 
 def index_vector(word):
@@ -35,7 +39,7 @@ def index_vector(word):
 def assert_same(one, other):
     assert (one.settings, one.documents, one.names) == (other.settings, other.documents, other.names)
     assert np.array_equal(one.frequencies, other.frequencies)
-    assert np.array_equal(one.vectors, other.vectors)
+    assert np.array_equal(vectors(one), vectors(other))
 
 
 def test_ri_adds_the_documents_index_vector_once_an_occurrence():
@@ -51,7 +55,7 @@ def test_index_vectors_never_change():
     context.update(read(["wheat"])[0], np.array([0]))
     # SplitMix64's first two outputs for seed 0, as shares of their range.
     places = [0xE220A8397B1DCDAF * 1000 >> 64, 0x6E789E6AA1B965F4 * 1000 >> 64]
-    assert context.vectors[0, places].tolist() == [1, -1]
+    assert vectors(context)[0, places].tolist() == [1, -1]
 
 
 def test_wri_adds_the_neighbours_within_the_window_and_the_document():
@@ -100,7 +104,7 @@ def test_an_unknown_term_has_no_neighbours_and_adds_nothing():
 
 def test_the_mean_is_subtracted_after_scaling():
     context = context_of(STREAM, subtract_mean=True)
-    expected = 2 * (unit(vector(context, "wheat")) - unit(context.vectors).mean(axis=0))
+    expected = 2 * (unit(vector(context, "wheat")) - unit(vectors(context)).mean(axis=0))
     assert context.embed(read(["wheat wheat"])[0].counts)[0] == pytest.approx(expected, abs=1e-5)
 
 
@@ -112,7 +116,7 @@ def test_batches_change_nothing_even_while_terms_are_evicted(variant):
 def test_noise_neither_fills_memory_nor_keeps_a_new_frequent_term_out():
     noise = [" ".join(f"w{number}x{word}" for word in range(20)) for number in range(600)]
     context = context_of(STREAM + noise[:300] + [f"tsunami {text}" for text in noise[300:]])
-    assert len(context.vectors) == len(context.names) == len(context.vocabulary) <= 1000
+    assert len(context.names) == len(context.vocabulary) <= 1000
     assert context.frequencies[column(context, "tsunami")] > 290
     assert context.names[column(context, "tsunami")] == "tsunami"
     assert (vector(context, "wheat") == vector(context_of(STREAM), "wheat")).all()
@@ -144,7 +148,7 @@ def test_a_checkpoint_goes_on_as_if_unbroken(before, monkeypatch):
     monkeypatch.setattr("core.context.SLICE_ROWS", 64)
     settings = {"variant": "wRI", "subtract_mean": True, "window": 3, "max_terms": 150}
     texts = ["säd 小麦", *STREAM]
-    loaded = ContextVectors.from_arrays(ReadOnce(context_of(texts[:before], **settings).to_arrays()))
+    loaded = ContextVectors.from_arrays(ReadOnce(dict(context_of(texts[:before], **settings).named_arrays())))
     assert_same(context_of(texts[before:], context=loaded), context_of(texts, **settings))
 
 
