@@ -141,7 +141,7 @@ def _shortened(starts: Ints, values: Floats, squares: Floats) -> Floats:
 
 
 @kernel
-def project(starts: Ints, columns: Ints, values: Floats, table: Floats) -> Floats:
+def project(starts: Ints, columns: Ints, values: Floats, table: Floats | Ints) -> Floats:
     """Sum, for each sparse row, the table's rows that it names. A column of -1 adds nothing."""
     sums = np.zeros((len(starts) - 1, table.shape[1]), np.float32)
     for row in range(len(starts) - 1):

@@ -25,6 +25,7 @@ from app.http.routes import (
     sources,
 )
 from app.http.sharing import Shared
+from app.http.shortcut import Shortcut
 from app.web import site
 
 # Routes are tried in order, so the busiest come first.
@@ -53,6 +54,7 @@ def create(engine: Engine) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.engine, app.state.ingest_one = engine, Shared(engine.intake.answer_each, linger=0.004)
+    app.add_middleware(Shortcut, routes=documents.router.routes + feedback.router.routes)
     app.add_middleware(Gate, engine=engine)
     app.state.metrics = Metrics(engine)
     app.add_middleware(Observer, metrics=app.state.metrics)

@@ -26,15 +26,19 @@ class _ParsedRequest(Request):
         return self.parsed
 
 
+def check_role(route: APIRoute, request: Request) -> None:
+    if role := (route.openapi_extra or {}).get("x-role"):
+        request.state.caller.require(role)
+
+
 class _JsonRoute(APIRoute):
     """Checks the key's role before the body is read, and reads the body as JSON whatever its stated type."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, role = super().get_route_handler(), (self.openapi_extra or {}).get("x-role")
+        handle = super().get_route_handler()
 
         async def handler(request: Request) -> Response:
-            if role:
-                request.state.caller.require(role)
+            check_role(self, request)
             if self.body_field is None:
                 return await handle(request)
             headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]

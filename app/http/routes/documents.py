@@ -5,7 +5,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from app.engine import archive, scoring
 from app.engine.intake import replies
-from app.http import busy, wiring
+from app.http import wiring
 from app.http.wiring import NamedUser, TheCaller, TheEngine, accepted, batch_reply, json_reply, needs
 from app.schemas.documents import (
     ArrivalOut,
@@ -29,13 +29,13 @@ router = wiring.router("documents")
 Id = Annotated[str, Path(description="Percent-encoded.", examples=["wire-1"])]
 
 
-@busy.post(router, "/documents", "ingest", ArrivalOut)
+@router.post("/documents", response_model=ArrivalOut, openapi_extra=needs("ingest"))
 async def post_document(request: Request, document: DocumentIn) -> Response:
     """Store a document and judge it against every profile. Requests that come together share a commit."""
     return json_reply(await request.app.state.ingest_one((document, request.state.caller.audience)))
 
 
-@busy.post(router, "/documents/batch", "ingest", BatchOut)
+@router.post("/documents/batch", response_model=BatchOut, openapi_extra=needs("ingest"))
 def post_documents(engine: TheEngine, caller: TheCaller, batch: BatchIn) -> Response:
     """Store and judge many documents in one commit. A bad one gets an `error` in its place."""
     outcomes = engine.intake.ingest(accepted(batch.documents))
@@ -53,7 +53,7 @@ def delete_document(engine: TheEngine, id: Id) -> None:
     archive.delete(engine, id)
 
 
-@busy.post(router, "/score", "user", ScoreOut)
+@router.post("/score", response_model=ScoreOut, openapi_extra=needs("user"))
 def score(engine: TheEngine, caller: TheCaller, wanted: ScoreIn, user: NamedUser = None) -> Response:
     """Score documents without storing them or learning from them."""
     scores = scoring.score(

@@ -1,7 +1,7 @@
 from fastapi import Response
 
 from app.engine import feedback
-from app.http import busy, wiring
+from app.http import wiring
 from app.http.wiring import (
     After,
     Limit,
@@ -22,7 +22,7 @@ from app.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut, FeedbackIn, 
 router = wiring.router("feedback")
 
 
-@busy.post(router, "/feedback", "user", LabelOut)
+@router.post("/feedback", response_model=LabelOut, openapi_extra=needs("user"))
 def post_feedback(
     engine: TheEngine, caller: TheCaller, given: FeedbackIn, user: NamedUser = None
 ) -> Response:
@@ -30,7 +30,7 @@ def post_feedback(
     return json_reply(feedback.give_one(engine, caller, caller.user(user), given).model_dump(mode="json"))
 
 
-@busy.post(router, "/feedback/batch", "user", FeedbackBatchOut)
+@router.post("/feedback/batch", response_model=FeedbackBatchOut, openapi_extra=needs("user"))
 def post_feedback_batch(
     engine: TheEngine, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
 ) -> Response:
