@@ -28,6 +28,12 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def median(values: Floats) -> float:
+    """`np.median` spends several times longer on getting ready than this does on a thousand values."""
+    rising = np.sort(values)
+    return float(rising[(len(rising) - 1) // 2] + rising[len(rising) // 2]) / 2
+
+
 def within(rising: Ints, values: Ints) -> Flags:
     """`np.isin` for numbers that are in order already, at a fraction of its cost."""
     if not len(rising):

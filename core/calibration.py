@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from core.arrays import Floats, kernel
+from core.arrays import Floats, kernel, median
 from core.models.base import Lessons, Origin
 
 BEST_FEW = 3
@@ -69,7 +69,7 @@ def near_misses(likeness: Floats, weights: Floats) -> float:
 def guess(lessons: Lessons, held_out: Floats, unjudged: Floats, sample: Floats, span: Span | None) -> Curve:
     """The curve that profiles in a like state have had."""
     blank = span.blank if span else min(held_out.min(), sample.min(initial=np.inf))
-    usual = float(np.median(np.append(sample, [blank] * BEST_FEW)))
+    usual = median(np.append(sample, [blank] * BEST_FEW))
     found, weights = held_out[lessons.relevant] - usual, lessons.weights[lessons.relevant]
     count, mean = max(weights.sum(), 1), found @ weights / weights.sum()
     best = np.sort(unjudged)[-BEST_FEW:].mean() - usual if len(unjudged) else mean

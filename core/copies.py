@@ -50,7 +50,7 @@ def _sign(text: Ints, ends: Ints, significant: Ints) -> Ints:
 
 def sign(texts: Sequence[bytes]) -> Ints:
     """One row of `BINS` uint16 for each UTF-8 text."""
-    ends = np.cumsum(np.array([len(text) for text in texts], np.int64))
+    ends = np.array([len(text) for text in texts], np.int64).cumsum()
     return _sign(np.frombuffer(b"".join(texts), np.uint8), ends, _SIGNIFICANT)
 
 

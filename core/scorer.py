@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -75,14 +76,17 @@ def _add_terms(
 
 
 @kernel
-def _passing(margins: Floats, cuts: Floats) -> tuple[Ints, Ints]:
-    """The rows and columns of the margins that reach their cut."""
+def _passing(margins: Floats, cuts: Floats) -> tuple[Ints, Ints, Floats]:
+    """The margins that reach their cut, with their rows and columns."""
     rows, columns, count = np.empty(margins.size + 1, np.int32), np.empty(margins.size + 1, np.int32), 0
     for row in range(len(margins)):
         for column in range(len(cuts)):
             rows[count], columns[count] = row, column
             count += margins[row, column] >= cuts[column]
-    return rows[:count], columns[:count]
+    passed = np.empty(count, np.float32)
+    for at in range(count):
+        passed[at] = margins[rows[at], columns[at]]
+    return rows[:count], columns[:count], passed
 
 
 class _Stack:
@@ -140,9 +144,8 @@ def _alone(profile: int, model: Model) -> _Group:
     return _Group.of({profile: model}, lambda documents: model.margins(documents).astype(np.float32)[:, None])
 
 
-@dataclass(frozen=True)
-class Matches:
-    """Deliveries, as three columns in order of document."""
+class Matches(NamedTuple):
+    """Deliveries, as three columns."""
 
     documents: Ints
     profiles: Ints
@@ -186,19 +189,12 @@ class Scorer:
 
     def match(self, documents: Vectors) -> Matches:
         """Every pair of a document and a profile that accepts it."""
-        found: list[tuple[Ints, Ints, Floats]] = [
-            (np.empty(0, np.int32), np.empty(0, np.uint32), np.empty(0))
-        ]
+        found = [Matches(np.empty(0, np.int32), np.empty(0, np.uint32), np.empty(0))]
         for first, some in documents.slices(SLICE):
             for group in self._stacks + self._others:
-                margins = group.margins(some)
-                rows, columns = _passing(margins, group.cuts)
-                found.append(
-                    (rows + first, group.profiles[columns], group.scores(margins[rows, columns], columns))
-                )
-        rows, profiles, scores = map(np.concatenate, zip(*found, strict=True))
-        order = np.argsort(rows, kind="stable")
-        return Matches(rows[order], profiles[order], scores[order])
+                rows, columns, margins = _passing(group.margins(some), group.cuts)
+                found.append(Matches(rows + first, group.profiles[columns], group.scores(margins, columns)))
+        return Matches(*map(np.concatenate, zip(*found, strict=True)))
 
     def judge(self, documents: Vectors, profiles: Vocabulary) -> tuple[Floats, Flags]:
         """Scores and verdicts, a row a document and a column a profile. Without a model they are 0 and no."""

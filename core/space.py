@@ -51,6 +51,28 @@ def _log_tf_idf(counts: Floats, columns: Ints, idf: Floats) -> Floats:
     return weights
 
 
+@kernel
+def _normalise(vector: Floats) -> bool:
+    """Scale a vector to length one. False if it is zero."""
+    square = np.float32(0)
+    for at in range(len(vector)):
+        square += vector[at] * vector[at]
+    for at in range(len(vector) if square else 0):
+        vector[at] /= np.sqrt(square)
+    return bool(square)
+
+
+@kernel
+def _centred(sums: Floats, centre: Floats) -> Floats:
+    """Each row's direction, less what all have in common, at length one again. A row of zeros stays so."""
+    for row in range(len(sums)):
+        if _normalise(sums[row]):
+            for at in range(len(centre)):
+                sums[row, at] -= centre[at]
+            _normalise(sums[row])
+    return sums
+
+
 def _weigh(counts: Rows, columns: Ints, idf: Floats) -> Rows:
     return counts.valued(_log_tf_idf(counts.values, columns, idf))
 
@@ -164,9 +186,8 @@ class Space:
         if self._usual_square:
             squares += PIVOT * (self._usual_square - squares)
         weights = weighted.shortened(squares).values
-        meaning = unit(project(counts.starts, columns, weights, self.table))
-        meaning -= meaning.any(axis=1, keepdims=True) * self.centre
-        return Vectors(counts, weights, unit(meaning))
+        meaning = _centred(project(counts.starts, columns, weights, self.table), self.centre)
+        return Vectors(counts, weights, meaning)
 
     def to_arrays(self) -> Arrays:
         # In slices, since storing an array takes several copies of it.

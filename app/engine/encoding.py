@@ -94,9 +94,8 @@ class Encoded:
 
 def encode_stored(database: Database, space: Space, numbers: Ints, known: Encoded | None = None) -> Encoded:
     """Encode stored documents by rising number, reading only those that an earlier result does not hold."""
-    known = known or Encoded.of(space, [], [])
-    missing = numbers[~within(known.numbers, numbers)]
-    lots = (Encoded.of(space, *lot) for lot in stored_contents(database, missing))
-    both = Encoded.join([known, *lots])
+    parts, missing = ([known], numbers[~within(known.numbers, numbers)]) if known else ([], numbers)
+    parts += [Encoded.of(space, *lot) for lot in stored_contents(database, missing)]
+    both = Encoded.join(parts or [Encoded.of(space, [], [])])
     wanted = np.flatnonzero(within(numbers, both.numbers))
     return both.take(wanted[np.argsort(both.numbers[wanted], kind="stable")])

@@ -19,7 +19,7 @@ from app.storage.documents import DAY
 from app.storage.models import StoredModel
 from app.storage.packing import DamagedError, pack, unpack
 from app.storage.profiles import Profile
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, within
 from core.context import ContextVectors
 from core.implied import IMPLIED_WEIGHT
 from core.models.base import Learner, Lessons, Model, Origin
@@ -132,9 +132,7 @@ class Fitter:
             profile.number, np.union1d(given.documents, [*frozen]) if frozen else given.documents
         )
         # A document may go between the reads. Its profile then changes, and is fitted again.
-        _, rows, places = np.intersect1d(
-            encoded.numbers, given.documents, assume_unique=True, return_indices=True
-        )
+        rows, places = within(given.documents, encoded.numbers), within(encoded.numbers, given.documents)
         relevant, weights = np.full(len(encoded), any(frozen.values())), np.full(len(encoded), IMPLIED_WEIGHT)
         origins = np.full(len(encoded), Origin.IMPLIED)
         relevant[rows], origins[rows] = given.relevant[places], Origin.LABEL

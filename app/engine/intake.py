@@ -73,14 +73,8 @@ def _judged(place: int, posted: DocumentIn, content: Content, packed: bytes) -> 
 def match(lineup: Lineup, terms: Terms, subjects: Sequence[Subject]) -> list[bytes]:
     """Each document's packed matches."""
     found = lineup.scorer.match(lineup.fitter.space.encode(terms))
-    kept = ~lineup.directory.ruled_out(subjects, found.documents, found.profiles)
-    entries = np.empty(int(kept.sum()), matches.MATCH)
-    entries["profile"], entries["score"] = found.profiles[kept], np.rint(found.scores[kept] * matches.SCALE)
-    ends = (
-        np.bincount(found.documents[kept], minlength=len(terms)).cumsum() * matches.MATCH.itemsize
-    ).tolist()
-    packed = entries.tobytes()
-    return [packed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    broken = lineup.directory.ruled_out(subjects, found.documents, found.profiles)
+    return matches.pack(found, ~broken, len(subjects))
 
 
 def _rounds(judged: Sequence[_Judged]) -> list[list[_Judged]]:

@@ -6,6 +6,7 @@ one row a profile and four bytes a match, so that listing a profile reads only t
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +18,15 @@ from app.storage import installation
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
 from app.storage.tables import arrivals, match_blocks
-from core.arrays import Ints
+from core.arrays import Flags, Floats, Ints, kernel
 from core.rows import Vocabulary
+from core.scorer import Matches
 
 BLOCK = 2048
 SCALE = 10_000
 """A stored score is a whole number of ten-thousandths."""
 MATCH = np.dtype([("profile", "<u4"), ("score", "<u2")])
+MATCH_BYTES = MATCH.itemsize
 IN_BLOCK = np.dtype([("offset", "<u2"), ("score", "<u2")])
 
 Packed = NDArray[np.void]
@@ -49,6 +52,29 @@ _RUN = Prepared(
 _REVISED = Prepared(
     sa.select(arrivals.c.number, arrivals.c.revised_to).where(among(arrivals.c.revised_to, "numbers"))
 )
+
+
+@kernel
+def _by_document(
+    entries: Packed, rows: Ints, profiles: Ints, scores: Floats, kept: Flags, count: int
+) -> Ints:
+    """Fill in the kept matches in order of document, and give the place where each document's begin."""
+    starts = np.zeros(count + 2, np.int64)
+    for at, row in enumerate(rows):
+        starts[row + 2] += kept[at]
+    starts = starts.cumsum()
+    for at in np.flatnonzero(kept):
+        entry = entries[starts[rows[at] + 1]]
+        entry["profile"], entry["score"] = profiles[at], np.rint(scores[at] * SCALE)
+        starts[rows[at] + 1] += 1
+    return starts[:-1] * MATCH_BYTES
+
+
+def pack(found: Matches, kept: Flags, documents: int) -> list[bytes]:
+    """For each of so many documents, those of its matches that are kept."""
+    entries = np.empty(len(kept), MATCH)
+    starts, packed = _by_document(entries, *found, kept, documents).tolist(), entries.tobytes()
+    return [packed[start:end] for start, end in pairwise(starts)]
 
 
 def unpack(packed: bytes) -> Packed:

@@ -88,7 +88,7 @@ def _sweep(count: int, weights: Weights, *teachers: Teacher) -> None:
 
 def _heaviest(terms: Ints, weights: Floats, count: int) -> Ints:
     """The columns of the weights that matter most, in order of term."""
-    columns = np.flatnonzero(weights)
+    columns = np.flatnonzero(weights != 0)
     if len(columns) > count:
         # The term itself breaks ties, as its column depends on the order of the lessons.
         sizes = np.abs(weights[columns]).view(np.int32).astype(np.int64) << 32 | terms[columns]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Flags, Floats
+from core.arrays import Flags, Floats, median
 from core.calibration import BEST_SHARE, near_misses
 from core.models.emphasis import for_contest
 from core.models.hinge import Teacher, Weights
@@ -42,7 +42,7 @@ def _shedding(relevant: Floats, background: Floats) -> Floats:
 
     One that looks relevant stops counting as irrelevant, and a crowd is pressed harder.
     """
-    usual = np.median(background)
+    usual = median(background)
     # One lesson held out leaves nothing to find it by, so the sample's best documents set the level.
     likeness = (background - usual) / max(max(relevant.mean(), background.max()) - usual, 1e-6)
     alike = np.clip(likeness / DOUBTED - 0.5, 0, 1).mean() if len(relevant) > 1 else 0
@@ -52,7 +52,7 @@ def _shedding(relevant: Floats, background: Floats) -> Floats:
 
 def _contest(held_out: Floats, relevant: Flags, weights: Floats, background: Floats) -> float:
     """From 0 to 1, how far the irrelevant lessons are on the very topic of the relevant, as in a review."""
-    usual, count = np.median(background), weights[relevant].sum()
+    usual, count = median(background), weights[relevant].sum()
     level = max(held_out[relevant].mean() - usual, BEST_SHARE * (background.max() - usual) / count, 1e-6)
     misses = near_misses((held_out[~relevant] - usual) / level, weights[~relevant])
     contest = np.interp(misses / (misses + count), (CONTESTED_FROM, CONTESTED_AT), (0, 1))

@@ -119,6 +119,7 @@ class Teacher:
     shares: Floats = field(init=False)
     """How much of each row the weights hold."""
     _term_squares: Floats = field(init=False)
+    _squares: Floats = field(init=False)
 
     def __post_init__(self) -> None:
         self.shares = np.zeros(len(self.rows))
@@ -128,11 +129,11 @@ class Teacher:
         """Go on from the same shares under another emphasis. The caller scales the weights to match."""
         self.emphasis = emphasis
         self._term_squares = _term_squares(self.documents, self.rows, emphasis.terms)
+        self._squares = self._term_squares + emphasis.meaning.max(initial=0) + emphasis.bias[0]
 
     def sweep(self, weights: Weights, *, backwards: bool) -> None:
         """Improve the weights in place."""
-        squares = self._term_squares + self.emphasis.meaning.max(initial=0) + self.emphasis.bias[0]
-        lesson = self.documents, self.rows, self.relevant, self.costs, squares, self.shares
+        lesson = self.documents, self.rows, self.relevant, self.costs, self._squares, self.shares
         _sweep(*lesson, weights, self.emphasis, backwards)
 
     def held_out(self, weights: Weights) -> Floats:

@@ -146,7 +146,7 @@ def read_terms(documents: Iterable[tuple[str, str]]) -> Terms:
         found = np.array([term_of(text[start:end]) for start, end in words], np.uint64)
         terms[unknown] = found[repeats]
         _known_words[new % len(_known_words)] = new >> 32 << 32 | found
-    ends = np.cumsum(np.array([len(field) + 1 for field in fields], np.int64))
+    ends = np.array([len(field) + 1 for field in fields], np.int64).cumsum()
     starts, terms, values, spans = _by_document(terms, spans, ends, TITLE_WEIGHT)
     sequence = Rows(starts, terms, values)
     return Terms(sequence, sequence.merged(), text, spans)

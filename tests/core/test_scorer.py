@@ -46,7 +46,6 @@ def test_after_any_changes_the_scorer_agrees_with_each_model(monkeypatch):
             assert (accepted[:, number - 1] == (own.accepts(batch) if own else False)).all()
         matches = stacked.match(batch)
         assert len(matches.scores) == accepted.sum() > 0
-        assert (np.diff(matches.documents) >= 0).all()
         assert matches.scores == pytest.approx(scores[matches.documents, matches.profiles - 1])
 
 
