@@ -91,5 +91,5 @@ class Directory:
         shown = columns >= 0 if user is None else self._owners[columns] == self._users.get(user, -2)
         counts = np.array([len(some) // matches.MATCH_BYTES for some in packed], np.int64)
         text, starts = _spell(counts, columns, found["score"].copy(), shown, self._openings, _SCORE_ENDINGS)
-        spelled = text.data
+        spelled = text.tobytes()
         return [b"[%b]" % spelled[start:end][:-1] for start, end in pairwise(starts.tolist())]

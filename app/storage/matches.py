@@ -63,10 +63,11 @@ def _by_document(
     for at, row in enumerate(rows):
         starts[row + 2] += kept[at]
     starts = starts.cumsum()
-    for at in np.flatnonzero(kept):
-        entry = entries[starts[rows[at] + 1]]
-        entry["profile"], entry["score"] = profiles[at], np.rint(scores[at] * SCALE)
-        starts[rows[at] + 1] += 1
+    for at, row in enumerate(rows):
+        if kept[at]:
+            entry = entries[starts[row + 1]]
+            entry["profile"], entry["score"] = profiles[at], np.rint(scores[at] * SCALE)
+            starts[row + 1] += 1
     return starts[:-1] * MATCH_BYTES
 
 
