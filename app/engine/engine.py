@@ -11,6 +11,7 @@ from app.engine.intake import Intake
 from app.engine.recent import Recent
 from app.engine.rehearsal import rehearse
 from app.engine.roster import Roster
+from app.engine.warming import Warming
 from app.problems import Unavailable
 from app.settings import Settings
 from app.storage import installation, jobs
@@ -22,8 +23,6 @@ IDLE_SECONDS = 0.5
 WARMING_REST_SECONDS = 0.15
 """Encoding a block slows the requests beside it, so most of the time is left to them."""
 RELEASE_SECONDS = 5
-BUSY_RATE = 100
-"""While so many documents come in a second, queues are not made ready: the stream goes first."""
 
 
 class Engine:
@@ -31,8 +30,8 @@ class Engine:
         self.settings, self.database = settings, database
         self.roster, self.follower, self.recent = Roster(database), Follower(database), Recent(database)
         self.intake = Intake(database, self.roster, self.follower)
-        self._stopping, self._with_queues = threading.Event(), False
-        self._looks = [(time.monotonic(), 0)]
+        self._stopping = threading.Event()
+        self._warming: Warming | None = None
         self._tender = threading.Thread(target=self._tend, name="tender", daemon=True)
 
     def choose_indexing(self) -> None:
@@ -47,7 +46,7 @@ class Engine:
 
     def start(self, *, with_queues: bool = False) -> None:
         """Load the models. What no score waits for follows in the background."""
-        self._with_queues = with_queues
+        self._warming = Warming(self.roster, self.follower, self.recent) if with_queues else None
         rehearse()
         try:
             self.intake.ingest([])
@@ -65,23 +64,11 @@ class Engine:
         self._stopping.set()
         self._tender.join()
 
-    def _is_quiet(self) -> bool:
-        """By the stream's rate since the look before last, as a moment may pass with none even in a flood."""
-        now, position = time.monotonic(), self.follower.position
-        if now - self._looks[-1][0] >= IDLE_SECONDS:
-            self._looks = [self._looks[-1], (now, position)]
-        then, before = self._looks[0]
-        return position - before < BUSY_RATE * (now - then)
-
     def _take_turn(self) -> float:
         """Do a little of what requests would otherwise wait for, and give the seconds to rest."""
         if self.roster.tend() | self.follower.step():
             return 0.001
-        if self._with_queues and self._is_quiet():
-            fitter = self.roster.lineup([]).fitter
-            if self.recent.warm(fitter, self.follower.position, len(self.roster)):
-                return WARMING_REST_SECONDS
-        return IDLE_SECONDS
+        return WARMING_REST_SECONDS if self._warming and self._warming.step() else IDLE_SECONDS
 
     def _tend(self) -> None:
         rest = released_at = 0.0

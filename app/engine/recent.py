@@ -16,8 +16,6 @@ from core.models.base import Model
 REACH = 50_000
 """How far back a queue or a preview looks."""
 BLOCK = 2048
-MANY_PROFILES = 100
-"""A smaller installation spends no memory on queues until someone has asked for one."""
 
 
 class Recent:
@@ -28,10 +26,12 @@ class Recent:
             REACH + 3 * BLOCK, getsizeof=lambda space_and_block: len(space_and_block[1]) + 1
         )
 
-    def warm(self, fitter: Fitter, last_arrival: int, profiles: int) -> bool:
+    @property
+    def is_used(self) -> bool:
+        return bool(self._blocks)
+
+    def warm(self, fitter: Fitter, last_arrival: int) -> bool:
         """Encode one full block that a queue would otherwise wait for. False if there is none."""
-        if not self._blocks and profiles < MANY_PROFILES:
-            return False
         for block in range(max(last_arrival - REACH, 0) // BLOCK, last_arrival // BLOCK):
             with self._lock:
                 space, _ = self._blocks.get(block, (None, None))

@@ -39,7 +39,7 @@ class Roster:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self._fitter = Fitter(database, 0, load_space(database, 0))
+        self.fitter = Fitter(database, 0, load_space(database, 0))
         self._revision = self._deleted = 0
         self._profiles: dict[int, Profile] = {}
         self._models: dict[int, Model | None] = {}
@@ -57,24 +57,24 @@ class Roster:
         with self._lock:
             self._follow()
             self._refresh(list(self._stale if numbers is None else self._stale.intersection(numbers)))
-            if self._unstacked:
-                self._scorer, self._unstacked = self._scorer.changed(self._unstacked), {}
+            self._stack()
             self._directory = self._directory or Directory(self._profiles.values())
             asked = {number: self._models.get(number) for number in numbers or ()}
-            return Lineup(self._fitter, self._scorer, self._directory, asked)
+            return Lineup(self.fitter, self._scorer, self._directory, asked)
 
     def tend(self) -> bool:
         """Do a little of the work that requests would otherwise wait for. True if more is left."""
         with self._lock:
             self._follow()
             self._refresh(list(islice(self._stale, 10)))
-            more = bool(self._stale)
+            if not (more := bool(self._stale)):
+                self._stack()
         return self.save(least=LOT if more else 1) or more
 
     def save(self, least: int = 1) -> bool:
         """Store a lot of the models fitted here, if there are enough of them."""
         with self._lock:
-            numbers, fitter = list(islice(self._unsaved, LOT)), self._fitter
+            numbers, fitter = list(islice(self._unsaved, LOT)), self.fitter
             if len(numbers) < least:
                 return False
             self._unsaved.difference_update(numbers)
@@ -96,7 +96,7 @@ class Roster:
                 for number in self._profiles.keys() - profiles.numbers(connection):
                     self._strike(number)
         self._revision, self._deleted = state.revision, state.profiles_deleted
-        if state.space != self._fitter.number:
+        if state.space != self.fitter.number:
             self._enter_space(state.space)
 
     def _enrol(self, profile: Profile) -> None:
@@ -117,22 +117,26 @@ class Roster:
 
     def _enter_space(self, number: int) -> None:
         space = load_space(self._database, number)
-        self._fitter, self._scorer = Fitter(self._database, number, space), Scorer()
+        self.fitter, self._scorer = Fitter(self._database, number, space), Scorer()
         self._models, self._unstacked, self._unsaved, self._stale = {}, {}, set(), set(self._profiles)
 
     def _refresh(self, numbers: list[int]) -> None:
         for first in range(0, len(numbers), LOT):
             with self._database.read() as connection:
-                stored = models.of_profiles(connection, self._fitter.number, numbers[first : first + LOT])
+                stored = models.of_profiles(connection, self.fitter.number, numbers[first : first + LOT])
             for number in numbers[first : first + LOT]:
                 profile = self._profiles[number]
-                model = self._fitter.restore(profile, stored.get(number)) or self._fit(profile)
+                model = self.fitter.restore(profile, stored.get(number)) or self._fit(profile)
                 self._models[number] = self._unstacked[number] = model
                 self._stale.remove(number)
 
+    def _stack(self) -> None:
+        if self._unstacked:
+            self._scorer, self._unstacked = self._scorer.changed(self._unstacked), {}
+
     def _fit(self, profile: Profile) -> Model | None:
         try:
-            model = self._fitter.fit(profile)
+            model = self.fitter.fit(profile)
         except Problem:
             raise
         except Exception:
