@@ -1,6 +1,7 @@
 """Ways to reach the product from a test: the app in this process, or `tamiz` as a process of its own."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -8,15 +9,20 @@ import sys
 import time
 import uuid
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+import pytest
 import sqlalchemy as sa
 
 from app.storage.database import address
 
 ADMIN_KEY = "test-admin-key-0123456789"
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
+
+on_sqlite = pytest.mark.parametrize("database_url", [None])
+"""For a test that Postgres would add nothing to."""
 
 
 def wait_until(condition, seconds=120):
@@ -31,6 +37,15 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def program(*names):
+    """The first of some programs that is installed. With none, skip the test; but CI must install one."""
+    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    for name in names:
+        if path := shutil.which(name, path=os.pathsep.join(folders)):
+            return Path(path)
+    return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not installed")
 
 
 @contextmanager
@@ -53,10 +68,13 @@ class Api:
     def __init__(self, http, key=ADMIN_KEY, run_jobs=None):
         self.http, self.key, self._run_jobs = http, key, run_jobs
 
+    @property
+    def headers(self):
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
     def request(self, method, path, body=None, **params):
-        headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         content = {"content": body} if isinstance(body, bytes) else {"json": body}
-        return self.http.request(method, f"/v1{path}", headers=headers, params=params or None, **content)
+        return self.http.request(method, f"/v1{path}", headers=self.headers, params=params or None, **content)
 
     def call(self, method, path, body=None, **params):
         response = self.request(method, path, body, **params)
@@ -108,10 +126,12 @@ class Api:
             self._run_jobs()
         wait_until(lambda: not self.get("/jobs", state="active")["items"], seconds)
 
-    def run_job(self, kind, seconds=120, **fields):
+    def run_job(self, kind, ends="succeeded", **fields):
         id = self.call("POST", "/jobs", {"kind": kind, **fields})["id"]
-        self.settle(seconds)
-        return self.get(f"/jobs/{id}")
+        self.settle()
+        job = self.get(f"/jobs/{id}")
+        assert job["state"] == ends, job
+        return job
 
 
 def as_documents(documents):
@@ -167,7 +187,11 @@ class Service(Process):
 
     def start(self):
         super().start()
-        wait_until(self._is_ready, 300)
+        try:
+            wait_until(self._is_ready, 300)
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     def __exit__(self, *_):

@@ -1,22 +1,21 @@
-import asyncio
 import re
-import select
-import socket
 import stat
-from contextlib import ExitStack
 
-import httpx
-import pytest
 import sqlalchemy as sa
 
-from app.http import gate
 from app.storage import tables
 from tests import news
-from tests.services import ADMIN_KEY, Api, Service, wait_until
+from tests.services import ADMIN_KEY, Api, Service
 
 SECRET = "zebrafish"
 OPEN_TO_ANY_KEY = {("GET", "/me"), ("GET", "/stats"), ("DELETE", "/sign-in")}
 OPEN_TO_INGEST = OPEN_TO_ANY_KEY | {("POST", "/documents"), ("POST", "/documents/batch"), ("POST", "/files")}
+FOR_ADMINS_ALONE = {
+    ("GET", "/keys"),
+    ("POST", "/keys"),
+    ("DELETE", "/keys/{id}"),
+    ("DELETE", "/documents/{id}"),
+}
 
 
 def routes(api):
@@ -48,13 +47,16 @@ def test_every_route_with_no_key_an_ingest_key_and_another_users_key(stocked):
         by_ingest = ingest.request(method, path, body)
         assert (by_ingest.status_code == 403) != ((method, template) in OPEN_TO_INGEST), template
         assert role or (method, template) in OPEN_TO_ANY_KEY, template
+        assert (role == "admin") == ((method, template) in FOR_ADMINS_ALONE), template
         if (method, template) == ("PUT", "/profiles/{id}"):
             assert stranger.request(method, path, body, user="owner").status_code == 403
             continue
         for params in {}, {"user": "owner"}:
             response = stranger.request(method, path, body, **params)
             assert not re.search(f'{SECRET}|"owner"|{job}"', response.text + by_ingest.text), template
-            if role in ("admin", "ingest") or re.match("/(profiles|jobs|users)/", template):
+            if role in ("admin", "ingest"):
+                assert response.status_code == 403, template
+            elif re.match("/(profiles|jobs|users)/", template):
                 assert response.status_code in (403, 404, 422), template
     assert (owner.get("/profiles/rates"), owner.get("/profiles/rates/labels"), owner.get("/jobs")) == before
 
@@ -124,72 +126,3 @@ def test_the_first_start_makes_an_admin_key_and_shows_it_once(tmp_path):
         service.start()
         assert service.api.get("/me")["roles"] == ["admin"]
         assert service.api.key not in service.log.read_text()
-
-
-def test_user_keys_have_limits(open_api):
-    admin = open_api(user_requests_per_minute=8, user_profiles=1, user_jobs=1)
-    admin.post(*news.stream(12))
-    user = admin.with_key("user", user="eager")
-    user.profile("rates")
-    assert user.request("PUT", "/profiles/second").status_code == 409
-    user.label("rates", news.verdicts("rates", news.stream(12)))
-    jobs = [
-        user.request("POST", "/jobs", {"kind": kind, "profile": "rates"})
-        for kind in ("rbf", "rbf", "pheromone")
-    ]
-    assert [response.status_code for response in jobs] == [202, 202, 429]
-    refused = [user.request("GET", "/me") for _ in range(20)][-1]
-    assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
-    assert admin.request("GET", "/me").is_success
-
-
-@pytest.fixture(scope="module")
-def narrow(tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("narrow"), "--no-worker", requests_in_flight=2) as service:
-        yield service
-
-
-def begin_post(service, framing):
-    connection = socket.create_connection(("127.0.0.1", service.api.http.base_url.port), timeout=30)
-    head = f"POST /v1/documents HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {ADMIN_KEY}\r\n{framing}\r\n\r\n"
-    connection.sendall(head.encode())
-    return connection
-
-
-def test_too_large_a_body_is_refused_before_it_has_all_come(narrow):
-    with begin_post(narrow, "Content-Length: 100000000") as connection:
-        assert connection.recv(12) == b"HTTP/1.1 413"
-    with begin_post(narrow, "Transfer-Encoding: chunked") as connection:
-        for _ in range(65):
-            connection.sendall(b"100000\r\n" + b" " * 2**20 + b"\r\n")
-        assert connection.recv(12) == b"HTTP/1.1 413"
-
-
-def test_overload_gets_429_and_passes(narrow):
-    with ExitStack() as unfinished:
-        connections = [unfinished.enter_context(begin_post(narrow, "Content-Length: 9")) for _ in range(3)]
-        (one_too_many,), _, _ = select.select(connections, [], [], 60)
-        assert one_too_many.recv(12) == b"HTTP/1.1 429"
-        refused = narrow.api.request("GET", "/stats")
-        assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
-        assert narrow.api.http.get("/readyz").is_success
-    wait_until(lambda: narrow.api.request("GET", "/stats").is_success)
-    assert "Traceback" not in narrow.log.read_text()
-
-
-def test_a_body_that_stalls_gives_up_its_place(api, monkeypatch):
-    monkeypatch.setattr(gate, "BODY_GRACE_SECONDS", 0.01)
-
-    async def stalling():
-        yield b'{"text": '
-        await asyncio.Event().wait()
-
-    async def post():
-        async with httpx.AsyncClient(
-            transport=httpx.ASGITransport(api.http.app), base_url="http://test"
-        ) as http:
-            return await http.post(
-                "/v1/documents", content=stalling(), headers={"Authorization": f"Bearer {api.key}"}
-            )
-
-    assert asyncio.run(post()).status_code == 408

@@ -37,7 +37,7 @@ def test_a_reindex_falls_due_as_the_stream_grows(api):
 def test_a_reindex_of_next_to_nothing_leaves_profiles_working(api, documents):
     api.post(*news.stream(1)[:documents])
     api.profile("rates", description="central bank interest rates")
-    assert api.run_job("reindex")["state"] == "succeeded"
+    api.run_job("reindex")
     assert api.delivers("rates", "central bank interest rates", "football derby") == [True, False]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests import news
 from tests.news import PROBES
+from tests.services import on_sqlite
 
 
 def test_put_replaces_settings_and_keeps_labels(taught):
@@ -23,6 +24,7 @@ def test_a_profile_made_again_starts_empty(taught):
     assert (taught.matched("rates"), taught.stats("rates")["labels"]["relevant"]) == ([], 0)
 
 
+@on_sqlite
 def test_bad_settings_name_their_field(api):
     for settings, field in [
         ({"model": "magic"}, "model"),
@@ -46,6 +48,7 @@ def test_with_nothing_to_go_on_a_profile_delivers_nothing_and_says_why(stocked):
     assert "description" in stats["note"]
 
 
+@on_sqlite
 def test_examples_work_on_an_empty_stream(api):
     examples = [news.text("rates", number) for number in range(3)]
     api.profile("rates", examples=examples)
@@ -55,6 +58,7 @@ def test_examples_work_on_an_empty_stream(api):
     ]
 
 
+@on_sqlite
 def test_one_common_word_does_not_match_a_description(api):
     api.profile("rates", description="news about central banks and interest rates")
     assert api.delivers("rates", "Central banks raise interest rates", "Good news for the football club") == [
@@ -71,6 +75,7 @@ def test_chinese_needs_no_setting(api):
     assert close > far
 
 
+@on_sqlite
 def test_a_no_lowers_the_score_even_of_what_was_certain(taught):
     taught.post({"id": "short", "title": "Bank cuts"})
     for id in "rates-0", "short":
@@ -80,6 +85,7 @@ def test_a_no_lowers_the_score_even_of_what_was_certain(taught):
         assert taught.scores("rates", document)[0] < before
 
 
+@on_sqlite
 def test_many_negatives_do_not_silence_a_profile(taught):
     others = [story for story in news.stream(60, start=20) if not story["id"].startswith("rates")]
     taught.post(*others)
@@ -162,6 +168,7 @@ def test_a_half_life_fades_old_labels(stocked):
     assert stocked.delivers("fading", *PROBES[:2]) == [False, True]
 
 
+@on_sqlite
 def test_a_goal_moves_the_threshold(taught):
     probes, delivered = [story["text"] for story in news.stream(20, start=50)], []
     for per_day in 5, 60:

@@ -121,7 +121,7 @@ def test_changes_during_a_reindex_are_in_the_swap(taught, monkeypatch):
             taught.call("DELETE", "/profiles/doomed")
 
     monkeypatch.setattr(reindex, "_refit", refit_and_meddle)
-    assert taught.run_job("reindex")["state"] == "succeeded"
+    taught.run_job("reindex")
     assert passes == [before, before]
     verdicts = {"rates-0": True, "rates-1": True, "rates-2": True, "film-0": False}
     assert taught.scores("rates", *PROBES) == scores_of_fresh(taught, verdicts)
@@ -132,7 +132,8 @@ def test_the_old_space_serves_on_when_a_reindex_fails(taught, monkeypatch):
     before = taught.scores("rates", *PROBES)
     taught.post(*news.stream(2, start=20))
     monkeypatch.setattr(reindex, "_refit", lambda *_: 1 / 0)
-    assert [taught.run_job("reindex")["state"] for _ in range(3)] == ["failed"] * 3
+    for _ in range(3):
+        taught.run_job("reindex", ends="failed")
     with taught.engine.database.read() as connection:
         assert len(set(connection.scalars(sa.select(tables.space_arrays.c.space)))) == 2
     assert taught.scores("rates", *PROBES) == before
@@ -171,6 +172,7 @@ def test_the_vocabulary_levels_off(open_api):
 
 
 def test_retention_is_off_by_default_and_spares_labelled_documents(taught, open_api):
+    assert taught.engine.settings.retention_days is None
     upkeep.expire(taught.engine.database, taught.engine.settings)
     assert taught.get("/stats")["documents"] == 120
     before, engine = taught.scores("rates", *PROBES), open_api(retention_days=1e-9).engine
@@ -178,7 +180,7 @@ def test_retention_is_off_by_default_and_spares_labelled_documents(taught, open_
     assert taught.get("/stats")["documents"] == 3
     assert taught.document("rates-0")["text"] == news.text("rates", 0)
     assert taught.scores("rates", *PROBES) == before
-    assert taught.run_job("reindex")["state"] == "succeeded"
+    taught.run_job("reindex")
 
 
 def test_a_damaged_model_is_rebuilt_from_its_labels(stocked, open_api):

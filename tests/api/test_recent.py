@@ -1,24 +1,43 @@
 """Documents that are made ready for queues before anyone asks."""
 
-from app.engine import recent
+import pytest
+
+from app.engine import recent, warming
 from tests import news
 
 
-def test_a_small_installation_makes_queues_ready_once_one_was_asked_for(api, monkeypatch):
+@pytest.fixture
+def warm(api, monkeypatch):
+    """Gives how many blocks there were to make ready."""
     monkeypatch.setattr(recent, "BLOCK", 16)
+    engine = api.engine
+    steps = warming.Warming(engine.roster, engine.follower, engine.recent)
     api.post(*news.stream(10))
     api.profile("wheat", description="wheat harvest")
-    api.settle()
-    cache, fitter = api.engine.recent, api.engine.roster.lineup().fitter
-    assert not cache.warm(fitter, 60, profiles=1)
 
+    def count(*, busy_rate=1e9):
+        monkeypatch.setattr(warming, "BUSY_RATE", busy_rate)
+        api.settle()
+        engine.roster.tend()
+        engine.follower.step()
+        return len(list(iter(steps.step, False)))
+
+    return count
+
+
+def test_a_small_installation_makes_queues_ready_once_one_was_asked_for(api, warm, monkeypatch):
+    assert warm() == 0
     api.get("/profiles/wheat/queue")
     api.post(*news.stream(6, start=10))
-    api.settle()
-    fitter = api.engine.roster.lineup().fitter
-    assert [cache.warm(fitter, 96, profiles=1) for _ in range(7)] == [True] * 6 + [False]
+    assert warm() == 6
 
     ready = api.get("/profiles/wheat/queue", limit=100)
     monkeypatch.setattr(api.engine, "recent", recent.Recent(api.engine.database))
     assert ready == api.get("/profiles/wheat/queue", limit=100)
     assert ready["considered"] == 96
+
+
+def test_a_large_one_makes_them_ready_unasked_but_only_in_a_lull(warm, monkeypatch):
+    monkeypatch.setattr(warming, "MANY_PROFILES", 1)
+    assert warm(busy_rate=0) == 0
+    assert warm() == 3

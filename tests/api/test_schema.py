@@ -1,4 +1,7 @@
-"""Requests made up from the OpenAPI schema get no 500, and no reply outside the schema."""
+"""Requests made up from the OpenAPI schema get no 500, and no reply outside the schema.
+
+Set SCHEMA_EXAMPLES for a longer search.
+"""
 
 import os
 import subprocess

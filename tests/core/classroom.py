@@ -7,7 +7,7 @@ import numpy as np
 from app.engine.encoding import as_bytes, keys_of
 from core.context import ContextVectors, RandomIndexing
 from core.models.base import Lessons, Origin
-from core.space import Space
+from core.space import SAMPLE_SIZE, Space
 from core.text.terms import read_terms
 from tests import news
 
@@ -29,12 +29,17 @@ STREAM = [story["text"] for story in news.stream(40)]
 UNLABELLED = read(STREAM)[0].counts
 
 
+def space_from(stream, **settings):
+    terms, keys = read(stream)
+    context = ContextVectors(RandomIndexing(**{"dimension": 256, "max_terms": 4000} | settings))
+    context.update(terms, keys)
+    sample, context = np.argsort(keys)[:SAMPLE_SIZE], context.finished(lambda: [terms])
+    return Space.build(context, terms.counts.take(sample), keys[sample], per_day=100, clock=0)
+
+
 @cache
 def space_of(each=40, **settings):
-    terms, keys = read([story["text"] for story in news.stream(each)])
-    context = ContextVectors(RandomIndexing(max_terms=2000, **settings))
-    context.update(terms, keys)
-    return Space.build(context.finished(lambda: [terms]), terms.counts, keys, per_day=100, clock=0)
+    return space_from([story["text"] for story in news.stream(each)], **{"dimension": 1024} | settings)
 
 
 def encode(space, some):

@@ -11,8 +11,7 @@ from core.models.adaptive import FIRST_TERMS, TERMS_A_LESSON, fit
 from core.models.base import Goal, Origin
 from core.space import Space
 from tests import news
-from tests.core.classroom import STREAM, encode, others, space_of, teach, texts
-from tests.core.streams import space_from
+from tests.core.classroom import STREAM, encode, others, space_from, space_of, teach, texts
 
 EXAMPLES = [
     "The central bank cut its main interest rate by half a point to support lending.",

@@ -129,6 +129,7 @@ def test_a_faded_lesson_counts_for_less(fit):
 def test_a_recall_goal_delivers_no_less_than_a_precision_goal(fit, lessons):
     eager, careful = (fit(lessons, goal=Goal(kind, 0.99)) for kind in ("recall", "precision"))
     unseen = encode(space_of(), UNSEEN)
+    assert eager.decision.cut != careful.decision.cut
     assert eager.accepts(unseen).sum() >= careful.accepts(unseen).sum()
 
 

@@ -3,8 +3,7 @@ import pytest
 
 from core import space as spaces
 from core.space import Space, is_due
-from tests.core.classroom import STREAM, encode, read, space_of, texts
-from tests.core.streams import space_from
+from tests.core.classroom import STREAM, encode, read, space_from, space_of, texts
 
 
 @pytest.mark.parametrize(("published_at", "first_due"), [(0, 30), (100, 140), (1_000_000, 1_100_000)])

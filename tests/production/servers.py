@@ -7,20 +7,10 @@ import socket
 import subprocess
 import tempfile
 from contextlib import closing, suppress
-from pathlib import Path
 
 import nats
-import pytest
 
-from tests.services import Process, free_port, wait_until
-
-
-def program(name):
-    """Skip the test where a program is missing, except in CI, which must install it."""
-    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
-    if path := shutil.which(name, path=os.pathsep.join(folders)):
-        return Path(path)
-    return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is not installed")
+from tests.services import Process, free_port, program, wait_until
 
 
 class Postgres:
@@ -101,10 +91,10 @@ class Nats:
 
         return asyncio.run(connected())
 
-    def publish(self, bodies, subject="tamiz.documents"):
+    def publish(self, bodies):
         async def each(jetstream):
             for body in bodies:
-                await jetstream.publish(subject, body)
+                await jetstream.publish("tamiz.documents", body)
 
         self.call(each)
 

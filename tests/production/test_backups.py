@@ -11,9 +11,7 @@ from app.cli.main import app
 from app.storage.database import Database
 from app.storage.tables import metadata
 from tests import news
-from tests.services import Service, wait_until
-
-on_sqlite = pytest.mark.parametrize("database_url", [None])
+from tests.services import Service, free_port, on_sqlite, wait_until
 
 
 @pytest.fixture
@@ -33,7 +31,7 @@ def teach(api):
     api.profile("wheat", description="wheat harvest")
     api.post(*news.stream(10))
     api.label("wheat", news.verdicts("wheat", news.stream(3)))
-    assert api.run_job("reindex")["state"] == "succeeded"
+    api.run_job("reindex")
     return api.scores("wheat", *news.PROBES)
 
 
@@ -58,14 +56,14 @@ def test_a_running_service_goes_back_to_a_backup_and_what_it_replaced_is_kept(tm
         api.profile("later", description="rocket")
         assert api.scores("wheat", *news.PROBES) != pytest.approx(scores, abs=1e-3)
 
-        tamiz("move", "postgresql://127.0.0.1/unused", exits=1)
+        assert "is using" in tamiz("move", f"postgresql://127.0.0.1:{free_port()}/unused", exits=1)
         tamiz("restore", backup, input="n\n", exits=1)
         assert documents_served(api) == 72
         tamiz("restore", backup, "--yes")
         assert wait_until(lambda: documents_served(api)) == 60
         assert api.scores("wheat", *news.PROBES) == pytest.approx(scores, abs=1e-3)
         assert [profile["id"] for profile in api.get("/profiles")["items"]] == ["wheat"]
-        assert api.run_job("reindex")["state"] == "succeeded"
+        api.run_job("reindex")
     [kept] = tmp_path.glob("tamiz-before-restore-*.db")
     assert query(kept, "SELECT count(*) FROM documents") == [(72,)]
 

@@ -7,10 +7,9 @@ from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from app import logs
-from app.process import read_settings
 from app.storage.tables import keys
 from tests import news
-from tests.services import ADMIN_KEY, Api
+from tests.services import ADMIN_KEY, Api, on_sqlite
 
 METRICS_KEY = "test-metrics-key-0123456789"
 
@@ -66,6 +65,7 @@ def test_a_request_is_logged_with_its_id_and_nothing_that_it_carried(api, logged
     assert ADMIN_KEY not in logged.text
 
 
+@on_sqlite
 def test_a_callers_request_id_is_kept_if_it_is_plain(api):
     for given, kept in ("trace-12345", True), ('a "quoted" id', False), ("x" * 65, False):
         assert (
@@ -73,6 +73,7 @@ def test_a_callers_request_id_is_kept_if_it_is_plain(api):
         ) is kept
 
 
+@on_sqlite
 def test_a_crash_is_counted_and_its_reply_has_an_id(api, monkeypatch):
     monkeypatch.setattr(api.engine, "check_ready", None)
     response = TestClient(api.http.app, raise_server_exceptions=False).get("/readyz")
@@ -96,13 +97,3 @@ def test_errors_are_logged_without_their_words(api, caplog, formatter):
         logging.getLogger("library").error(f"Task failed: {error}")
     assert "hush" not in caplog.text
     assert all(word in caplog.text for word in ("ValueError", "IntegrityError", "test_observing.py"))
-
-
-def test_settings_come_from_secret_files_unless_the_environment_gives_them(tmp_path, monkeypatch):
-    for name in "metrics_key", "admin_key":
-        (tmp_path / f"tamiz_{name}").write_text(f"{METRICS_KEY}\n")
-    for name, value in {"DATA_DIR": tmp_path, "SECRETS_DIR": tmp_path, "ADMIN_KEY": ADMIN_KEY}.items():
-        monkeypatch.setenv(f"TAMIZ_{name}", str(value))
-    settings = read_settings()
-    assert settings.metrics_key.get_secret_value() == METRICS_KEY
-    assert settings.admin_key.get_secret_value() == ADMIN_KEY

@@ -58,7 +58,7 @@ def test_replicas_start_together_agree_at_once_and_outlast_their_database(tmp_pa
             while not all(write.done() for write in writes):
                 load.poll(0)
         load.poll(0)
-        assert len(load.texts) == 800
+        assert (len(load.texts), load.refusals[500]) == (800, 0)
         assert sorted(load.polled["rates"]) == sorted(load.told["rates"]) != []
 
         postgres.kill()

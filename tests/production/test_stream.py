@@ -13,7 +13,7 @@ from app.stream.batches import Batches, Received
 from app.stream.subjects import Subjects, token
 from tests import news
 from tests.production.servers import Nats, Watched
-from tests.services import wait_until
+from tests.services import on_sqlite, wait_until
 
 
 def encoded(*stories):
@@ -82,7 +82,7 @@ def test_a_document_that_breaks_the_engine_is_parked_alone(wheat, monkeypatch):
     assert [message.subject for message in outgoing] == ["tamiz.parked", "tamiz.matches.default.wheat"]
 
 
-@pytest.mark.parametrize("database_url", [None])
+@on_sqlite
 def test_a_consumer_publishes_parks_outlasts_its_server_and_finishes_on_sigterm(api, tmp_path):
     api.with_key("user", user="ana b.").profile("grain*", examples=[news.text("wheat", n) for n in range(3)])
     with Nats(tmp_path / "nats") as nats, Watched(tmp_path, "consume", nats_url=nats.url) as consumer:

@@ -1,7 +1,5 @@
 """Real Chromium, and real services for it to visit."""
 
-import os
-import shutil
 import uuid
 
 import pytest
@@ -9,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import news
 from tests.feed_server import LOOPBACK
-from tests.services import Service
+from tests.services import Service, program
 
 QUIET = [
     *["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
@@ -21,10 +19,7 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="session")
 def chromium():
-    if found := shutil.which("chromium") or shutil.which("chromium-browser"):
-        return found
-    give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return give_up("The browser tests need chromium on PATH")
+    return str(program("chromium", "chromium-browser"))
 
 
 # Playwright keeps an event loop running, which must not outlast the module that needs it.

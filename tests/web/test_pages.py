@@ -43,7 +43,7 @@ def test_a_sentence_is_previewed_and_its_inbox_starts_full(page, visit, reader):
     page.get_by_label("Name").fill("crops? 100% #1")
     press(page, "Make the profile")
     expect(page.get_by_role("heading", level=1)).to_have_text("crops? 100% #1")
-    assert all(title.startswith("wheat") for title in titles(page)[:5])
+    assert [title.partition("-")[0] for title in titles(page)[:5]] == ["wheat"] * 5
     page.get_by_role("link", name="As delivered").click()
     expect(page.get_by_role("link", name="See the best so far")).to_be_visible()
 
@@ -187,8 +187,11 @@ def test_retraining_shows_progress_and_versions_can_be_switched(page, visit, rea
 
     reader.label("crops", news.verdicts("wheat", news.stream(10)))
     page.get_by_label("Switch to it").select_option("In any case")
+    # The polls go unanswered for now, or a quick job would end before its bar is seen.
+    page.route("**/v1/jobs/*", lambda _: None)
     press(page, "Retrain")
     expect(page.get_by_role("progressbar")).to_be_visible()
+    page.unroute("**/v1/jobs/*")
     expect(page.get_by_text("is trained, and now serves.")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_hidden()
     assert reader.stats("crops")["serving"] == "rbf"

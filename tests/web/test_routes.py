@@ -6,12 +6,14 @@ import pytest
 
 from app.engine import uploads
 from tests import news
+from tests.services import on_sqlite
 
 
 def bearer(api):
     return {"Authorization": f"Bearer {api.key}"}
 
 
+@on_sqlite
 def test_the_page_comes_with_a_strict_policy_and_only_its_own_files_are_served(api):
     policy = api.http.get("/").headers["content-security-policy"]
     assert "default-src 'none'" in policy
@@ -43,6 +45,7 @@ def test_a_cookie_counts_only_beside_its_token_and_from_the_same_origin(api):
     ("url", "origin", "secure"),
     [("http://a", "http://a", False), ("https://a", "", True), ("http://a", "https://a", True)],
 )
+@on_sqlite
 def test_the_cookie_is_secure_under_https_even_behind_a_proxy(api, url, origin, secure):
     response = api.http.post(f"{url}/v1/sign-in", headers=bearer(api) | {"Origin": origin})
     assert ("Secure" in response.headers["set-cookie"]) == secure
