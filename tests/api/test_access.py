@@ -10,12 +10,9 @@ from tests.services import ADMIN_KEY, Api, Service
 SECRET = "zebrafish"
 OPEN_TO_ANY_KEY = {("GET", "/me"), ("GET", "/stats"), ("DELETE", "/sign-in")}
 OPEN_TO_INGEST = OPEN_TO_ANY_KEY | {("POST", "/documents"), ("POST", "/documents/batch"), ("POST", "/files")}
-FOR_ADMINS_ALONE = {
-    ("GET", "/keys"),
-    ("POST", "/keys"),
-    ("DELETE", "/keys/{id}"),
-    ("DELETE", "/documents/{id}"),
-}
+FOR_ADMINS_ALONE = re.compile(
+    r"\w+ /keys|GET /sources/opml|(POST|PATCH|DELETE) /sources|DELETE /documents|POST .*/webhooks"
+)
 
 
 def routes(api):
@@ -47,7 +44,7 @@ def test_every_route_with_no_key_an_ingest_key_and_another_users_key(stocked):
         by_ingest = ingest.request(method, path, body)
         assert (by_ingest.status_code == 403) != ((method, template) in OPEN_TO_INGEST), template
         assert role or (method, template) in OPEN_TO_ANY_KEY, template
-        assert (role == "admin") == ((method, template) in FOR_ADMINS_ALONE), template
+        assert (role == "admin") == bool(FOR_ADMINS_ALONE.match(f"{method} {template}")), template
         if (method, template) == ("PUT", "/profiles/{id}"):
             assert stranger.request(method, path, body, user="owner").status_code == 403
             continue
