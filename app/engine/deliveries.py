@@ -1,6 +1,6 @@
 """A profile's matches, as they were decided on arrival."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -29,14 +29,12 @@ class Found(NamedTuple):
 
 def _delivered_copies(connection: Connection, profile: Profile, groups: set[str]) -> dict[str, list[str]]:
     """The ids in each group of near copies that reached the profile, oldest first."""
-    members = documents.groups(connection, groups)
-    sizes = Counter(group for _, _, group in members)
-    arrivals = matches.arrivals_of(connection, [number for number, _, group in members if sizes[group] > 1])
+    members = documents.members(connection, groups)
+    arrivals = matches.arrivals_of(connection, members)
     matched = Ledger(connection, profile.born_after).among(profile.number, arrivals)
-    reached, delivered = {arrivals[arrival] for arrival in matched}, defaultdict(list)
-    for number, id, group in members:
-        if number in reached:
-            delivered[group].append(id)
+    delivered = defaultdict(list)
+    for number, id in documents.ids_of(connection, {arrivals[arrival] for arrival in matched}).items():
+        delivered[members[number]].append(id)
     return delivered
 
 

@@ -65,7 +65,9 @@ def add(
     tally = FileOut()
     for lot in lots(_accepted(read_stream(io.BytesIO(content), name), tally), _LOT):
         given = []
-        for (record, _), outcome in zip(lot, engine.intake.ingest([each for _, each in lot]), strict=True):
+        for (record, _), outcome in zip(
+            lot, engine.intake.ingest([each for _, each in lot]).outcomes, strict=True
+        ):
             setattr(tally, outcome.status, getattr(tally, outcome.status) + 1)
             if record.relevant is not None and taught and record.profile in (None, taught.id):
                 given.append(FeedbackIn(profile=taught.id, document=outcome.id, relevant=record.relevant))

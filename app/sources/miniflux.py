@@ -90,7 +90,9 @@ def receive(engine: Engine, candidates: list[Source], body: bytes, signature: st
     event = parsed(_Event, body)
     posted = [event.entry] if event.entry else event.entries or []
     documents = [document for entry in posted if (document := _document(source, entry, event.feed))]
-    counts = Counter(outcome.status for lot in lots(documents, _LOT) for outcome in engine.intake.ingest(lot))
+    counts = Counter(
+        outcome.status for lot in lots(documents, _LOT) for outcome in engine.intake.ingest(lot).outcomes
+    )
     with engine.database.write() as connection:
         sources.change(connection, source.id, **succeeded())
         count_documents(connection, source.id, counts["new"])

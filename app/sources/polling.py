@@ -88,7 +88,7 @@ class _Round:
 
     def _ingest(self, documents: list[DocumentIn]) -> int:
         with self._ingesting:
-            return sum(outcome.status == "new" for outcome in self._intake.ingest(documents))
+            return sum(outcome.status == "new" for outcome in self._intake.ingest(documents).outcomes)
 
 
 def poll(database: Database, settings: Settings) -> None:

@@ -1,6 +1,6 @@
 """The stream."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +44,16 @@ _LENGTHS = Prepared(sa.select(documents.c.number, _LENGTH).where(_NUMBERED))
 _NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids")))
 _DATES = Prepared(sa.select(documents.c.dated).where(_OF_ARRIVALS))
 _GROUPS = Prepared(sa.select(arrivals.c.number, _GROUP).where(_OF_ARRIVALS))
-_MEMBERS = Prepared(
-    sa.select(documents.c.number, documents.c.id, _GROUP).where(
-        among(documents.c.id, "ids") | among(documents.c.duplicate_of, "ids")
+_REPLACE = Prepared(sa.update(documents).where(documents.c.number == sa.bindparam("old")))
+_IDS = Prepared(sa.select(documents.c.number, documents.c.id).where(_NUMBERED))
+_ORIGINALS = Prepared(
+    sa.select(documents.c.number, documents.c.id).where(
+        among(documents.c.id, "ids"), documents.c.duplicate_of.is_(None)
     )
+)
+# The index alone answers this, however many copies there are.
+_COPIES = Prepared(
+    sa.select(documents.c.number, documents.c.duplicate_of).where(among(documents.c.duplicate_of, "ids"))
 )
 
 
@@ -60,11 +66,12 @@ def _unsettle_profiles(connection: Connection, numbers: Collection[int]) -> None
         profiles.change(connection, taught)
 
 
-def revise(connection: Connection, number: int, revision: Document) -> None:
-    """Replace a document. Its labels and earlier matches follow it to its new number."""
-    _unsettle_profiles(connection, [number])
-    connection.execute(sa.update(documents).where(documents.c.number == number), revision._asdict())
-    matches.follow_revision(connection, number, revision.number)
+def revise(connection: Connection, revisions: Mapping[int, Document]) -> None:
+    """Replace the documents that have some numbers. Their labels and earlier matches follow them."""
+    if revisions:
+        _unsettle_profiles(connection, revisions)
+        _REPLACE.each(connection, [{"old": old, **new._asdict()} for old, new in revisions.items()])
+        matches.follow_revisions(connection, {old: new.number for old, new in revisions.items()})
 
 
 def delete(connection: Connection, numbers: Collection[int]) -> None:
@@ -94,14 +101,20 @@ def numbers_of(connection: Connection, ids: Collection[str]) -> dict[str, int]:
     return dict(_NUMBERS(connection, ids=ids))
 
 
+def ids_of(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
+    """In order of arrival."""
+    return dict(sorted(_IDS(connection, numbers=numbers)))
+
+
 def dates_of(connection: Connection, numbers: Collection[int]) -> list[float]:
     """The dates of some arrivals' documents, where they are still stored."""
     return [dated for (dated,) in _DATES(connection, numbers=numbers)]
 
 
-def groups(connection: Connection, ids: Collection[str]) -> list[tuple[int, str, str]]:
-    """The number, id and group of some originals and of all their near copies, oldest first."""
-    return sorted(_MEMBERS(connection, ids=ids))
+def members(connection: Connection, groups: Collection[str]) -> dict[int, str]:
+    """By number, the group of each document in those of some groups that have near copies."""
+    copies = dict(_COPIES(connection, ids=groups))
+    return copies | dict(_ORIGINALS(connection, ids=set(copies.values())))
 
 
 def latest(

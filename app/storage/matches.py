@@ -5,9 +5,8 @@ one row a profile and four bytes a match, so that listing a profile reads only t
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count, pairwise
 
 import numpy as np
 import sqlalchemy as sa
@@ -32,13 +31,6 @@ IN_BLOCK = np.dtype([("offset", "<u2"), ("score", "<u2")])
 Packed = NDArray[np.void]
 
 
-class Arrival(NamedTuple):
-    number: int
-    revised_to: int | None
-    signature: bytes
-    matches: bytes
-
-
 _OF_DOCUMENTS = among(arrivals.c.number, "numbers") | among(arrivals.c.revised_to, "numbers")
 OF_BLOCKS = among(match_blocks.c.block, "blocks") & among(match_blocks.c.profile, "profiles")
 _MATCHES = Prepared(
@@ -49,6 +41,8 @@ _RUN = Prepared(
     .where(arrivals.c.number.between(sa.bindparam("first"), sa.bindparam("last")))
     .order_by(arrivals.c.number)
 )
+_OLD = sa.bindparam("old", type_=arrivals.c.number.type)
+_FOLLOW = Prepared(sa.update(arrivals).where((arrivals.c.number == _OLD) | (arrivals.c.revised_to == _OLD)))
 _REVISED = Prepared(
     sa.select(arrivals.c.number, arrivals.c.revised_to).where(among(arrivals.c.revised_to, "numbers"))
 )
@@ -56,10 +50,10 @@ _REVISED = Prepared(
 
 @kernel
 def _by_document(
-    entries: Packed, rows: Ints, profiles: Ints, scores: Floats, kept: Flags, count: int
+    entries: Packed, rows: Ints, profiles: Ints, scores: Floats, kept: Flags, documents: int
 ) -> Ints:
     """Fill in the kept matches in order of document, and give the place where each document's begin."""
-    starts = np.zeros(count + 2, np.int64)
+    starts = np.zeros(documents + 2, np.int64)
     for at, row in enumerate(rows):
         starts[row + 2] += kept[at]
     starts = starts.cumsum()
@@ -82,12 +76,16 @@ def unpack(packed: bytes) -> Packed:
     return np.frombuffer(packed, MATCH)
 
 
-def add(connection: Connection, new: Sequence[Arrival]) -> None:
-    """Store arrivals with consecutive numbers."""
-    insert_many(connection, arrivals, new)
-    if new:
-        for block in range(new[0].number // BLOCK, (new[-1].number + 1) // BLOCK):
-            _seal(connection, block)
+def add(connection: Connection, after: int, arrived: Sequence[tuple[int, bytes]], signatures: Ints) -> None:
+    """Store the arrivals that follow `after`. Each comes as its document's latest number, and its matches."""
+    rows = [
+        (number, None if latest == number else latest, signature.tobytes(), packed)
+        for number, (latest, packed), signature in zip(count(after + 1), arrived, signatures, strict=False)
+        if packed or latest == number
+    ]
+    insert_many(connection, arrivals, rows)
+    for block in range(open_block(after), open_block(after + len(arrived))):
+        _seal(connection, block)
 
 
 def open_block(last_arrival: int) -> int:
@@ -144,12 +142,12 @@ def signatures(connection: Connection, after: int) -> Sequence[tuple[int, bytes]
     return connection.execute(query.order_by(arrivals.c.number)).all()
 
 
-def follow_revision(connection: Connection, number: int, revised_to: int) -> None:
+def follow_revisions(connection: Connection, renumbered: Mapping[int, int]) -> None:
     # An arrival that alerted nobody is dropped, so a page that changes every minute leaves no trail.
-    connection.execute(sa.delete(arrivals).where(arrivals.c.number == number, arrivals.c.matches == b""))
     connection.execute(
-        sa.update(arrivals).where(_OF_DOCUMENTS), {"numbers": [number], "revised_to": revised_to}
+        sa.delete(arrivals).where(among(arrivals.c.number, renumbered), arrivals.c.matches == b"")
     )
+    _FOLLOW.each(connection, [{"old": old, "revised_to": new} for old, new in renumbered.items()])
 
 
 def forget_documents(connection: Connection, numbers: Collection[int]) -> None:

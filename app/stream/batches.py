@@ -9,7 +9,7 @@ import orjson
 import xxhash
 
 from app.engine.engine import Engine
-from app.engine.intake import Outcome
+from app.engine.intake import Ingested
 from app.problems import Problem, Unavailable
 from app.schemas.common import moment_or_none, parsed
 from app.schemas.documents import DocumentIn
@@ -65,7 +65,7 @@ class Batches:
 
     def _store(self, good: Sequence[tuple[Received, DocumentIn]]) -> list[Outgoing]:
         try:
-            outcomes = self._engine.intake.ingest([document for _, document in good])
+            ingested = self._engine.intake.ingest([document for _, document in good])
         except Unavailable:
             raise
         except Exception:
@@ -76,10 +76,10 @@ class Batches:
                 return [outgoing for one in good for outgoing in self._store([one])]
             log.exception("Message %s could not be stored", good[0][0].sequence)
             return [self._parked(good[0][0], "An internal error. The consumer's log has more.")]
-        return list(self._matches([message for message, _ in good], outcomes))
+        return list(self._matches([message for message, _ in good], ingested))
 
-    def _matches(self, messages: Sequence[Received], outcomes: Sequence[Outcome]) -> Iterator[Outgoing]:
-        wanted = [(m, o) for m, o in zip(messages, outcomes, strict=True) if o.matches or m.again]
+    def _matches(self, messages: Sequence[Received], ingested: Ingested) -> Iterator[Outgoing]:
+        wanted = [(m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.again]
         with self._engine.database.read() as connection:
             stored = documents.by_id(connection, {outcome.id for _, outcome in wanted})
             numbers = [stored[o.id].number for m, o in wanted if m.again and o.id in stored]
@@ -99,7 +99,7 @@ class Batches:
                 "source": document.source,
                 "published": moment_or_none(document.published),
             }
-            for match in orjson.loads(outcome.directory.render([packed], None)[0]):
+            for match in orjson.loads(ingested.directory.render([packed], None)[0]):
                 body = orjson.dumps(match | {"duplicate_of": document.duplicate_of, "document": about})
                 subject = self._subjects.matches(match["user"], match["profile"])
                 yield Outgoing(subject, body, _once(subject, document.id))

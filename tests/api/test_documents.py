@@ -66,6 +66,37 @@ def test_a_revision_keeps_labels_and_alerts_only_profiles_not_yet_alerted(taught
     assert taught.get("/stats")["documents"] == 121
 
 
+def test_a_batch_that_repeats_ids_ends_as_if_each_document_had_come_alone(taught):
+    taught.profile("wheat", examples=[news.text("wheat", number) for number in range(3)])
+    steps = [
+        ("a", "film"),
+        ("b", "rates"),
+        ("a", "film"),
+        ("a", "wheat"),
+        ("b", "film"),
+        ("a", "rates"),
+        ("b", "rates"),
+    ]
+
+    def documents(prefix):
+        return [{"id": prefix + id, "text": news.text(topic, prefix + id)} for id, topic in steps]
+
+    def told(results):
+        return [(result["status"], [match["profile"] for match in result["matches"]]) for result in results]
+
+    together = told(taught.post(*documents("x")))
+    assert together == told(taught.post(document)[0] for document in documents("y"))
+    assert together[2:] == [
+        ("duplicate", []),
+        ("revised", ["wheat"]),
+        ("revised", []),
+        ("revised", ["rates"]),
+        ("revised", []),
+    ]
+    assert (taught.matched("rates"), taught.matched("wheat")) == (["xb", "xa", "yb", "ya"], ["xa", "ya"])
+    assert taught.document("xa")["text"] == news.text("rates", "xa")
+
+
 def test_deleting_a_document_takes_its_labels_and_matches(taught):
     before = taught.scores("rates", *news.PROBES)
     taught.post(news.story("rates", 50))

@@ -4,7 +4,6 @@ from fastapi import Path, Query, Request, Response
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from app.engine import archive, scoring
-from app.engine.intake import replies
 from app.http import wiring
 from app.http.wiring import NamedUser, TheCaller, TheEngine, accepted, batch_reply, json_reply, needs
 from app.schemas.documents import (
@@ -38,8 +37,8 @@ async def post_document(request: Request, document: DocumentIn) -> Response:
 @router.post("/documents/batch", response_model=BatchOut, openapi_extra=needs("ingest"))
 def post_documents(engine: TheEngine, caller: TheCaller, batch: BatchIn) -> Response:
     """Store and judge many documents in one commit. A bad one gets an `error` in its place."""
-    outcomes = engine.intake.ingest(accepted(batch.documents))
-    return batch_reply(batch.documents, replies(outcomes, caller.audience))
+    ingested = engine.intake.ingest(accepted(batch.documents))
+    return batch_reply(batch.documents, ingested.replies(caller.audience))
 
 
 @router.get("/documents/{id:anything}", openapi_extra=needs("user"))

@@ -1,0 +1,123 @@
+"""Store a judged batch: each document is new, a duplicate or a revision, and may be a near copy."""
+
+import json
+import time
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import xxhash
+from sqlalchemy import Connection
+
+from app.engine.encoding import Content
+from app.schemas.documents import DocumentIn, Status
+from app.storage import documents, matches
+from app.storage.documents import Document
+from core import copies
+from core.arrays import Ints
+
+Fields = tuple[float | None, str | None, str | None, str | None, str, str]
+"""Published, source, URL, metadata, title and text: all that makes a revision when it changes."""
+
+
+class Judged(NamedTuple):
+    id: str
+    fields: Fields
+    matches: bytes
+
+    @classmethod
+    def of(cls, posted: DocumentIn, content: Content, packed: bytes) -> Self:
+        id = posted.id or xxhash.xxh3_128_hexdigest(
+            json.dumps([*content, posted.url, posted.source]).encode()
+        )
+        published = posted.published.timestamp() if posted.published else None
+        metadata = (
+            None
+            if posted.metadata is None
+            else json.dumps(posted.metadata, ensure_ascii=False, sort_keys=True)
+        )
+        return cls(id, (published, posted.source, posted.url, metadata, *content), packed)
+
+
+class Outcome(NamedTuple):
+    id: str
+    status: Status
+    duplicate_of: str | None
+    matches: bytes
+    """Packed; a `Directory` names them."""
+
+
+def _statuses(judged: Sequence[Judged], stored: dict[str, Document]) -> list[Status]:
+    """Each document is compared with what its id last stood for, in the database or earlier in the batch."""
+    latest: dict[str, Fields] = {
+        id: (old.published, old.source, old.url, old.metadata, old.title, old.text)
+        for id, old in stored.items()
+    }
+    statuses: list[Status] = []
+    for id, fields, _ in judged:
+        statuses.append("new" if id not in latest else "duplicate" if latest[id] == fields else "revised")
+        latest[id] = fields
+    return statuses
+
+
+def _not_yet_alerted(packed: bytes, earlier: bytes) -> bytes:
+    found = matches.unpack(packed)
+    return found[~np.isin(found["profile"], matches.unpack(earlier)["profile"])].tobytes()
+
+
+class Filing:
+    """Use it in one write transaction at a time, and call `committed` after each that succeeds."""
+
+    def __init__(self) -> None:
+        self._signatures, self._signed_until = copies.RecentSignatures(), 0
+
+    def committed(self, last_arrival: int) -> None:
+        self._signed_until = last_arrival
+
+    def _originals(self, connection: Connection, signatures: Ints, after: int) -> list[int]:
+        """For each of the next arrivals, the earlier one that it nearly copies, or 0."""
+        if self._signed_until < after:
+            # Other processes, or an earlier run, have stored these.
+            rows = matches.signatures(connection, max(self._signed_until, after - copies.WINDOW))
+            stored = np.frombuffer(bytearray().join(signature for _, signature in rows), np.uint16)
+            numbers = np.array([number for number, _ in rows], np.int64)
+            self._signatures.add(stored.reshape(-1, copies.BINS), numbers)
+            self._signed_until = after
+        originals: list[int] = self._signatures.add(
+            signatures, np.arange(len(signatures)) + after + 1
+        ).tolist()
+        return originals
+
+    def store(
+        self, connection: Connection, judged: Sequence[Judged], signatures: Ints, after: int
+    ) -> list[Outcome]:
+        """All but the duplicates become the arrivals that follow `after`."""
+        stored = documents.by_id(connection, {document.id for document in judged})
+        earlier = matches.of_documents(connection, [old.number for old in stored.values()])
+        alerted, statuses = {id: earlier[old.number] for id, old in stored.items()}, _statuses(judged, stored)
+        signatures = signatures[[status != "duplicate" for status in statuses]]
+        originals = self._originals(connection, signatures, after)
+        groups = documents.groups_of(connection, [number for number in originals if 0 < number <= after])
+        rows, outcomes, now = dict(stored), [], time.time()
+        arrived: list[tuple[str, bytes]] = []
+        for (id, fields, packed), status in zip(judged, statuses, strict=True):
+            if status == "duplicate":
+                outcomes.append(Outcome(id, status, rows[id].duplicate_of, alerted[id]))
+                continue
+            number, published = after + len(arrived) + 1, fields[0]
+            groups[number] = groups.get(originals[len(arrived)], id)
+            group, dated = (
+                None if groups[number] == id else groups[number],
+                now if published is None else published,
+            )
+            rows[id] = Document(number, id, now, published, dated, fields[1], group, *fields[2:])
+            packed = _not_yet_alerted(packed, alerted[id]) if alerted.get(id) else packed
+            alerted[id] = alerted.get(id, b"") + packed
+            arrived.append((id, packed))
+            outcomes.append(Outcome(id, status, group, packed))
+        documents.revise(
+            connection, {old.number: rows[id] for id, old in stored.items() if rows[id] is not old}
+        )
+        documents.add(connection, [row for id, row in rows.items() if id not in stored])
+        matches.add(connection, after, [(rows[id].number, packed) for id, packed in arrived], signatures)
+        return outcomes
