@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from app.files.formats import path_rows, stream_rows
 from app.files.rows import Columns, Location, Reading, Rejection, Row, UnreadableError, map_rows
-from app.files.values import read_answer, read_date, read_json, read_name, read_names, read_text
+from app.files.values import read_answer, read_date, read_date_in, read_json, read_name, read_names, read_text
 
 COLUMNS = Columns(
     {
@@ -117,6 +117,14 @@ def _read_label(record: Record, value: Any) -> None:
         record.relevant = answer if record.relevant is None else record.relevant
 
 
+def _published(value: Any, dates: dict[str, Any], reading: Reading) -> datetime:
+    """Web of Science names the month in one column and the year in another."""
+    years = [year for year in map(str, dates.values()) if re.fullmatch(r"\d{4}", year)]
+    if years and isinstance(value, str) and any(map(str.isalpha, value)):
+        return read_date_in(years[0], value)
+    return read_date(value, reading.dates)
+
+
 def _record(row: Row, columns: Columns, reading: Reading) -> Record:
     fields, metadata = columns.split(row.values)
     if not fields.keys() & columns.essential:
@@ -132,7 +140,7 @@ def _record(row: Row, columns: Columns, reading: Reading) -> Record:
             case "url" | "source" | "profile":
                 setattr(record, name, read_name(value))
             case "published":
-                record.published = read_date(value, reading.dates)
+                record.published = _published(value, columns.holding("published", row.values), reading)
             case "relevant":
                 record.relevant = read_answer(value)
             case "labels":

@@ -9,7 +9,7 @@ from typing import Any
 import rispy
 
 from app.files.rows import Location, Rejection, Row, UnreadableError
-from app.files.values import read_date
+from app.files.values import read_date_in
 
 START = re.compile(r"^TY\s{1,2}-", re.MULTILINE)
 # A tag as it looks after a trip through a web page or a word processor.
@@ -31,11 +31,10 @@ LISTS = {rispy.TAG_KEY_MAPPING[tag] for tag in rispy.LIST_TYPE_TAGS}
 
 
 def _published(entry: Mapping[str, Any]) -> datetime | None:
-    """The most exact date that can be read. Databases write `2024/03//`, `MAR 15` or `2024 Spring`."""
     date, year = entry.get("date", ""), entry.get("year") or entry.get("publication_year", "")
-    for text in (date, f"{year} {date}", year, year[:4]):
-        with suppress(UnreadableError):
-            return read_date(re.sub(r"/+[^\d/]*$", "", text), None)
+    with suppress(UnreadableError):
+        # Either tag may hold `2024/03//` or `2024///Spring`.
+        return read_date_in(year[:4], re.sub(r"/+[^\d/]*$", "", date or year))
     return None
 
 

@@ -110,6 +110,10 @@ class Columns:
     def field(self, name: str) -> str | None:
         return self._known.get(_spelling(name), (None,))[0]
 
+    def holding(self, wanted: str, values: Mapping[str, Any]) -> dict[str, Any]:
+        """All of a row's values for one field, under their own names."""
+        return {name: values[name] for name, field in self._arranged(tuple(values)) if field == wanted}
+
     def recognised(self, cells: Sequence[str]) -> int:
         """How many fields these cells would name as a header; 0 without an essential one."""
         fields = {self.field(cell) for cell in cells if len(cell) < 100} - {None}

@@ -21,6 +21,11 @@ ANSWERS: dict[str, bool | None] = {
 # The zone names that mail and RSS allow, in hours from UTC.
 ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 NO_YEAR = datetime(1, 1, 1)
+# Seconds or milliseconds. Twelve digits that begin like a year are a date with its hour and minute.
+UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{13}|(?!19|20)\d{12}")
+# JavaScript prints `GMT+0100 (Central European Time)`, whose sign dateutil would reverse.
+NAMED_OFFSET = re.compile(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?$")
+QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 
 def read_name(value: Any) -> str:
@@ -51,7 +56,8 @@ def read_names(value: Any) -> list[str]:
     if not isinstance(value, list):
         text = read_name(value)
         # pandas saves a list as Python prints it.
-        value = re.findall(r"'([^']*)'", text) if text.startswith("['") else re.split(r"[;,|]", text)
+        printed = text.startswith(("['", '["'))
+        value = [quoted[1:-1] for quoted in QUOTED.findall(text)] if printed else re.split(r"[;,|]", text)
     return [name for part in value if (name := read_name(part))]
 
 
@@ -70,12 +76,13 @@ def _zone(name: str | None, offset: int | None) -> int | None:
 
 
 def _parse_date(text: str, order: DateOrder | None) -> datetime:
-    if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
+    if UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         raise UnreadableError(f"the date {text} looks like a spreadsheet's day count; format it as a date")
     with suppress(ValueError):
         return datetime.fromisoformat(text)
+    text = NAMED_OFFSET.sub(r"\1", text)
     if re.match(r"\d{4}", text):
         orders = [DateOrder.MDY]
     elif order or re.match(r"\d\d?\.\d", text):
@@ -103,3 +110,11 @@ def read_date(value: Any, order: DateOrder | None) -> datetime:
         raise UnreadableError(
             f"{value!r} is no date; write it like 2026-03-14, or leave dates out with --column published="
         ) from error
+
+
+def read_date_in(year: str, day: str) -> datetime:
+    """The most exact date that can be read. Databases write `MAR 15`, `MAY-JUN` or `SPR` beside a year."""
+    for text in (day, f"{year} {day}", f"{year} {day.partition('-')[0]}"):
+        with suppress(UnreadableError):
+            return read_date(text, None)
+    return read_date(year, None)

@@ -12,6 +12,7 @@ from app.files.decoding import BLOCK_BYTES
 from app.files.formats import STANDARD_INPUT
 from app.files.records import Record, read_records, read_stream
 from app.files.rows import DateOrder, Reading, Rejection
+from app.files.values import read_names
 
 CLEAN = (
     'id,title,text,relevant\n1,Café prices rise,"Beans cost more, “a lot”",yes\n2,Año seco,"Two\nlines",no\n'
@@ -161,6 +162,10 @@ def test_a_broken_file_ends_with_the_cause(name, content, cause):
         ("02/04/2026", DateOrder.MDY, (2026, 2, 4)),
         ("2026", None, (2026, 1, 1)),
         ("1775088000", None, (2026, 4, 2)),
+        ("1775088000000", None, (2026, 4, 2)),
+        ("202603140830", None, (2026, 3, 14, 8, 30)),
+        ("Sat Mar 14 2026 08:30:00 GMT+0100", None, (2026, 3, 14, 7, 30)),
+        ("Sat Mar 14 2026 08:30:00 GMT-0500 (Eastern Standard Time)", None, (2026, 3, 14, 13, 30)),
     ],
 )
 def test_dates(written, order, meant):
@@ -173,6 +178,24 @@ def test_dates(written, order, meant):
 )
 def test_a_doubtful_date_is_not_guessed(written, cause):
     assert cause in only(f"text;date\na;{written}\n").reason
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("MAR 15", (3, 15)), ("29-Feb", (2, 29)), ("MAR", (3, 1)), ("SPR", (1, 1)), ("MAY-JUN", (5, 1))],
+)
+def test_a_date_without_a_year_takes_it_from_the_year_column(written, meant):
+    record = only(f"Title,Publication Date,Publication Year\na,{written},2024\n")
+    assert record.published == datetime(2024, *meant, tzinfo=UTC)
+
+
+def test_a_year_column_does_not_settle_the_order_of_day_and_month():
+    assert "--dates" in only("Title,Date,Year\na,02/04/2024,2024\n").reason
+
+
+def test_a_list_as_python_prints_it_may_hold_an_apostrophe():
+    assert read_names("""['a', "women's health", 'b']""") == ["a", "women's health", "b"]
+    assert read_names("""["women's health", 'b']""") == ["women's health", "b"]
 
 
 def test_a_label_column_holds_answers_or_topics():
