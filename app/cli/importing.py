@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _has_topic(record: "Record", topic: str) -> bool:
-    return topic.casefold() in map(str.casefold, record.labels)
+    return topic.casefold() in map(str.casefold, record.topics)
 
 
 def _check_topic(paths: list[Path], reading: Reading, topic: str) -> None:

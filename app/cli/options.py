@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from app.cli.display import note
 from app.cli.exits import CommandError, Exit
 from app.files.rows import DateOrder, Format, Reading
 
@@ -45,7 +46,9 @@ def reading(
         raise CommandError(
             f"--encoding: {encoding!r} is unknown; try utf-8 or cp1252.", Exit.USAGE
         ) from error
-    return Reading(format=format, encoding=encoding, dates=dates, columns=pairs(columns, "--column"))
+    return Reading(
+        format=format, encoding=encoding, dates=dates, columns=pairs(columns, "--column"), note=note
+    )
 
 
 def confirm(question: str, *, yes: bool) -> None:

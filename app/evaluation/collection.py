@@ -88,6 +88,6 @@ def collect(records: Iterable[Record], order: Order | None = None) -> Collection
         for record in copies[content]:
             if record.relevant is not None:
                 answers[record.profile or UNNAMED_TOPIC][row] = record.relevant
-            for label in record.labels:
-                members[label].add(row)
+            for topic in record.topics:
+                members[topic].add(row)
     return Collection(contents, keys[rows], order, dict(answers), dict(members))

@@ -5,13 +5,12 @@ import io
 import os
 import zlib
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO
 
 from app.files import ris
-from app.files.decoding import UNDECODED, Advance, lines_of, text_blocks, unpacked
-from app.files.json_rows import json_rows
+from app.files.decoding import Advance, decoded, lines_of, unpacked
+from app.files.json_rows import json_rows, line_rows
 from app.files.rows import Columns, Format, Location, Reading, Rejection, Row, UnreadableError
 from app.files.tables import csv_rows, header_in, workbook_rows
 from app.files.values import read_name
@@ -36,30 +35,36 @@ def _evident_format(start: str, columns: Columns) -> Format | None:
     """Excel and literature databases save tables and references as .txt, and a pipe has no name."""
     first_line = start.lstrip().partition("\n")[0]
     if first_line.strip() in ("{", "[") or first_line.replace(" ", "").startswith(('{"', "[{")):
-        return Format.JSON
+        return Format.JSONL
     if ris.START.search(start, 0, 1000):
         return Format.RIS
     return Format.CSV if header_in(first_line, columns)[0] > 1 else None
 
 
 def _text_rows(
-    blocks: Iterator[str], name: str, named: Format | None, reading: Reading, columns: Columns, id: str | None
+    content: io.BufferedReader,
+    name: str,
+    named: Format | None,
+    reading: Reading,
+    columns: Columns,
+    id: str | None,
 ) -> Iterator[Row | Rejection]:
-    start = next(blocks).removeprefix("\ufeff")
-    while not start.strip() and (block := next(blocks, None)) is not None:
-        start += block
-    blocks = chain([start], blocks)
+    start, text = decoded(content, reading.encoding)
+    if reading.note and not reading.encoding and not text.encoding.startswith("utf"):
+        reading.note(f"{name}: read as {text.encoding}; if letters look wrong, name another with --encoding")
     if not reading.format and named in (None, Format.TEXT):
         named = _evident_format(start, columns) or named
     match named or (Format.LINES if name == STANDARD_INPUT else Format.TEXT):
+        case Format.JSONL if reading.format:
+            yield from line_rows(text, name)
         case Format.JSONL | Format.JSON:
-            yield from json_rows(start, blocks, name, by_line=named is Format.JSONL)
+            yield from json_rows(start, text, name, columns, by_line=named is Format.JSONL)
         case Format.CSV:
-            yield from csv_rows(lines_of(blocks), name, columns)
+            yield from csv_rows(lines_of(text), name, columns)
         case Format.RIS:
-            yield from ris.ris_rows(lines_of(blocks), name)
+            yield from ris.ris_rows(lines_of(text), name)
         case Format.LINES:
-            for number, line in enumerate(lines_of(blocks), 1):
+            for number, line in enumerate(lines_of(text), 1):
                 if line.strip():
                     yield Row(Location(name, number), {"text": line.rstrip("\n")})
         case whole:
@@ -67,11 +72,11 @@ def _text_rows(
                 raise UnreadableError("not text, nor any other format that is read")
             if not start.strip():
                 raise UnreadableError("the file is empty")
-            yield Row(Location(name), {"id": id, whole.value: "".join(blocks).strip()})
+            yield Row(Location(name), {"id": id, whole.value: "".join(lines_of(text)).strip()})
 
 
 def _parsed(
-    content: io.BufferedIOBase, name: str, reading: Reading, columns: Columns, id: str | None
+    content: io.BufferedReader, name: str, reading: Reading, columns: Columns, id: str | None
 ) -> Iterator[Row | Rejection]:
     suffix = _suffix(name)
     named = reading.format or SUFFIXES.get(suffix)
@@ -82,20 +87,7 @@ def _parsed(
         )
     if named is Format.XLSX:
         return workbook_rows(content.read(), name, columns)
-    return _text_rows(text_blocks(content, name, reading.encoding), name, named, reading, columns, id)
-
-
-def _has_undecoded(row: Row) -> bool:
-    values: list[Any] = list(row.values.values())
-    while values:
-        match values.pop():
-            case str(text) if UNDECODED in text:
-                return True
-            case dict(nested):
-                values += nested.values()
-            case list(nested):
-                values += nested
-    return False
+    return _text_rows(content, name, named, reading, columns, id)
 
 
 def stream_rows(
@@ -109,14 +101,11 @@ def stream_rows(
 ) -> Iterator[Row | Rejection]:
     """The rows of one file. `id` is for a file that is a single document."""
     try:
-        for row in _parsed(unpacked(stream, advance), name, reading, columns, id):
-            if isinstance(row, Row) and _has_undecoded(row):
-                reason = (
-                    "has bytes that are no text in the file's encoding; name the right one with --encoding"
-                )
-                yield Rejection(row.location, reason)
-            else:
-                yield row
+        yield from _parsed(unpacked(stream, advance), name, reading, columns, id)
+    except UnicodeDecodeError as error:
+        around = error.object[max(error.start - 30, 0) : error.end + 30]
+        reason = f"the bytes {str(around)[1:]} do not fit the encoding, so reading stopped short of them"
+        yield Rejection(Location(name), f"{reason}; name the right one with --encoding")
     except UnreadableError as error:
         yield Rejection(Location(name), str(error))
     except (OSError, EOFError, zlib.error, csv.Error, UnicodeError) as error:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from itertools import chain, islice
+from typing import IO, Any
 
 import ijson
 import orjson
 
-from app.files.decoding import lines_of
-from app.files.rows import Location, Rejection, Row
+from app.files.decoding import BLOCK_BYTES, lines_of
+from app.files.rows import Columns, Location, Rejection, Row
 
 ENVELOPES = {"documents", "profiles", "items", "articles", "entries", "records", "results", "data"}
 
@@ -31,9 +32,9 @@ def _array_path(start: str) -> str | None:
     return None
 
 
-def _line_rows(blocks: Iterable[str], name: str) -> Iterator[Row | Rejection]:
-    for number, line in enumerate(lines_of(blocks), 1):
-        if line.isspace():
+def line_rows(text: IO[str], name: str) -> Iterator[Row | Rejection]:
+    for number, line in enumerate(lines_of(text), 1):
+        if not line.strip():
             continue
         try:
             yield _row(Location(name, number), orjson.loads(line))
@@ -66,11 +67,27 @@ def _item_rows(blocks: Iterable[str], name: str, path: str) -> Iterator[Row | Re
         yield Rejection(Location(name, number + 1, "item"), f"not JSON, so reading stopped here ({cause})")
 
 
-def json_rows(start: str, blocks: Iterable[str], name: str, *, by_line: bool) -> Iterator[Row | Rejection]:
-    """Either kind, whatever the file's name promised. `start` is how the text in `blocks` begins."""
-    first_line = start.lstrip().partition("\n")[0].strip()
+def _unwrapped(rows: Iterator[Row | Rejection], name: str, columns: Columns) -> Iterator[Row | Rejection]:
+    """The rows, unless there is only one and it is an envelope with nothing of a document's own."""
+    top = list(islice(rows, 1))
+    if top and isinstance(top[0], Row) and not columns.recognised(list(top[0].values)):
+        arrays = [
+            items for key, items in top[0].values.items() if key in ENVELOPES and isinstance(items, list)
+        ]
+        top += islice(rows, 1)
+        if len(top) == 1 and (items := next(filter(None, arrays), None)):
+            return (_row(Location(name, number, "item"), item) for number, item in enumerate(items, 1))
+    return chain(top, rows)
+
+
+def json_rows(
+    start: str, text: IO[str], name: str, columns: Columns, *, by_line: bool
+) -> Iterator[Row | Rejection]:
+    """Either kind, whatever the file's name promised. `start` is how the text begins."""
+    first_line, _, rest = (part.strip() for part in start.lstrip().partition("\n"))
+    path = _array_path(start)
+    by_line = by_line or (first_line.endswith("}") and (rest.startswith("{") or not path))
     if not first_line or (by_line and first_line != "{" and not first_line.startswith("[")):
-        return _line_rows(blocks, name)
-    if path := _array_path(start):
-        return _item_rows(blocks, name, path)
-    return _line_rows(blocks, name) if first_line.endswith("}") else _item_rows(blocks, name, "")
+        return _unwrapped(line_rows(text, name), name, columns)
+    # A whole array may stand on one line.
+    return _item_rows(lines_of(text, BLOCK_BYTES), name, path or "")

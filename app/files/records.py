@@ -39,7 +39,7 @@ COLUMNS = Columns(
         "metadata": ["metadata"],
         "relevant": ["relevant", "included", "label included", "include", "decision"],
         "label": ["label"],
-        "labels": ["labels", "topics", "topic", "categories", "category"],
+        "topics": ["labels", "topics", "topic", "categories", "category"],
         "profile": ["profile"],
         "score": ["score"],
     },
@@ -70,8 +70,7 @@ class Record:
     relevant: bool | None = None
     profile: str | None = None
     """The profile that `relevant` is about, if the file says."""
-    labels: list[str] = field(default_factory=list)
-    """Names of topics."""
+    topics: list[str] = field(default_factory=list)
 
     def document(self) -> dict[str, Any]:
         """The document as `POST /v1/documents` takes it."""
@@ -103,16 +102,17 @@ def label_in(row: Row, columns: Columns) -> dict[str, Any] | None:
     raise UnreadableError("no id or DOI says which document this label is about")
 
 
-def _read_label(record: Record, value: Any) -> None:
+def _read_label(record: Record, value: Any, as_written: dict[str, Any]) -> None:
     """A column called `label` holds yes or no in some files, and a topic in others."""
     try:
         answer = read_answer(value)
     except UnreadableError as error:
         if re.fullmatch(r"-?[\d.]+", read_name(value)):
             raise UnreadableError(
-                f"{error}; if the numbers are topics, give --column labels=label"
+                f"{error}; if the numbers are topics, give --column topics=label"
             ) from error
-        record.labels += read_names(value)
+        record.topics += read_names(value)
+        record.metadata |= as_written
     else:
         record.relevant = answer if record.relevant is None else record.relevant
 
@@ -143,15 +143,16 @@ def _record(row: Row, columns: Columns, reading: Reading) -> Record:
                 record.published = _published(value, columns.holding("published", row.values), reading)
             case "relevant":
                 record.relevant = read_answer(value)
-            case "labels":
-                record.labels = read_names(value)
+            case "topics":
+                record.topics = read_names(value)
+                metadata |= columns.holding(name, row.values)
             case "metadata":
                 value = read_json(value)
                 metadata.update(value if isinstance(value, dict) else {"metadata": value})
     if "doi" in fields:
         metadata["doi"] = _doi(fields)
     if "label" in fields:
-        _read_label(record, fields["label"])
+        _read_label(record, fields["label"], columns.holding("label", row.values))
     return record
 
 
@@ -168,8 +169,6 @@ def read_records(path: Path, reading: Reading | None = None) -> Iterator[Record 
     return records_in(path_rows(path, columns, reading), columns, reading)
 
 
-def read_stream(stream: IO[bytes], name: str, reading: Reading | None = None) -> Iterator[Record | Rejection]:
-    """The documents of an upload or a pipe, each as soon as it has arrived. `name` hints at the format."""
-    reading = reading or Reading()
-    columns = COLUMNS.chosen(reading.columns)
-    return records_in(stream_rows(stream, name, columns, reading), columns, reading)
+def read_stream(stream: IO[bytes], name: str) -> Iterator[Record | Rejection]:
+    """The documents of an upload. `name` hints at the format."""
+    return records_in(stream_rows(stream, name, COLUMNS, Reading()), COLUMNS, Reading())

@@ -35,6 +35,8 @@ class Reading:
     dates: DateOrder | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column that holds a field, as in `{"text": "Full story"}`; an empty name means none."""
+    note: Callable[[str], object] | None = None
+    """Tells the user of a guess that may be wrong."""
 
 
 class Location(NamedTuple):
@@ -111,8 +113,9 @@ class Columns:
         return self._known.get(_spelling(name), (None,))[0]
 
     def holding(self, wanted: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        """All of a row's values for one field, under their own names."""
-        return {name: values[name] for name, field in self._arranged(tuple(values)) if field == wanted}
+        """All that a row holds for one field, under the columns' own names."""
+        arranged = self._arranged(tuple(values))
+        return {name: values[name] for name, field in arranged if field == wanted and values[name]}
 
     def recognised(self, cells: Sequence[str]) -> int:
         """How many fields these cells would name as a header; 0 without an essential one."""

@@ -1,14 +1,14 @@
 """Lists of feeds, as feed readers export them."""
 
 import html
-import io
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from app.files.decoding import UNDECODED, text_blocks
+from feedparser.encodings import convert_to_utf8
+
 from app.files.xml_text import serialised
 from app.problems import Invalid, TooLarge
 
@@ -25,12 +25,24 @@ class Outline(NamedTuple):
     url: str
 
 
+def _decoded(content: bytes) -> str:
+    """As the file declares. expat itself knows no encoding of Chinese or Japanese."""
+    found: dict[str, str] = {}
+    try:
+        convert_to_utf8({}, content.lstrip(), found)
+        return content.decode(found["encoding"])
+    except ValueError as error:
+        raise Invalid(
+            f"This file is not in the encoding that it declares. {_REMEDY}", field="body"
+        ) from error
+
+
 def read(content: bytes) -> list[Outline]:
     """The feeds of a file, from all of its folders."""
     if len(content) > MOST_BYTES:
         raise TooLarge(f"An OPML file may be at most {MOST_BYTES // 2**20} MiB. Split it.", field="body")
-    text = "".join(text_blocks(io.BytesIO(content), "OPML", None)).replace(UNDECODED, "\ufffd")
-    xml = text.lstrip("\ufeff \t\n")
+    text = _decoded(content)
+    xml = text.lstrip("\ufeff \t\r\n")
     lines_before = text.count("\n") - xml.count("\n")
     parser, outlines = expat.ParserCreate(), []
 

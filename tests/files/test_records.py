@@ -5,13 +5,14 @@ import os
 import tracemalloc
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from app.files.decoding import BLOCK_BYTES
-from app.files.formats import STANDARD_INPUT
-from app.files.records import Record, read_records, read_stream
-from app.files.rows import DateOrder, Reading, Rejection
+from app.files.formats import STANDARD_INPUT, stream_rows
+from app.files.records import COLUMNS, Record, read_records, read_stream, records_in
+from app.files.rows import DateOrder, Format, Reading, Rejection
 from app.files.values import read_names
 
 CLEAN = (
@@ -28,8 +29,9 @@ TABS = SEMICOLONS.replace(";", "\t")
 
 
 def read(content, name="file.csv", **options):
-    content = content.encode() if isinstance(content, str) else content
-    return list(read_stream(io.BytesIO(content), name, Reading(**options)))
+    content, reading = content.encode() if isinstance(content, str) else content, Reading(**options)
+    columns = COLUMNS.chosen(reading.columns)
+    return list(records_in(stream_rows(io.BytesIO(content), name, columns, reading), columns, reading))
 
 
 def only(content, name="file.csv", **options):
@@ -61,6 +63,8 @@ SAVED_AS = {
     "comment.json": "// March\n" + json.dumps(OBJECTS),
     "batch.json": json.dumps({"count": 2, "documents": OBJECTS}),
     "jq.json": "\n".join(json.dumps(each, indent=2) for each in OBJECTS),
+    "nameless batch": json.dumps({"count": 2, "documents": OBJECTS}),
+    "nameless indented batch": json.dumps({"title": "March", "items": OBJECTS}, indent=2),
     "nameless table": CLEAN,
     "nameless lines": gzip.compress(JSON_LINES.encode()),
 }
@@ -71,28 +75,26 @@ def test_a_file_reads_the_same_however_it_was_saved(name):
     assert [(r.id, r.title, r.text, r.relevant) for r in read(SAVED_AS[name], name)] == EXPECTED
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_the_first_accent_may_come_late(encoding):
-    content = "text\n" + "plain words\n" * (BLOCK_BYTES // 5) + "Le café est fermé à Noël\n"
-    assert read(content.encode(encoding))[-1].text == "Le café est fermé à Noël"
+LATE_ACCENT = "text\n" + "plain words\n" * (BLOCK_BYTES // 5) + "Le café est fermé à Noël\n"
 
 
-def test_bytes_outside_the_encoding_reject_their_row_only():
-    bad, good = read(b"id,text\n1,caf\xe9\n2,tea\n", encoding="utf-8")
-    assert str(bad).startswith("file.csv, line 2: ")
-    assert "--encoding" in bad.reason
-    assert good.text == "tea"
+def test_a_file_that_begins_in_ascii_is_utf_8():
+    assert read(LATE_ACCENT)[-1].text == "Le café est fermé à Noël"
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("authors.ris", b"TY  - JOUR\nTI  - Tea\nAU  - Mu\xf1oz\nER  - \n"),
-        ("paragraphs.jsonl", b'{"text": ["Tea", "caf\xe9"]}\n'),
-    ],
-)
-def test_bytes_outside_the_encoding_are_noticed_in_nested_values(name, content):
-    assert "--encoding" in only(content, name, encoding="utf-8").reason
+def test_bytes_outside_the_encoding_stop_the_reading_and_give_no_wrong_text():
+    *records, stop = read(LATE_ACCENT.encode("cp1252"))
+    assert {record.text for record in records} == {"plain words"}
+    assert all(part in stop.reason for part in ("do not fit", r"caf\xe9", "--encoding"))
+    assert read(LATE_ACCENT.encode("cp1252"), encoding="cp1252")[-1].text == "Le café est fermé à Noël"
+
+
+def test_a_guessed_encoding_is_announced_to_the_user_and_not_logged(caplog):
+    notes = []
+    read(CLEAN, note=notes.append)
+    read(CLEAN.encode("cp1252"), note=notes.append)
+    assert notes == ["file.csv: read as cp1252; if letters look wrong, name another with --encoding"]
+    assert caplog.text == ""
 
 
 def test_one_column_is_not_cut_at_commas():
@@ -125,6 +127,30 @@ def test_bad_rows_are_rejected_by_line_and_the_rest_is_read():
 
 def test_an_open_quote_does_not_swallow_rows_unnoticed():
     assert "skipped to the end of line 4" in only('id,text\n1,"open\n2,b\n3,c\n').reason
+
+
+ORDER = '{"items": [{"title": "Bolt"}], "text": "Order"}\n'
+
+
+@pytest.mark.parametrize("name", [STANDARD_INPUT, "orders.jsonl", "orders.json", "orders.txt"])
+def test_an_array_inside_a_json_line_is_metadata(name):
+    first, second = read(ORDER + '{"text": "Invoice"}\n', name)
+    assert (first.text, first.metadata, second.text) == ("Order", {"items": [{"title": "Bolt"}]}, "Invoice")
+
+
+def test_a_lone_piped_document_is_not_taken_for_its_array():
+    assert only(ORDER, STANDARD_INPUT).text == "Order"
+
+
+def test_lines_without_a_known_text_are_not_taken_for_their_arrays():
+    rejected = read(ORDER.replace("text", "story") * 2, STANDARD_INPUT)
+    assert [each.reason for each in rejected] == ["no title, text or html; it has items, story"] * 2
+
+
+@pytest.mark.parametrize("first", ["[1]", "{", '{"items": [{"text": "a"}]}'])
+def test_a_named_format_overrules_guessing(first):
+    assert isinstance(only(first, format=Format.JSONL), Rejection)
+    assert read(first + '\n{"text": "b"}', format=Format.JSONL)[1].text == "b"
 
 
 def test_a_bad_json_line_costs_only_itself():
@@ -200,13 +226,18 @@ def test_a_list_as_python_prints_it_may_hold_an_apostrophe():
 
 def test_a_label_column_holds_answers_or_topics():
     answer, topic, number = read("text,label\na,Yes\nb,sport\nc,2\n")
-    assert (answer.relevant, answer.labels, topic.relevant, topic.labels) == (True, [], None, ["sport"])
-    assert "--column labels=label" in number.reason
+    assert (answer.relevant, answer.topics, topic.relevant, topic.topics) == (True, [], None, ["sport"])
+    assert "--column topics=label" in number.reason
 
 
 @pytest.mark.parametrize("cell", ["grain; wheat", '"[""grain"", ""wheat""]"', "\"['grain', 'wheat']\""])
 def test_a_cell_lists_topics(cell):
-    assert only(f"text,labels\na,{cell}\n").labels == ["grain", "wheat"]
+    assert only(f"text,labels\na,{cell}\n").topics == ["grain", "wheat"]
+
+
+@pytest.mark.parametrize("column", ["Category", "topics", "labels", "label"])
+def test_topics_stay_with_the_document(column):
+    assert only(f"text,{column}\na,sport\n").document() == {"text": "a", "metadata": {column: "sport"}}
 
 
 def test_a_workbook_is_read_from_its_visible_sheets():
@@ -260,6 +291,12 @@ def test_a_pipe_gives_each_document_before_it_closes(sent):
     with os.fdopen(out, "rb") as stream, os.fdopen(into, "wb", buffering=0) as writer:
         writer.write(sent)
         assert next(read_stream(stream, STANDARD_INPUT)).text == "rain"
+
+
+def test_a_pipe_may_begin_with_a_blank_line_by_itself():
+    writes = iter([b"\n", b'{"text": "rain"}\n'])
+    pipe = SimpleNamespace(read=lambda _: next(writes, b""))
+    assert next(read_stream(pipe, STANDARD_INPUT)).text == "rain"
 
 
 @pytest.mark.parametrize(

@@ -33,12 +33,22 @@ def test_files_as_readers_save_them_give_the_same_feeds(content):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("ISO-8859-15", "€ y œ"), ("ISO-8859-2", "Łódź"), ("KOI8-R", "Мир"), ("Shift_JIS", "経済")],
+)
+def test_the_declared_encoding_is_heeded(encoding, name):
+    content = f'<?xml version="1.0" encoding="{encoding}"?><opml><outline text="{name}" xmlUrl="u"/></opml>'
+    assert opml.read(content.encode(encoding)) == [(1, name, "u")]
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"", "not XML"),
         (FILE[:-20].encode(), "at line 7"),
         (b"<rss/>", "no outline"),
         (b"\x89\0\xff", "not XML"),
+        (b'<?xml version="1.0" encoding="undefined"?><opml/>', "encoding"),
     ],
 )
 def test_other_files_are_refused_with_the_cause(content, message):
