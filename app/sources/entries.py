@@ -1,5 +1,6 @@
 """An entry of any source, as a document."""
 
+import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin
@@ -7,6 +8,7 @@ from urllib.parse import urljoin
 import xxhash
 
 from app.engine.encoding import content_of
+from app.schemas.common import parse_json
 from app.schemas.documents import MOST_CHARACTERS, MOST_TAGS, DocumentIn
 from app.schemas.remotes import web_url
 from app.schemas.sources import LONGEST_NAME
@@ -18,8 +20,8 @@ _EARLIEST = datetime(1000, 1, 2, tzinfo=UTC)
 
 
 def storable(text: str, longest: int = MOST_CHARACTERS) -> str:
-    """Without NUL and lone surrogates, which no database takes as text."""
-    return text[:longest].replace("\0", "").encode(errors="replace").decode().strip()
+    """As the API would take it: NUL and lone surrogates become U+FFFD."""
+    return str(parse_json(json.dumps(text[:longest]).encode())).strip()
 
 
 def shown(html: str) -> str:

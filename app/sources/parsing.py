@@ -21,8 +21,11 @@ ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, text
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml")
 _ENTITY_VALUE = re.compile(rb"<!ENTITY\s+\S{1,200}\s+\"([^\"]*)")
 _LARGE_REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,})|([0-9]{5,}));")
-# Comments and closed sections are passed over, so the group holds only a `<![` that nothing closes.
-_SECTION = re.compile(rb"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?\]\]>|<!\[(?!CDATA\[)[^<>]*>|(<!\[)")
+# Closed comments, sections and instructions are passed over, so the group holds only one that nothing closes.
+_SECTION = re.compile(
+    rb"(?s)<!--(?:(?!<!--|--\s*>).)*+--\s*>|<!\[CDATA\[.*?\]\]>|<!\[(?!CDATA\[)[^<>]*>|<\?(?:[^<>]|<(?!/))*+>"
+    rb"|(<!--|<!\[|<\?)"
+)
 _MOST_EXPANDED_BYTES = 50 * 2**20
 
 
@@ -64,8 +67,12 @@ class Feed:
         except (ValueError, OverflowError, LookupError, AssertionError) as error:
             raise VisitError("The feed's XML is too broken to read.") from error
         # feedparser would drop all later entries without a word.
-        if self.is_feed and self._parsed.bozo and any(section[1] for section in _SECTION.finditer(xml)):
-            raise VisitError("The feed has a `<![` that is never closed. Tell its publisher.")
+        if self.is_feed and self._parsed.bozo:
+            for section in _SECTION.finditer(xml):
+                if start := section[1]:
+                    raise VisitError(
+                        f"The feed has a `{start.decode()}` that is never closed. Tell its publisher."
+                    )
         # Links are shown to everyone, so they must not inherit a credential.
         self._base = str(fetched.url.copy_with(userinfo=b"", query=None))
 

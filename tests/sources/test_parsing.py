@@ -57,7 +57,7 @@ def test_what_cannot_be_right_is_left_out_and_the_entry_kept():
         {"text": "<img src=a.png>"},
     ]
     found = documents(rss(items).replace(b"&amp; c", b"& c"))
-    assert [document.title for document in found] == ["bracket", "ab & c", "script"]
+    assert [document.title for document in found] == ["bracket", "a\ufffdb & c", "script"]
     assert {(document.url, document.published) for document in found} == {(None, None)}
 
 
@@ -72,13 +72,37 @@ def with_markup(markup):
     return rss([{"title": "a"}, {"title": "b", "text": "HERE"}, {"title": "c"}]).replace(b"HERE", markup)
 
 
-@pytest.mark.parametrize("markup", [b"<![CDATA[ x", b"<![CDATA[x]>", b"<![if x", b"<![CDATA[x]]> <![ y"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        b"<![CDATA[ x",
+        b"<![CDATA[x]>",
+        b"<![if x",
+        b"<![CDATA[x]]> <![ y",
+        b"<!-- x",
+        b"<!-->",
+        b"<!-- x </item><item> <!-- y -->",
+        b"<?php x",
+        b"a <?",
+    ],
+)
 def test_an_unclosed_section_is_named_and_costs_no_entry_silently(markup):
     with pytest.raises(VisitError, match="never closed"):
         feed(with_markup(markup))
 
 
-@pytest.mark.parametrize("markup", [b"<![CDATA[ <![\n ]]>", b"<!-- <![ -->", b"<![if x]>y<![endif]>"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        b"<![CDATA[ <![\n ]]>",
+        b"<!-- <![ -->",
+        b"<![if x]>y<![endif]>",
+        b"<?php a < b ?>",
+        b"<?xml:namespace prefix = o />",
+        b"<![CDATA[ <!-- <? ]]>",
+        b"<!-- x -- >",
+    ],
+)
 def test_a_closed_section_passes_even_in_broken_xml(markup):
     assert [document.title for document in documents(with_markup(markup + b" & "))] == [*"cba"]
 
