@@ -2,7 +2,7 @@
 
 import uuid
 from html import escape
-from textwrap import shorten
+from textwrap import wrap
 from xml.etree.ElementTree import Element, SubElement
 
 from app.engine import deliveries
@@ -25,7 +25,9 @@ def _urn(grant: Grant, document: str = "") -> str:
 
 
 def _title(document: DocumentOut) -> str:
-    return document.title[:LONGEST_TITLE] or shorten(document.text[:LONGEST_TITLE], 100, placeholder="…")
+    # `shorten` keeps only whole words, and so nothing of a script without spaces.
+    lines = wrap(" ".join(document.text[:LONGEST_TITLE].split()), 100)
+    return document.title[:LONGEST_TITLE] or "".join(lines[:1]) + "…" * (len(lines) > 1)
 
 
 def _content(grant: Grant, entry: Entry, base_url: str) -> str:

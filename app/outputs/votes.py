@@ -16,9 +16,9 @@ from app.storage import labels
 from app.storage.keys import Key
 from app.storage.outputs import AtomFeed
 
-Verdict = Literal["like", "dislike", "undo"]
+Choice = Literal["like", "dislike", "undo"]
 
-OFFERED: tuple[Verdict, Verdict] = "like", "dislike"
+OFFERED: tuple[Choice, Choice] = "like", "dislike"
 _RELEVANT = {"like": True, "dislike": False, "undo": None}
 _PAGE = Environment(loader=PackageLoader("app.outputs", "."), autoescape=True).get_template("vote.html")
 
@@ -28,13 +28,13 @@ class Ballot(BaseModel):
 
     document: str
     proof: str
-    verdict: Verdict
+    verdict: Choice
 
-    def query(self, verdict: Verdict) -> str:
+    def query(self, verdict: Choice) -> str:
         return f"?{urlencode(dict(self) | {'verdict': verdict})}"
 
 
-def link(base_url: str, feed: AtomFeed, document: str, verdict: Verdict) -> str:
+def link(base_url: str, feed: AtomFeed, document: str, verdict: Choice) -> str:
     ballot = Ballot(document=document, proof=tokens.proof(feed, document), verdict=verdict)
     return f"{base_url}/vote/{feed.id}{ballot.query(verdict)}"
 

@@ -34,6 +34,14 @@ def labels(api, profile="rates"):
     return {label["document"]: label["relevant"] for label in api.get(f"/profiles/{profile}/labels")["items"]}
 
 
+def test_an_untitled_text_without_spaces_lends_its_start_as_the_title(ana):
+    text = "央行宣布下调利率" * 20
+    ana.profile("rates", examples=[text])
+    ana.post(text)
+    (entry,) = entries(ana, new_feed(ana)["url"])
+    assert entry.title == f"{text[:100]}…"
+
+
 def test_a_feed_lists_matches_newest_first_with_copies_folded(ana):
     url = new_feed(ana)["url"]
     empty = ana.http.get(url)
