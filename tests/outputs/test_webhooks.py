@@ -52,7 +52,8 @@ def test_new_matches_go_out_signed_and_in_order(api, server, monkeypatch):
     assert sent(server) == [*"abcdñf"]
 
 
-def test_a_failure_holds_back_what_follows_until_a_retry_works(api, server):
+def test_a_failure_holds_back_what_follows_until_a_retry_works(api, server, monkeypatch):
+    monkeypatch.setattr(sending, "FIRST_WAIT", sending.LONGEST_WAIT)
     statuses = iter([200, 503, 200, 200])
     hook = api.call("POST", HOOKS, {"url": server.route("/hook", lambda _: (next(statuses), {}, b""))})
     api.post(*about_rates(*"abc"))
