@@ -1,22 +1,16 @@
 """`tamiz keys` and `tamiz users`."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from app.choices import Role
 from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import Table, note, print_items, report
 
 keys = typer.Typer(help="Make and revoke keys.", no_args_is_help=True)
 users = typer.Typer(help="Remove users.", no_args_is_help=True)
-
-
-class Role(StrEnum):
-    ADMIN = "admin"
-    INGEST = "ingest"
-    USER = "user"
 
 
 KEYS: Table = {"Id": "id", "Roles": "roles", "User": "user", "Made (UTC)": "created_at", "Name": "name"}

@@ -1,6 +1,5 @@
 """`tamiz evaluate`: how well each model would filter a labelled file."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -8,20 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.choices import ModelName
 from app.cli import display, options
 from app.cli.exits import CommandError, Exit
-from app.evaluation.plan import ModelName, Order, Plan, Protocol, UnfitError
-from app.files.rows import Rejection, UnreadableError
+from app.cli.tally import Tally
+from app.evaluation.plan import Order, Plan, Protocol, UnfitError
+from app.files.rows import UnreadableError
 
 if TYPE_CHECKING:
     from app.evaluation.results import Evaluation
-    from app.files.records import Record
-
-SHOWN_REJECTIONS = 20
 
 
 def evaluate(
-    file: Annotated[Path, typer.Argument(exists=True, help="Documents with `relevant` or `labels`.")],
+    file: Annotated[Path, typer.Argument(exists=True, help="Documents with `relevant` or `topics`.")],
     protocol: Annotated[
         Protocol, typer.Option(help="Replay the file as a stream with feedback, or cross-validate.")
     ] = Plan.protocol,
@@ -62,19 +60,17 @@ def evaluate(
         raise CommandError("--report would overwrite the file to evaluate; name another.", Exit.USAGE)
     plan = Plan(
         protocol=protocol,
-        models=tuple(dict.fromkeys(model or ModelName)),
+        models=tuple(dict.fromkeys(model or Plan.models)),
         topics=tuple(dict.fromkeys(topic or ())),
         max_topics=max_topics,
         examples=examples,
         folds=folds,
     )
-    rejections: list[Rejection] = []
+    tally = Tally()
     with display.progress_bar() as bar:
         task = bar.add_task("Evaluating", total=1)
         try:
-            records = _accepted(
-                read_records(file, options.reading(format, encoding, dates, columns)), rejections
-            )
+            records = tally.accepted(read_records(file, options.reading(format, encoding, dates, columns)))
             collection = collect(islice(records, limit), order)
             if next(records, None):
                 display.note(f"Only the first {limit:,} documents are used; raise --limit for more.")
@@ -86,18 +82,7 @@ def evaluate(
     _print(result, name_left_out=bool(topic), as_json=as_json)
     if report:
         _write_report(result, file, report)
-    if rejections:
-        raise CommandError(f"Rejected and left out of the results: {len(rejections):,}.", Exit.REJECTED)
-
-
-def _accepted(items: Iterable["Record | Rejection"], rejections: list[Rejection]) -> Iterator["Record"]:
-    for item in items:
-        if not isinstance(item, Rejection):
-            yield item
-            continue
-        rejections.append(item)
-        if len(rejections) <= SHOWN_REJECTIONS:
-            display.note(str(item))
+    tally.check()
 
 
 def _print(result: "Evaluation", *, name_left_out: bool, as_json: bool) -> None:

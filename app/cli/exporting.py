@@ -99,7 +99,7 @@ def queue(
     profile: options.ProfileId,
     output: Output = None,
     format: OutputFormat = None,
-    order: lists.QueueOrder = lists.Order.SCORE,
+    order: lists.Order = "score",
     limit: options.Limit = 100,
     source: lists.Source = None,
     since: lists.PublishedSince = None,

@@ -40,11 +40,17 @@ def _label_from_file(client: Client, profile: str, file: Path, reading: Reading,
 
     def judged(row: Row) -> Item | None:
         label = label_in(row, wanted)
-        return Item(row.location, label={"profile": profile, **label}) if label else None
+        if label and tally.takes_label(profile, label["profile"]):
+            return Item(row.location, label=label | {"profile": profile})
+        return None
 
     with rows_of([file], wanted, reading) as rows:
         upload(client, filter(None, map_rows(judged, rows)), tally)
-    counts = {"labels": tally.labels, "labels_rejected": tally.labels_rejected + tally.rejected}
+    counts = {
+        "labels": tally.labels,
+        "labels_rejected": tally.labels_rejected + tally.rejected,
+        "labels_unused": tally.labels_unused,
+    }
     report(counts, LABEL_COUNTS.format(**counts), as_json=as_json)
     tally.check()
 

@@ -41,19 +41,16 @@ class _Labelling:
     profile: str | None
     topic: str | None
     all_relevant: bool | None
-    unused: int = 0
+    tally: Tally
 
     def of(self, record: "Record") -> dict[str, Any] | None:
-        relevant = record.relevant if self.all_relevant is None else self.all_relevant
-        if self.topic is not None:
-            relevant = _has_topic(record, self.topic)
+        relevant = self.all_relevant if self.topic is None else _has_topic(record, self.topic)
+        if relevant is not None:
+            return {"profile": self.profile, "relevant": relevant}
         profile = self.profile or record.profile
-        if relevant is None:
-            return None
-        if profile is None:
-            self.unused += 1
-            return None
-        return {"profile": profile, "relevant": relevant}
+        if record.relevant is not None and self.tally.takes_label(profile, record.profile):
+            return {"profile": profile, "relevant": record.relevant}
+        return None
 
 
 def _items(
@@ -92,7 +89,7 @@ def import_files(
     """Add documents, and any labels, from files.
 
     Reads JSON Lines, JSON, CSV, TSV, xlsx, RIS, and folders of text and HTML, gzipped or not.
-    Running it again changes nothing.
+    Running it again adds nothing twice, but puts back the file's texts and labels.
     """
     from app.files.records import COLUMNS, records_in
 
@@ -101,7 +98,7 @@ def import_files(
     if profile is None and (topic is not None or relevant is not None):
         raise CommandError("Say with --profile which profile these labels teach.", Exit.USAGE)
     reading, tally = options.reading(format, encoding, dates, columns), Tally()
-    wanted, labelling = chosen(COLUMNS, reading), _Labelling(profile, topic, relevant)
+    wanted, labelling = chosen(COLUMNS, reading), _Labelling(profile, topic, relevant, tally)
     if topic is not None:
         _check_topic(paths, reading, topic)
     with connect(user) as client:
@@ -118,6 +115,4 @@ def import_files(
     report(asdict(tally), str(tally), as_json=as_json)
     if tally.revised:
         note("A revised document had the id of a stored one and other content, and replaced it.")
-    if labelling.unused:
-        note(f"{labelling.unused:,} labels were not used. Run it again with --profile to teach a profile.")
     tally.check()

@@ -2,30 +2,18 @@
 
 import time
 from contextlib import suppress
-from enum import StrEnum
 from typing import Annotated, Any
 
 import orjson
 import typer
 
+from app.choices import JobKind, Promote
 from app.cli import options
 from app.cli.client import Client, connect, route
 from app.cli.display import Table, note, print_fields, print_items, printable, progress_bar, report
 from app.cli.exits import CommandError
 
 app = typer.Typer(help="Start, follow and cancel background jobs.", no_args_is_help=True)
-
-
-class Kind(StrEnum):
-    REINDEX = "reindex"
-    RBF = "rbf"
-    PHEROMONE = "pheromone"
-
-
-class Promote(StrEnum):
-    IF_BETTER = "if_better"
-    ALWAYS = "always"
-    NEVER = "never"
 
 
 ACTIVE = ("queued", "running")
@@ -90,9 +78,9 @@ def list_jobs(
 
 @app.command()
 def start(
-    kind: Annotated[Kind, typer.Argument(help="Rebuild the space, or train this model.")],
+    kind: Annotated[JobKind, typer.Argument(help="Rebuild the space, or train this model.")],
     profile: Annotated[str | None, typer.Argument(help="The profile to train.")] = None,
-    promote: Annotated[Promote, typer.Option(help="When the trained model takes over.")] = Promote.IF_BETTER,
+    promote: Annotated[Promote, typer.Option(help="When the trained model takes over.")] = "if_better",
     params: Annotated[
         list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="A parameter of the model.")
     ] = None,

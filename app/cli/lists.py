@@ -2,23 +2,15 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from enum import StrEnum
 from itertools import takewhile
 from typing import Annotated, Any
 
 import typer
 
+from app.choices import QueueOrder
 from app.cli import options
 from app.cli.client import Client, connect, route
 from app.cli.display import Table, headline, print_items
-
-
-class Order(StrEnum):
-    SCORE = "score"
-    UNCERTAIN = "uncertain"
-    HELD_BACK = "held_back"
-    SAMPLE = "sample"
-
 
 UNJUDGED: Table = {
     "Score": "score",
@@ -28,8 +20,9 @@ UNJUDGED: Table = {
 ENTRIES: Table = {"Label": "label", **UNJUDGED}
 
 Group = Annotated[bool, typer.Option("--group", help="Fold near copies into one.")]
-QueueOrder = Annotated[
-    Order, typer.Option(help="Likeliest first, nearest the threshold, those held back, or a sample of them.")
+Order = Annotated[
+    QueueOrder,
+    typer.Option(help="Likeliest first, nearest the threshold, those held back, or a sample of them."),
 ]
 Source = Annotated[str | None, typer.Option(help="Only documents from this source.")]
 ArrivedSince = Annotated[datetime | None, options.date("Only those that arrived since")]
@@ -47,7 +40,7 @@ def matches_of(
 def queue_of(
     client: Client,
     profile: str,
-    order: Order,
+    order: QueueOrder,
     most: int,
     source: str | None,
     since: datetime | None,
@@ -55,7 +48,7 @@ def queue_of(
 ) -> Iterator[Any]:
     start = since.isoformat() if since else None
     path = route("profiles", profile, "queue")
-    return client.items(path, most=most, order=order.value, source=source, since=start, group=group)
+    return client.items(path, most=most, order=order, source=source, since=start, group=group)
 
 
 def matches(
@@ -78,7 +71,7 @@ def matches(
 
 def queue(
     profile: options.ProfileId,
-    order: QueueOrder = Order.SCORE,
+    order: Order = "score",
     limit: options.Limit = 20,
     source: Source = None,
     since: PublishedSince = None,

@@ -13,16 +13,13 @@ from app.cli.inputs import chosen, rows_of
 from app.cli.tally import Tally
 from app.files.rows import Columns, Location, Rejection, Row, UnreadableError, map_rows
 
-# What `tamiz profiles list --json` prints beside the settings.
-REPORTED = {"serving", "created_at", "labels", "recently_delivered", "conditions"}
-
 
 class _Loading:
     """Puts one profile a row, and remembers what must be said only once."""
 
     def __init__(self, client: Client, columns: Columns) -> None:
         self._client, self._columns = client, columns
-        self._ignored = set(REPORTED)
+        self._ignored: set[str] = set()
         self._first: dict[tuple[str | None, str], Location] = {}
 
     def put(self, row: Row) -> None:
@@ -31,7 +28,10 @@ class _Loading:
 
         fields, others = self._columns.split(row.values)
         for name in sorted(others.keys() - self._ignored):
-            note(f"The column {name!r} is no setting, and is ignored.")
+            from app.schemas.profiles import ListedProfile
+
+            if name not in ListedProfile.model_fields:
+                note(f"The column {name!r} is no setting, and is ignored.")
         self._ignored.update(others)
         if "id" not in fields:
             raise UnreadableError("the profile has no id")

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
+from app.choices import ModelName
 from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import report
 from app.cli.exits import CommandError, Exit
-from app.evaluation.plan import ModelName
 from app.files.rows import UnreadableError
 
 Texts = list[str] | None

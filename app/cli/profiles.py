@@ -1,23 +1,17 @@
 """`tamiz profiles`."""
 
 from datetime import datetime
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from app.choices import Condition
 from app.cli import lists, options, profile_loading, profile_settings, transfer
 from app.cli.client import connect, route
 from app.cli.display import Table, note, print_fields, print_items, print_json, report, shortened
 from app.cli.exits import CommandError, Exit
 
 app = typer.Typer(help="Make, inspect and change profiles.", no_args_is_help=True)
-
-
-class Condition(StrEnum):
-    SILENT = "silent"
-    FLOODING = "flooding"
-    DECLINING = "declining"
 
 
 PROFILES: Table = {
@@ -58,7 +52,7 @@ def list_profiles(
     columns: Table = {"User": "user", **PROFILES} if everyone else PROFILES
     advice = f"No profile is {only}." if only else "No profiles yet. Make one with `tamiz profiles set`."
     with connect(user) as client:
-        found = client.items(route("profiles"), condition=only and only.value, everyone=everyone)
+        found = client.items(route("profiles"), condition=only, everyone=everyone)
         print_items(found, columns, as_json=as_json, if_empty=advice)
 
 
@@ -92,7 +86,8 @@ def preview(
 def delete(profile: options.ProfileId, yes: options.Yes = False, user: options.User = None) -> None:
     """Delete a profile with its labels and matches."""
     with connect(user) as client:
-        count = sum(client.get(route("profiles", profile, "stats"))["labels"].values())
+        stats = client.get(route("profiles", profile, "stats"))
+        count = sum(stats["labels"].values()) + stats["set_aside"]
         options.confirm(f"Delete {profile!r} and its {count:,} labels for good?", yes=yes)
         client.call("DELETE", route("profiles", profile))
     note(f"Deleted the profile {profile}.")

@@ -8,13 +8,14 @@ from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import orjson
 import typer
 
 from app.cli import options
 from app.cli.client import Client, connect, route
-from app.cli.display import report
+from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import rows_of
 from app.cli.tally import Tally
@@ -39,7 +40,27 @@ def packed(client: Client, profile: str) -> Iterator[bytes]:
                 yield orjson.dumps(line | {"document": _without(label["content"], "arrived_at")}) + b"\n"
 
 
-def _items(rows: Iterable[Row | Rejection], profile: str, *, may_post: bool) -> Iterator[Item | Rejection]:
+def _beside_stored(
+    client: Client, label: Item, document: dict[str, Any], *, may_post: bool
+) -> Item | Rejection:
+    """Ids are common to all users, so what is stored under one is never replaced."""
+    id = str(document["id"])
+    # Unescaped, the id `..` would be a step in the path.
+    stored = client.find(f"{route('documents')}/{quote(id, safe='').replace('.', '%2E')}")
+    if stored and any(stored[name] != document.get(name) for name in ("title", "text")):
+        clash = f"another text is stored as {id!r}"
+        if not may_post:
+            return Rejection(label.location, f"{clash}, and adding this one takes the ingest role")
+        note(f"{label.location}: {clash}, so this one gets an id from its content")
+        return item(label.location, _without(document, "id"), label.label)
+    return (
+        item(label.location, _without(stored or document, "arrived_at"), label.label) if may_post else label
+    )
+
+
+def _items(
+    client: Client, rows: Iterable[Row | Rejection], profile: str, *, may_post: bool
+) -> Iterator[Item | Rejection]:
     for row in rows:
         match row:
             case Rejection():
@@ -48,7 +69,7 @@ def _items(rows: Iterable[Row | Rejection], profile: str, *, may_post: bool) -> 
                 location, {"document": {"id": id} as document, "relevant": relevant, "given_at": given_at}
             ):
                 label = {"profile": profile, "document": id, "relevant": relevant, "given_at": given_at}
-                yield item(location, document, label) if may_post else Item(location, label=label)
+                yield _beside_stored(client, Item(location, label=label), document, may_post=may_post)
             case _:
                 yield Rejection(row.location, "not a label as `tamiz export profile` writes it")
 
@@ -77,7 +98,7 @@ def import_profile(
         may_post = bool({"admin", "ingest"}.intersection(client.get(route("me"))["roles"]))
         client.call("PUT", route("profiles", profile), head.values["settings"])
         for set_aside, lot in groupby(rows, lambda row: isinstance(row, Row) and row.values.get("set_aside")):
-            upload(client, _items(lot, profile, may_post=may_post), tally)
+            upload(client, _items(client, lot, profile, may_post=may_post), tally)
             if set_aside:
                 client.post(route("profiles", profile, "start-over"))
     report({"id": profile, **asdict(tally)}, f"Made the profile {profile}. {tally}", as_json=as_json)

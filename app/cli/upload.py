@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from app.cli.batches import Batches
 from app.cli.client import TOO_LARGE, Client, RefusedError, route
 from app.cli.display import note
+from app.cli.read_ahead import ReadAhead
 from app.cli.tally import Tally
-from app.files.rows import Location, Rejection
+from app.files.rows import Location, Rejection, document_json
 
 
 class Item(NamedTuple):
@@ -23,20 +23,14 @@ class Item(NamedTuple):
 def item(
     location: Location, document: dict[str, Any], label: dict[str, Any] | None = None
 ) -> Item | Rejection:
-    try:
-        # A spreadsheet's durations have no JSON form of their own.
-        return Item(location, orjson.dumps(document, default=str), label)
-    except orjson.JSONEncodeError as error:
-        return Rejection(location, f"cannot be sent as JSON: {error}")
+    body = document_json(location, document)
+    return body if isinstance(body, Rejection) else Item(location, body, label)
 
 
 def batches(items: Iterable[Item | Rejection], tally: Tally) -> Iterator[list[Item]]:
     """The items that could be read, in batches; the others are reported and counted."""
-    for batch in Batches(items, lambda each: len(each.document or b"") if isinstance(each, Item) else 0):
-        for each in batch:
-            if isinstance(each, Rejection):
-                tally.reject(each)
-        yield [each for each in batch if isinstance(each, Item)]
+    for batch in ReadAhead(items, lambda each: len(each.document or b"") if isinstance(each, Item) else 0):
+        yield list(tally.accepted(batch))
 
 
 def post_documents(
@@ -78,8 +72,7 @@ def upload(client: Client, items: Iterable[Item | Rejection], tally: Tally) -> N
         labels = [(each.location, each.label) for each in batch if each.label and not each.document]
         documents = [each for each in batch if each.document]
         for each, result in post_documents(client, route("documents", "batch"), documents, tally):
-            tally.read += 1
-            setattr(tally, result["status"], getattr(tally, result["status"]) + 1)
+            tally.count(result["status"])
             if each.label:
                 labels.append((each.location, each.label | {"document": result["id"]}))
         if labels:

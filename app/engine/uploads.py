@@ -1,9 +1,7 @@
 """Add an uploaded file's documents to the stream, and its labels to a profile."""
 
 import io
-import json
 import zlib
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from app.engine import feedback, profiles
@@ -11,7 +9,7 @@ from app.engine.access import Caller
 from app.engine.engine import Engine
 from app.files.decoding import unpacked
 from app.files.records import Record, read_stream
-from app.files.rows import Rejection
+from app.files.rows import Rejection, document_json
 from app.lots import lots
 from app.problems import Invalid, TooLarge
 from app.schemas.common import MOST_BODY_BYTES, parsed
@@ -19,7 +17,6 @@ from app.schemas.documents import DocumentIn
 from app.schemas.feedback import FeedbackIn, LabelOut
 from app.schemas.inbox import FileOut
 
-MOST_REJECTIONS = 100
 _LOT = 500
 
 
@@ -35,25 +32,12 @@ def _check_size(content: bytes) -> None:
             )
 
 
-def _document(record: Record | Rejection) -> DocumentIn | Rejection:
-    if isinstance(record, Rejection):
-        return record
+def _checked(record: Record) -> tuple[Record, DocumentIn] | Rejection:
+    body = document_json(record.location, record.document())
     try:
-        # By way of JSON, so that it is the very document that `tamiz import` would send.
-        return parsed(DocumentIn, json.dumps(record.document(), default=str).encode())
+        return body if isinstance(body, Rejection) else (record, parsed(DocumentIn, body))
     except Invalid as problem:
         return Rejection(record.location, problem.detail)
-
-
-def _accepted(records: Iterable[Record | Rejection], tally: FileOut) -> Iterator[tuple[Record, DocumentIn]]:
-    for record in records:
-        tally.read += 1
-        if isinstance(document := _document(record), DocumentIn) and isinstance(record, Record):
-            yield record, document
-        else:
-            tally.rejected += 1
-            if len(tally.rejections) < MOST_REJECTIONS:
-                tally.rejections.append(str(document))
 
 
 def add(
@@ -63,14 +47,15 @@ def add(
     taught = profiles.find(engine, caller.user(user), profile) if profile else None
     _check_size(content)
     tally = FileOut()
-    for lot in lots(_accepted(read_stream(io.BytesIO(content), name), tally), _LOT):
+    records = tally.accepted(read_stream(io.BytesIO(content), name))
+    for lot in lots(tally.accepted(map(_checked, records)), _LOT):
         given = []
         for (record, _), outcome in zip(lot, engine.intake.ingest([each for _, each in lot]), strict=True):
-            setattr(tally, outcome.status, getattr(tally, outcome.status) + 1)
-            if record.relevant is not None and taught and record.profile in (None, taught.id):
-                given.append(FeedbackIn(profile=taught.id, document=outcome.id, relevant=record.relevant))
+            tally.count(outcome.status)
+            if record.relevant is not None and tally.takes_label(profile, record.profile):
+                given.append(FeedbackIn(profile=profile, document=outcome.id, relevant=record.relevant))
         stored = feedback.give(engine, caller, taught.user, given) if taught and given else []
         used = sum(isinstance(label, LabelOut) for label in stored)
         tally.labels += used
-        tally.labels_unused += sum(record.relevant is not None for record, _ in lot) - used
+        tally.labels_rejected += len(given) - used
     return tally

@@ -8,7 +8,7 @@ import numpy as np
 from app.evaluation.collection import Collection, Truth, shuffled
 from app.evaluation.plan import Plan
 from app.evaluation.results import Point, TopicResult, Verdicts
-from app.evaluation.stream import Profile, Stream
+from app.evaluation.stream import Stream, Trainer
 from core.arrays import Ints
 from core.context import RandomIndexing
 from core.models.base import Progress
@@ -60,7 +60,7 @@ def run(
         for number, ((model, topic, share), said) in enumerate(verdicts.items(), 1):
             lessons = stream.lessons(_taught(truths[topic], training, share), truths[topic].relevant)
             if lessons.relevant.any():
-                said.note(held_out, documents, Profile(model).fit(stream, lessons))
+                said.note(held_out, documents, Trainer(model).fit(stream, lessons))
             progress((fold + number / len(verdicts)) / plan.folds)
     results, rows = {}, measured_rows(len(collection))
     for model, topic in pairs:

@@ -24,7 +24,7 @@ def _choose(collection: Collection, plan: Plan) -> tuple[dict[str, Truth], dict[
     topics = collection.topics()
     if not topics:
         raise UnfitError(
-            "no document has a label; add a column `relevant` (yes or no) or `labels` (topics), "
+            "no document has a label; add a column `relevant` (yes or no) or `topics` (names), "
             "or name yours with --column relevant=NAME"
         )
     if unknown := [topic for topic in plan.topics if topic not in topics]:
@@ -33,8 +33,10 @@ def _choose(collection: Collection, plan: Plan) -> tuple[dict[str, Truth], dict[
         )
     chosen: dict[str, Truth] = {}
     left_out: dict[str, str] = {}
-    for topic in plan.topics or topics:
-        if len(chosen) == plan.max_topics and not plan.topics:
+    for topic in plan.topics or sorted(topics, key=lambda topic: topic not in collection.answers):
+        if collection.answers and topic not in collection.answers and not plan.topics:
+            left_out[topic] = "the file's yes or no is measured instead; name it with --topic"
+        elif len(chosen) == plan.max_topics and not plan.topics:
             left_out[topic] = "it is beyond --max-topics"
         elif reason := _obstacle(truth := collection.truth(topic), plan):
             left_out[topic] = reason

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import get_args
+
+from app.choices import ModelName
 
 
 class Protocol(StrEnum):
@@ -15,13 +18,6 @@ class Order(StrEnum):
     RANDOM = "random"
 
 
-class ModelName(StrEnum):
-    ADAPTIVE = "adaptive"
-    CENTROID = "centroid"
-    RBF = "rbf"
-    PHEROMONE = "pheromone"
-
-
 class UnfitError(ValueError):
     """The file cannot be evaluated as asked. The message says what to change."""
 
@@ -29,7 +25,7 @@ class UnfitError(ValueError):
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     protocol: Protocol = Protocol.REPLAY
-    models: tuple[ModelName, ...] = tuple(ModelName)
+    models: tuple[ModelName, ...] = get_args(ModelName)
     topics: tuple[str, ...] = ()
     """None named means the `max_topics` commonest."""
     max_topics: int = 10

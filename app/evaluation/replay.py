@@ -7,7 +7,7 @@ import numpy as np
 from app.evaluation.collection import Collection, Truth
 from app.evaluation.plan import Plan
 from app.evaluation.results import Point, TopicResult, Verdicts
-from app.evaluation.stream import Profile, Stream
+from app.evaluation.stream import Stream, Trainer
 from core.arrays import Ints
 from core.context import RandomIndexing
 from core.models.base import Model, Progress
@@ -48,14 +48,14 @@ class _Reader:
     """Someone with one profile, who judges all that it delivers."""
 
     def __init__(self, model: str, truth: Truth, examples: Ints) -> None:
-        self.verdicts, self._profile, self._labelled = Verdicts(model, truth), Profile(model), examples
+        self.verdicts, self._trainer, self._labelled = Verdicts(model, truth), Trainer(model), examples
         self._fitted: tuple[Space, int] | None = None
         self._model: Model
 
     def read(self, stream: Stream, batch: Ints) -> None:
         truth = self.verdicts.truth
         if self._fitted != (state := (stream.space, len(self._labelled))):
-            self._model = self._profile.fit(stream, stream.lessons(self._labelled, truth.relevant))
+            self._model = self._trainer.fit(stream, stream.lessons(self._labelled, truth.relevant))
             self._fitted = state
         self.verdicts.note(batch, stream.vectors.take(batch), self._model)
         self._labelled = np.append(

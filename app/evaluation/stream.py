@@ -1,4 +1,4 @@
-"""The service's stream and profiles, in memory."""
+"""The service's stream and training, in memory."""
 
 from collections.abc import Iterator
 
@@ -52,7 +52,7 @@ class Stream:
         return Lessons(self.vectors.take(rows), relevant[rows], weights, origins, self._collection.keys[rows])
 
 
-class Profile:
+class Trainer:
     """As in the service, `adaptive` stands in until a method has labels enough, and the method is trained
     again whenever they have doubled."""
 

@@ -34,7 +34,7 @@ class _Metered(io.RawIOBase):
 
 def unpacked(stream: IO[bytes], advance: Advance | None = None) -> io.BufferedReader:
     """The stream's content, gzipped or not."""
-    content = io.BufferedReader(_Metered(stream, advance), BLOCK_BYTES)
+    content: io.BufferedReader = io.BufferedReader(_Metered(stream, advance), BLOCK_BYTES)
     if content.peek().startswith(GZIP_MAGIC):
         return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=content)), BLOCK_BYTES)
     return content

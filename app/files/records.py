@@ -50,6 +50,7 @@ LABEL_COLUMNS = Columns(
         "id": [*COLUMNS.names["id"], "document"],
         "doi": COLUMNS.names["doi"],
         "relevant": [*COLUMNS.names["relevant"], "label"],
+        "profile": COLUMNS.names["profile"],
     },
     essential=["relevant"],
 )
@@ -92,13 +93,13 @@ def _id(fields: dict[str, Any]) -> str | None:
 
 
 def label_in(row: Row, columns: Columns) -> dict[str, Any] | None:
-    """The document that a row names and whether it is relevant, unless it was not judged."""
+    """The document and any profile that a row names, and whether it is relevant, unless it was not judged."""
     fields, _ = columns.split(row.values)
     relevant = read_answer(fields.get("relevant", ""))
     if relevant is None:
         return None
     if id := _id(fields):
-        return {"document": id, "relevant": relevant}
+        return {"document": id, "relevant": relevant, "profile": read_name(fields.get("profile", "")) or None}
     raise UnreadableError("no id or DOI says which document this label is about")
 
 

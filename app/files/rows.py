@@ -7,6 +7,8 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
+import orjson
+
 Result = TypeVar("Result")
 
 
@@ -73,6 +75,14 @@ def map_rows(read: Callable[[Row], Result], rows: Iterable[Row | Rejection]) -> 
             yield row if isinstance(row, Rejection) else read(row)
         except UnreadableError as error:
             yield Rejection(row.location, str(error))
+
+
+def document_json(location: Location, document: Mapping[str, Any]) -> bytes | Rejection:
+    try:
+        # A spreadsheet's durations have no JSON form of their own.
+        return orjson.dumps(document, default=str)
+    except orjson.JSONEncodeError as error:
+        return Rejection(location, f"cannot be sent as JSON: {error}")
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,12 @@
 """What the inbox needs beyond the other routes: signing in, and a dropped file."""
 
-from pydantic import Field
+from dataclasses import dataclass, field
 
+from app.files.counts import Counts
+from app.files.rows import Rejection
 from app.schemas.common import Reply
+
+MOST_REJECTIONS = 100
 
 
 class SignedIn(Reply):
@@ -10,17 +14,17 @@ class SignedIn(Reply):
     """Send it in the `Tamiz-Token` header. The cookie counts only beside it."""
 
 
-class FileOut(Reply):
-    """`read` = `new` + `revised` + `duplicate` + `rejected`."""
+@dataclass
+class FileOut(Counts):
+    """`read` = `new` + `revised` + `duplicate` + `rejected`. `labels_unused` had no profile or another."""
 
-    read: int = 0
-    new: int = 0
-    revised: int = 0
-    duplicate: int = 0
-    rejected: int = 0
-    labels: int = 0
-    """Labels in the file that were given to the profile."""
-    labels_unused: int = 0
-    """Labels in the file that were not, because no profile was named or the file names another."""
-    rejections: list[str] = Field(default_factory=list)
+    __pydantic_config__ = Reply.model_config
+
+    rejections: list[str] = field(default_factory=list)
     """The first hundred, each with its line and its cause."""
+
+    def reject(self, rejection: Rejection) -> None:
+        super().reject(rejection)
+        if len(self.rejections) < MOST_REJECTIONS:
+            where = " (with `tamiz import`; the inbox has no options)" if " --" in rejection.reason else ""
+            self.rejections.append(f"{rejection}{where}")

@@ -5,9 +5,10 @@ from typing import Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from app.choices import Condition, ModelName
 from app.schemas.common import Name, Page, Reply, Request
 from app.schemas.documents import DocumentId, DocumentIn, Entry
-from app.schemas.profiles import Condition, LabelCounts, ModelName, ProfileSettings
+from app.schemas.profiles import LabelCounts, ProfileSettings
 
 
 class Share(Reply):

@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
+from app.choices import JobKind, Promote
 from app.schemas.common import Name, Reply, Request, invalid
 from core.models.catalog import METHODS
 
-Method = Literal["rbf", "pheromone"]
-Promote = Literal["if_better", "always", "never"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -29,7 +28,7 @@ def training_params(kind: str, given: dict[str, Any]) -> Any:
 class JobIn(Request):
     model_config = ConfigDict(json_schema_extra={"examples": [{"kind": "rbf", "profile": "rates"}]})
 
-    kind: Literal["reindex"] | Method
+    kind: JobKind
     profile: Name | None = None
     promote: Promote = "if_better"
     """`if_better` swaps only when the new model clearly wins a cross-validation on the profile's labels."""

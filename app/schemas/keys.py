@@ -1,13 +1,11 @@
 """Keys."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import ConfigDict, Field
 
+from app.choices import Role as Role
 from app.schemas.common import Name, Reply, Request
-
-Role = Literal["admin", "ingest", "user"]
 
 
 class KeyIn(Request):

@@ -5,15 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from app.choices import Condition as Condition
+from app.choices import Method, ModelName, Promote
 from app.schemas.common import Moment, Name, Reply, Request
 from app.schemas.documents import Source
-from app.schemas.jobs import Method, Promote, training_params
+from app.schemas.jobs import training_params
 from core.models.base import Goal
 from core.rules import Rules
 from core.text.terms import plain_words
-
-ModelName = Literal["adaptive", "centroid", "rbf", "pheromone"]
-Condition = Literal["silent", "flooding", "declining"]
 
 
 def _has_words(phrase: str) -> str:

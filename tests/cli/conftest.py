@@ -1,12 +1,13 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import app
 from tests.services import ADMIN_KEY, Service
+from tests.sources.conftest import server
+
+__all__ = ["server"]
 
 
 @pytest.fixture(scope="session")
@@ -57,30 +58,3 @@ def own_api(shared_service, tmp_path):
 @pytest.fixture
 def tamiz(shell, shared_service, own_api):
     return shell(shared_service.url, own_api.key)
-
-
-class Scripted(BaseHTTPRequestHandler):
-    def answer(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.keys.append(self.headers.get("Authorization"))
-        status, headers, reply = self.server.script(json.loads(body or "null"))
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
-
-    do_GET = do_POST = answer  # noqa: N815
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server():
-    """A loopback server whose `script` turns a request's JSON into a status, headers and a body."""
-    with HTTPServer(("127.0.0.1", 0), Scripted) as running:
-        running.keys, running.url = [], f"http://127.0.0.1:{running.server_port}"
-        threading.Thread(target=running.serve_forever, args=[0.01]).start()
-        yield running
-        running.shutdown()

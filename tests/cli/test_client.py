@@ -1,5 +1,6 @@
 """Commands against a scripted server, for replies that a healthy service does not give."""
 
+import json
 from pathlib import Path
 
 import httpx
@@ -16,30 +17,37 @@ def pauses(monkeypatch):
     return taken
 
 
+def as_json(status, headers, reply):
+    return status, headers, reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+
+
 def in_turn(*replies):
     remaining = iter(replies)
-    return lambda _: next(remaining)
+    return lambda _: as_json(*next(remaining))
 
 
 def test_a_busy_service_is_asked_again_when_it_says(shell, server, pauses):
-    server.script = in_turn((429, {"Retry-After": "7"}, {}), (503, {}, {}), (200, {}, {"documents": 3}))
+    server.route(
+        "/v1/stats", in_turn((429, {"Retry-After": "7"}, {}), (503, {}, {}), (200, {}, {"documents": 3}))
+    )
     assert shell(server.url, "key").json("stats") == {"documents": 3}
     assert pauses == [7, 2]
 
 
 def test_patience_has_an_end(shell, server, pauses):
-    server.script = in_turn((503, {"Retry-After": "3600"}, {}))
+    server.route("/v1/stats", in_turn((503, {"Retry-After": "3600"}, {})))
     shell(server.url, "key")("stats", exits=6)
     assert pauses == []
 
 
 def test_a_batch_that_is_too_large_costs_only_its_huge_document(shell, server):
-    def script(body):
+    def script(request):
+        body = json.loads(request.body)
         if any(document["text"] == "huge" for document in body["documents"]):
             return 413, {}, b"too large"
-        return 200, {}, {"results": [{"id": "x", "status": "new"} for _ in body["documents"]]}
+        return as_json(200, {}, {"results": [{"id": "x", "status": "new"} for _ in body["documents"]]})
 
-    server.script = script
+    server.route("/v1/documents/batch", script)
     result = shell(server.url, "key")("import", "-", input="a\nb\nhuge\nc\nd\n", exits=3)
     assert "4 new" in result.stdout
     assert "line 3" in result.stderr
@@ -47,12 +55,14 @@ def test_a_batch_that_is_too_large_costs_only_its_huge_document(shell, server):
 
 def test_a_job_that_did_not_succeed_fails_the_command(shell, server, pauses):
     job = {"id": "j", "kind": "rbf", "progress": 0.5, "result": None, "error": "Out of memory."}
-    server.script = in_turn((200, {}, job | {"state": "running"}), (200, {}, job | {"state": "failed"}))
+    server.route(
+        "/v1/jobs/j", in_turn((200, {}, job | {"state": "running"}), (200, {}, job | {"state": "failed"}))
+    )
     assert "Out of memory." in shell(server.url, "key")("jobs", "watch", "j", exits=1).stderr
 
 
 def test_something_else_at_the_url_is_named(shell, server):
-    server.script = in_turn((200, {}, b"<html>Welcome</html>"))
+    server.route("/v1/stats", in_turn((200, {}, b"<html>Welcome</html>")))
     assert "does not answer like Tamiz" in shell(server.url, "key")("stats", exits=1).stderr
 
 
@@ -67,11 +77,11 @@ def test_a_url_without_a_scheme_is_refused(shell):
 def test_the_local_key_goes_to_the_local_service_only(shell, server):
     Path("data").mkdir()
     Path("data/admin.key").write_text("secret\n")
-    server.script = lambda _: (200, {}, {"documents": 0})
+    server.serve("/v1/stats", b'{"documents": 0}')
     shell(server.url, None)("stats")
     Path("data/url").write_text(server.url)
     shell(None, None)("stats")
-    assert server.keys == [None, "Bearer secret"]
+    assert [request.headers["Authorization"] for request in server.requests] == [None, "Bearer secret"]
 
 
 @pytest.mark.parametrize(("scheme", "verified"), [("https", True), ("HTTPS", True), ("http", False)])

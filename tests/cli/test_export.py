@@ -87,5 +87,34 @@ def test_a_key_that_cannot_post_still_takes_over_the_labels(tamiz, taught, shell
     assert labels_of(reader, "cats") == labels_of(taught, "lynx")
 
 
+@pytest.mark.parametrize("id", ["clash", "https://example.org/a?b#c", ".."])
+def test_a_moved_profile_leaves_stored_documents_as_they_are(tamiz, own_api, id):
+    own_api.profile("p")
+    own_api.post({"id": id, "text": f"Theirs, {id}"}, {"id": "same", "text": "Shared"})
+    own_api.label("p", {id: True, "same": False})
+    exported = tamiz("export", "profile", "p").stdout
+    ours = {"id": id, "text": "Ours"}, {"id": "same", "text": "Shared", "metadata": {"ours": 1}}
+    own_api.post(*ours)
+    result = tamiz("profiles", "import", "-", "--as", "q", input=exported)
+    assert "1 new, 0 revised, 1 duplicate" in result.stdout
+    assert repr(id) in result.stderr
+    assert [
+        each["status"] for each in own_api.call("POST", "/documents/batch", {"documents": ours})["results"]
+    ] == ["duplicate"] * 2
+    labels = own_api.get("/profiles/q/labels", full=True)["items"]
+    assert {each["content"]["text"]: each["relevant"] for each in labels} == {
+        f"Theirs, {id}": True,
+        "Shared": False,
+    }
+
+
+def test_a_key_that_cannot_post_gives_no_label_to_another_text(tamiz, taught, shell, shared_service):
+    reader = shared_service.api.with_key("user", user="heiress")
+    exported = tamiz("export", "profile", "lynx").stdout.replace("for tax", "for fun")
+    result = shell(shared_service.url, reader.key)("profiles", "import", "-", input=exported, exits=3)
+    assert "another text" in result.stderr
+    assert list(labels_of(reader, "lynx")) == ["ex-1"]
+
+
 def test_another_file_is_not_taken_for_a_profile(tamiz):
     assert "was not written by" in tamiz("profiles", "import", "-", input='{"text": "a"}\n', exits=2).stderr

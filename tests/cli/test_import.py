@@ -1,15 +1,16 @@
+import json
+from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
-from app.cli.batches import MOST_BYTES, MOST_ITEMS, Batches
+from app.cli.read_ahead import MOST_BYTES, MOST_ITEMS, ReadAhead
+from app.files.counts import Counts
 
 
 def counts(**given):
-    return (
-        dict.fromkeys(["read", "new", "revised", "duplicate", "rejected", "labels", "labels_rejected"], 0)
-        | given
-    )
+    return asdict(Counts()) | given
 
 
 def test_counts_add_up_and_a_second_run_changes_nothing(tamiz, own_api):
@@ -36,6 +37,43 @@ def test_the_last_revision_wins_across_batches(tamiz, own_api):
 
 def test_labels_that_teach_nobody_are_pointed_out(tamiz):
     assert "1 labels were not used" in tamiz("import", "-", input="text,relevant\nunused label,1\n").stderr
+
+
+@pytest.mark.parametrize(
+    "command", [["import", "judged.csv", "--profile", "p"], ["feedback", "p", "--file", "judged.csv"]]
+)
+def test_labels_for_another_profile_are_counted_and_used_only_on_request(tamiz, own_api, command):
+    Path("judged.csv").write_text("id,text,relevant,profile\nwho-1,a,1,p\nwho-2,b,1,\nwho-3,c,0,other\n")
+    own_api.profile("p")
+    own_api.post(*({"id": f"who-{number}", "text": "stored"} for number in (1, 2, 3)))
+    result = tamiz(*command, "--json")
+    assert own_api.stats("p")["labels"] == {"relevant": 2, "irrelevant": 0}
+    assert json.loads(result.stdout)["labels_unused"] == 1
+    assert "--column profile=" in result.stderr
+    tamiz(*command, "--column", "profile=")
+    assert own_api.stats("p")["labels"] == {"relevant": 2, "irrelevant": 1}
+
+
+def test_a_label_from_an_option_ignores_the_profile_column(tamiz, own_api):
+    tamiz("import", "-", "--profile", "p", "--relevant", input="text,profile\nby option,other\n")
+    assert own_api.stats("p")["labels"] == {"relevant": 1, "irrelevant": 0}
+
+
+def test_a_workbook_gives_the_same_documents_by_command_and_by_inbox(tamiz, api, own_api, monkeypatch):
+    rows = [["id", "title", "seen"], ["cell-1", "Dated", datetime(2026, 3, 14, 8, 30)]]
+    monkeypatch.setattr("app.files.tables._sheets", lambda _: [("News", iter(rows))])
+    tamiz("import", "-", "--format", "xlsx", input="cells")
+    api.call("POST", "/files", b"cells", name="news.xlsx")
+    assert (
+        api.document("cell-1")["metadata"]
+        == own_api.document("cell-1")["metadata"]
+        == {"seen": "2026-03-14T08:30:00"}
+    )
+
+
+def test_the_inbox_says_where_an_option_is_to_be_had(own_api):
+    (rejection,) = own_api.call("POST", "/files", b"text,date\na,02/04/2026\n", name="a.csv")["rejections"]
+    assert rejection.endswith("--dates mdy (with `tamiz import`; the inbox has no options)")
 
 
 def test_a_topic_becomes_labels(tamiz, own_api):
@@ -81,12 +119,12 @@ def test_a_wrong_option_is_explained(tamiz, options, cause):
 
 
 def test_batches_keep_order_and_stay_within_bounds():
-    by_count = list(Batches(range(2500), lambda _: 1))
+    by_count = list(ReadAhead(range(2500), lambda _: 1))
     assert [item for batch in by_count for item in batch] == list(range(2500))
     assert max(map(len, by_count)) <= MOST_ITEMS
-    assert max(map(len, Batches(range(9), lambda _: MOST_BYTES // 2))) <= 2
+    assert max(map(len, ReadAhead(range(9), lambda _: MOST_BYTES // 2))) <= 2
 
 
 def test_a_failure_while_reading_ahead_is_not_taken_for_the_end():
     with pytest.raises(ZeroDivisionError):
-        list(Batches((1 // number for number in (1, 0)), lambda _: 1))
+        list(ReadAhead((1 // number for number in (1, 0)), lambda _: 1))

@@ -64,7 +64,7 @@ def test_help_imports_no_heavy_library():
 
 
 def test_a_request_imports_no_other_command_line(server):
-    server.script = lambda _: (200, {}, {"documents": 3})
+    server.serve("/v1/stats", b'{"documents": 3}')
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "app", "stats", "--json"],
         env=os.environ | {"TAMIZ_URL": server.url, "TAMIZ_KEY": "key"},

@@ -61,6 +61,7 @@ def test_feedback_start_over_and_undo(tamiz, own_api):
     assert tamiz.json("profiles", "start-over", "p", "--before", "2020-01-01") == {"labels": 0}
     assert tamiz.json("profiles", "start-over", "p") == {"labels": 2}
     assert tamiz.json("stats", "p")["labels"] == {"relevant": 0, "irrelevant": 0}
+    assert "its 2 labels" in tamiz("profiles", "delete", "p", input="n\n", exits=1).stderr
     tamiz("profiles", "start-over", "p", "--undo")
     assert tamiz.json("stats", "p")["labels"] == {"relevant": 1, "irrelevant": 1}
 

@@ -80,6 +80,14 @@ def test_documents_without_an_answer_do_not_count(run):
     assert found["models"]["adaptive"]["measures"]["precision"] > 0.9
 
 
+def test_topics_beside_yes_and_no_are_measured_only_when_named(run):
+    rows = [("yes" if topic == "film" else "no", topic, text) for topic, text in STORIES]
+    options = "--model", "adaptive", "--json"
+    header = "relevant", "category", "text"
+    assert list(results(run(rows, *options, header=header))["topics"]) == ["relevant"]
+    assert list(results(run(rows, *options, "--topic", "rates", header=header))["topics"]) == ["rates"]
+
+
 def test_the_report_stands_alone_and_keeps_names_as_text(run, tmp_path):
     rows = [(f"<script>{topic}</script>", text) for topic, text in STORIES]
     outcome = run(rows, "--model", "adaptive", "--max-topics", "2", "--report", str(tmp_path / "report.html"))

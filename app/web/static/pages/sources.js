@@ -16,7 +16,7 @@ function tally(result) {
   return [
     `Read ${number(result.read)}: ${kinds.map((kind) => `${number(result[kind])} ${kind}`).join(", ")}. `,
     result.labels > 0 && `${count(result.labels, "label")} taught the profile. `,
-    unused > 0 && `${count(unused, "label")} went unused: choose their profile, and drop it again.`,
+    unused > 0 && `${count(unused, "label")} went unused: choose their profile, or remove the file's profile column, and drop it again.`,
     refusals(result.rejections, result.rejected),
   ];
 }

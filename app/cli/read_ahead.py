@@ -12,7 +12,7 @@ LINGER_SECONDS = 0.2
 """How long a batch that has begun waits to fill. It is all the delay that a slow pipe suffers."""
 
 
-class Batches(Generic[Item]):
+class ReadAhead(Generic[Item]):
     """The items in order, with at most one batch read ahead."""
 
     def __init__(self, items: Iterable[Item], size: Callable[[Item], int]) -> None:

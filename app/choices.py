@@ -1,0 +1,11 @@
+"""The words that both the API and the command line accept. Light enough for `tamiz --help`."""
+
+from typing import Literal
+
+Role = Literal["admin", "ingest", "user"]
+Method = Literal["rbf", "pheromone"]
+ModelName = Literal["adaptive", "centroid", Method]
+JobKind = Literal["reindex", Method]
+Promote = Literal["if_better", "always", "never"]
+Condition = Literal["silent", "flooding", "declining"]
+QueueOrder = Literal["score", "uncertain", "held_back", "sample"]
