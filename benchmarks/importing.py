@@ -21,8 +21,8 @@ import httpx
 import orjson
 import psutil
 
-from app.cli.batches import MOST_ITEMS
 from app.cli.client import Client, route
+from app.cli.read_ahead import MOST_ITEMS
 from app.cli.temporary import temporary_service
 from app.files.records import Record, read_records
 from app.files.rows import Format

@@ -33,7 +33,7 @@ def _stream(folder: Path) -> tuple[list[dict[str, str]], dict[str, bool]]:
         copy, at = divmod(number, len(records))
         text = records[at].text[copy * len(records[at].text) // 10 :]
         documents.append({"id": str(number), "title": records[at].title, "text": f"{text} copy{copy}"})
-    return documents, {str(at): records[at].labels[0].startswith("comp.") for at in range(LABELS)}
+    return documents, {str(at): records[at].topics[0].startswith("comp.") for at in range(LABELS)}
 
 
 def _watch(service: Any, job: dict[str, Any], probe: dict[str, str]) -> list[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 from sqlalchemy import Connection
 
+from app.choices import QueueOrder
 from app.engine import profiles as profile_service
 from app.engine.archive import Decisions
 from app.engine.directory import rules_of
@@ -25,13 +25,11 @@ from core.arrays import Floats, Ints, within
 from core.models.base import Model
 from core.rules import Rules, Subject
 
-Order = Literal["score", "uncertain", "held_back", "sample"]
-
 _LOT = 100
 
 
 def _ranked(
-    engine: Engine, fitter: Fitter, model: Model | None, numbers: Ints, order: Order
+    engine: Engine, fitter: Fitter, model: Model | None, numbers: Ints, order: QueueOrder
 ) -> tuple[Ints, Floats]:
     """Numbers and scores in the order asked for. Without a model, the latest come first."""
     if model is None:
@@ -89,7 +87,7 @@ def _audit(engine: Engine, profile: Profile, offered: list[Entry]) -> None:
 def queue(
     engine: Engine,
     profile: Profile,
-    order: Order,
+    order: QueueOrder,
     *,
     limit: int,
     skip: int = 0,

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from app.files.formats import path_rows, stream_rows
 from app.files.rows import Columns, Location, Reading, Rejection, Row, UnreadableError, map_rows
-from app.files.values import read_answer, read_date, read_json, read_name, read_names, read_text
+from app.files.values import read_answer, read_date, read_date_in, read_json, read_name, read_names, read_text
 
 COLUMNS = Columns(
     {
@@ -39,7 +39,7 @@ COLUMNS = Columns(
         "metadata": ["metadata"],
         "relevant": ["relevant", "included", "label included", "include", "decision"],
         "label": ["label"],
-        "labels": ["labels", "topics", "topic", "categories", "category"],
+        "topics": ["labels", "topics", "topic", "categories", "category"],
         "profile": ["profile"],
         "score": ["score"],
     },
@@ -50,6 +50,7 @@ LABEL_COLUMNS = Columns(
         "id": [*COLUMNS.names["id"], "document"],
         "doi": COLUMNS.names["doi"],
         "relevant": [*COLUMNS.names["relevant"], "label"],
+        "profile": COLUMNS.names["profile"],
     },
     essential=["relevant"],
 )
@@ -70,8 +71,7 @@ class Record:
     relevant: bool | None = None
     profile: str | None = None
     """The profile that `relevant` is about, if the file says."""
-    labels: list[str] = field(default_factory=list)
-    """Names of topics."""
+    topics: list[str] = field(default_factory=list)
 
     def document(self) -> dict[str, Any]:
         """The document as `POST /v1/documents` takes it."""
@@ -93,28 +93,37 @@ def _id(fields: dict[str, Any]) -> str | None:
 
 
 def label_in(row: Row, columns: Columns) -> dict[str, Any] | None:
-    """The document that a row names and whether it is relevant, unless it was not judged."""
+    """The document and any profile that a row names, and whether it is relevant, unless it was not judged."""
     fields, _ = columns.split(row.values)
     relevant = read_answer(fields.get("relevant", ""))
     if relevant is None:
         return None
     if id := _id(fields):
-        return {"document": id, "relevant": relevant}
+        return {"document": id, "relevant": relevant, "profile": read_name(fields.get("profile", "")) or None}
     raise UnreadableError("no id or DOI says which document this label is about")
 
 
-def _read_label(record: Record, value: Any) -> None:
+def _read_label(record: Record, value: Any, as_written: dict[str, Any]) -> None:
     """A column called `label` holds yes or no in some files, and a topic in others."""
     try:
         answer = read_answer(value)
     except UnreadableError as error:
         if re.fullmatch(r"-?[\d.]+", read_name(value)):
             raise UnreadableError(
-                f"{error}; if the numbers are topics, give --column labels=label"
+                f"{error}; if the numbers are topics, give --column topics=label"
             ) from error
-        record.labels += read_names(value)
+        record.topics += read_names(value)
+        record.metadata |= as_written
     else:
         record.relevant = answer if record.relevant is None else record.relevant
+
+
+def _published(value: Any, dates: dict[str, Any], reading: Reading) -> datetime:
+    """Web of Science names the month in one column and the year in another."""
+    years = [year for year in map(str, dates.values()) if re.fullmatch(r"\d{4}", year)]
+    if years and isinstance(value, str) and any(map(str.isalpha, value)):
+        return read_date_in(years[0], value)
+    return read_date(value, reading.dates)
 
 
 def _record(row: Row, columns: Columns, reading: Reading) -> Record:
@@ -132,18 +141,19 @@ def _record(row: Row, columns: Columns, reading: Reading) -> Record:
             case "url" | "source" | "profile":
                 setattr(record, name, read_name(value))
             case "published":
-                record.published = read_date(value, reading.dates)
+                record.published = _published(value, columns.holding("published", row.values), reading)
             case "relevant":
                 record.relevant = read_answer(value)
-            case "labels":
-                record.labels = read_names(value)
+            case "topics":
+                record.topics = read_names(value)
+                metadata |= columns.holding(name, row.values)
             case "metadata":
                 value = read_json(value)
                 metadata.update(value if isinstance(value, dict) else {"metadata": value})
     if "doi" in fields:
         metadata["doi"] = _doi(fields)
     if "label" in fields:
-        _read_label(record, fields["label"])
+        _read_label(record, fields["label"], columns.holding("label", row.values))
     return record
 
 
@@ -160,8 +170,6 @@ def read_records(path: Path, reading: Reading | None = None) -> Iterator[Record 
     return records_in(path_rows(path, columns, reading), columns, reading)
 
 
-def read_stream(stream: IO[bytes], name: str, reading: Reading | None = None) -> Iterator[Record | Rejection]:
-    """The documents of an upload or a pipe, each as soon as it has arrived. `name` hints at the format."""
-    reading = reading or Reading()
-    columns = COLUMNS.chosen(reading.columns)
-    return records_in(stream_rows(stream, name, columns, reading), columns, reading)
+def read_stream(stream: IO[bytes], name: str) -> Iterator[Record | Rejection]:
+    """The documents of an upload. `name` hints at the format."""
+    return records_in(stream_rows(stream, name, COLUMNS, Reading()), COLUMNS, Reading())

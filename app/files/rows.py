@@ -7,6 +7,8 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
+import orjson
+
 Result = TypeVar("Result")
 
 
@@ -35,6 +37,8 @@ class Reading:
     dates: DateOrder | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column that holds a field, as in `{"text": "Full story"}`; an empty name means none."""
+    note: Callable[[str], object] | None = None
+    """Tells the user of a guess that may be wrong."""
 
 
 class Location(NamedTuple):
@@ -73,6 +77,14 @@ def map_rows(read: Callable[[Row], Result], rows: Iterable[Row | Rejection]) -> 
             yield Rejection(row.location, str(error))
 
 
+def document_json(location: Location, document: Mapping[str, Any]) -> bytes | Rejection:
+    try:
+        # A spreadsheet's durations have no JSON form of their own.
+        return orjson.dumps(document, default=str)
+    except orjson.JSONEncodeError as error:
+        return Rejection(location, f"cannot be sent as JSON: {error}")
+
+
 @lru_cache(maxsize=1024)
 def _spelling(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
@@ -109,6 +121,11 @@ class Columns:
 
     def field(self, name: str) -> str | None:
         return self._known.get(_spelling(name), (None,))[0]
+
+    def holding(self, wanted: str, values: Mapping[str, Any]) -> dict[str, Any]:
+        """All that a row holds for one field, under the columns' own names."""
+        arranged = self._arranged(tuple(values))
+        return {name: values[name] for name, field in arranged if field == wanted and values[name]}
 
     def recognised(self, cells: Sequence[str]) -> int:
         """How many fields these cells would name as a header; 0 without an essential one."""

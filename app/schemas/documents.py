@@ -20,6 +20,7 @@ from app.schemas.common import (
 from app.storage.documents import Document
 
 MOST_ID_BYTES = 2000
+LONGEST_URL = 8000
 MOST_CHARACTERS = 4_000_000
 MOST_TAGS = 50_000
 """Parsing badly nested HTML takes time by the square of its tags."""
@@ -81,7 +82,7 @@ class DocumentIn(Request):
     """Plain text, never read as markup."""
     html: Annotated[str, Field(max_length=MOST_CHARACTERS), AfterValidator(_html)] | None = None
     """Kept as the text that it shows, after `text`."""
-    url: str | None = Field(None, max_length=8000)
+    url: str | None = Field(None, max_length=LONGEST_URL)
     source: Source | None = None
     published: Moment | None = None
     metadata: Annotated[dict[str, Any], AfterValidator(_metadata)] | None = None

@@ -1,5 +1,6 @@
 """An entry of any source, as a document."""
 
+import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin
@@ -7,19 +8,19 @@ from urllib.parse import urljoin
 import xxhash
 
 from app.engine.encoding import content_of
-from app.schemas.documents import MOST_CHARACTERS, MOST_TAGS, DocumentIn
+from app.schemas.common import parse_json
+from app.schemas.documents import LONGEST_URL, MOST_CHARACTERS, MOST_TAGS, DocumentIn
 from app.schemas.remotes import web_url
 from app.schemas.sources import LONGEST_NAME
 
-_LONGEST_URL = 8000
 _LONGEST_NOTE = 500
 _MOST_CATEGORIES = 50
 _EARLIEST = datetime(1000, 1, 2, tzinfo=UTC)
 
 
 def storable(text: str, longest: int = MOST_CHARACTERS) -> str:
-    """Without NUL and lone surrogates, which no database takes as text."""
-    return text[:longest].replace("\0", "").encode(errors="replace").decode().strip()
+    """As the API would take it: NUL and lone surrogates become U+FFFD."""
+    return str(parse_json(json.dumps(text[:longest]).encode())).strip()
 
 
 def shown(html: str) -> str:
@@ -45,7 +46,7 @@ def link(base: str, reference: str) -> str | None:
         web_url(url)
     except ValueError:
         return None
-    return url if reference.strip() and len(url) <= _LONGEST_URL else None
+    return url if reference.strip() and len(url) <= LONGEST_URL else None
 
 
 def document(

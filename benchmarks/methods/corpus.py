@@ -22,12 +22,12 @@ def load(folder: Path, name: str, topics: Collection[str] | None = None) -> list
     path = folder / f"{name}.jsonl.gz"
     if not path.is_file():
         raise SystemExit(f"There is no {path}. docs/methods.md describes the corpus folder.")
-    records = (record for record in read_records(path) if isinstance(record, Record) and record.labels)
-    return [record for record in records if topics is None or set(record.labels).intersection(topics)]
+    records = (record for record in read_records(path) if isinstance(record, Record) and record.topics)
+    return [record for record in records if topics is None or set(record.topics).intersection(topics)]
 
 
 def classes_of(records: Sequence[Record], topics: Sequence[str]) -> Ints:
-    return np.array([topics.index(record.labels[0]) for record in records])
+    return np.array([topics.index(record.topics[0]) for record in records])
 
 
 @cache

@@ -60,7 +60,7 @@ def _macro_f1(documents: Floats, truth: Flags, training: Flags) -> float:
 def table(folder: Path) -> str:
     records = load(folder, "reuters21578", TOPICS)
     sequence = sequences(records)
-    truth = np.array([[topic in record.labels for topic in TOPICS] for record in records])
+    truth = np.array([[topic in record.topics for topic in TOPICS] for record in records])
     folds = np.random.default_rng(0).permutation(len(records)) % FOLDS
     results = defaultdict(list)
     for variant, subtract_mean, fold in product(VARIANTS, (False, True), range(FOLDS)):

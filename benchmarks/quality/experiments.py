@@ -59,11 +59,11 @@ def _stream(folder: Path, corpus: str) -> list[Record]:
 
 
 def _truth(records: Sequence[Record], topic: str) -> Flags:
-    return np.array([topic in record.labels for record in records])
+    return np.array([topic in record.topics for record in records])
 
 
 def _readers(records: Sequence[Record], habit: Habit) -> dict[str, Reader]:
-    topics = topics_of([record.labels for record in records])
+    topics = topics_of([record.topics for record in records])
     return {f"topic{number}": Reader(habit, _truth(records, topic)) for number, topic in enumerate(topics)}
 
 
@@ -181,7 +181,7 @@ def labelled(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
 def screening(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
     found = read_records(folder / f"{corpus}.jsonl.gz")
     records = [record for record in found if isinstance(record, Record)]
-    truth = np.array([bool(record.labels) for record in records])
+    truth = np.array([bool(record.topics) for record in records])
 
     def line(name: str, system: Ranker) -> str:
         loss, read = np.mean([protocols.screening(system, truth, seed) for seed in range(DRAWS)], axis=0)

@@ -29,7 +29,7 @@ def feedback(folder: Path) -> None:
     work = workload(folder, "reuters21578")
     everything = work.history + work.stream
     truth = [
-        (d["id"], "grain" in r.labels) for d, r in zip(everything, load(folder, "reuters21578"), strict=True)
+        (d["id"], "grain" in r.topics) for d, r in zip(everything, load(folder, "reuters21578"), strict=True)
     ]
     header("Database", "Profiles", "100 labels, ms", "1,000 labels", "10,000 labels")
     for database, profiles in [("SQLite", 10), *((database, 1000) for database in DATABASES)]:

@@ -36,7 +36,7 @@ class Workload:
         self.history, self.stream = documents[: len(records) // 4], documents[len(records) // 4 :]
         self._by_topic = defaultdict(list)
         for at, record in enumerate(records[: len(self.history)]):
-            for topic in record.labels:
+            for topic in record.topics:
                 self._by_topic[topic].append(at)
 
     def examples(self, profiles: int) -> list[list[int]]:

@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query
 
+from app.choices import QueueOrder
 from app.engine import deliveries, profiles, ranking, reasons, stats
 from app.http import wiring
 from app.http.wiring import (
@@ -57,7 +58,7 @@ def list_matches(
 def get_queue(
     engine: TheEngine,
     profile: TheProfile,
-    order: ranking.Order = "score",
+    order: QueueOrder = "score",
     after: After = None,
     limit: Limit = 20,
     source: Annotated[Source | None, Query()] = None,
