@@ -27,6 +27,7 @@ from app.cli.temporary import temporary_service
 from app.files.records import Record, read_records
 from app.files.rows import Format
 from app.files.writers import write_rows
+from benchmarks.tables import header, row
 
 Document = dict[str, Any]
 Service = tuple[str, str]
@@ -49,7 +50,9 @@ def time_route(service: Service, documents: list[Document]) -> float:
         began = time.perf_counter()
         for body in bodies:
             http.post(url + route("documents", "batch"), content=body).raise_for_status()
-        return time.perf_counter() - began
+        taken = time.perf_counter() - began
+        assert http.get(url + route("stats")).json()["documents"] == len(documents)
+    return taken
 
 
 def time_import(service: Service, file: Path) -> tuple[float, int]:
@@ -81,10 +84,10 @@ def main() -> None:
     ]
     profiles = [record.title or record.text for record in corpus[: arguments.profiles]]
 
-    print("| Path | Rows | Documents a second | Share of the route | Peak memory |\n|---|---|---|---|---|")
+    header("Path", "Rows", "Documents a second", "Share of the route", "Peak memory, MB")
     with fresh_service(profiles) as service:
         route_rate = len(documents) / time_route(service, documents)
-    print(f"| Batch route | {len(documents):,} | {route_rate:,.0f} | | |", flush=True)
+    row("Batch route", len(documents), route_rate, "", "")
     whole, tenth = len(documents), len(documents) // 10
     for format, rows in ((Format.JSONL, whole), (Format.CSV, whole), (Format.CSV, tenth)):
         with fresh_service(profiles) as service, tempfile.TemporaryDirectory() as folder:
@@ -92,10 +95,7 @@ def main() -> None:
             file.write_bytes(b"".join(write_rows(documents[:rows], format)))
             seconds, peak = time_import(service, file)
         share = f"{rows / seconds / route_rate:.2f}" if rows == whole else ""
-        print(
-            f"| Import, {format} | {rows:,} | {rows / seconds:,.0f} | {share} | {peak / 1e6:.0f} MB |",
-            flush=True,
-        )
+        row(f"Import, {format}", rows, rows / seconds, share, round(peak / 1e6))
 
 
 if __name__ == "__main__":

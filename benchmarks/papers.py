@@ -18,7 +18,8 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.only or EXPERIMENTS:
         experiment = EXPERIMENTS[name]
-        print(f"### {experiment.TITLE}\n\n{experiment.table(arguments.folder)}\n", flush=True)
+        print(f"\n### {experiment.TITLE}\n", flush=True)
+        experiment.run(arguments.folder)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import psutil
 
-from benchmarks.methods.corpus import load
-from benchmarks.methods.tables import markdown
+from benchmarks.corpora import load
+from benchmarks.tables import table
 from tests.services import Service
 
 LABELS, UNLABELLED, BATCH = 5000, 50_000, 1000
@@ -80,7 +80,7 @@ def main() -> None:
         "Worker's peak memory",
         "A score meanwhile, p99",
     ]
-    print(markdown(headings, rows))
+    table(headings, rows)
 
 
 if __name__ == "__main__":

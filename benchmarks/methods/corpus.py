@@ -1,29 +1,19 @@
-"""Labelled corpora, and their terms as the papers' experiments are read here."""
+"""A corpus's classes and terms, as the papers' experiments take them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import Stemmer
 import xxhash
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from app.files.records import Record, read_records
+from app.files.records import Record
 from core.arrays import Ints
 from core.rows import Rows
 
 _stemmer = Stemmer.Stemmer("english")
-
-
-def load(folder: Path, name: str, topics: Collection[str] | None = None) -> list[Record]:
-    """The documents of `name`.jsonl.gz that have text and a label, or one of `topics`."""
-    path = folder / f"{name}.jsonl.gz"
-    if not path.is_file():
-        raise SystemExit(f"There is no {path}. docs/methods.md describes the corpus folder.")
-    records = (record for record in read_records(path) if isinstance(record, Record) and record.topics)
-    return [record for record in records if topics is None or set(record.topics).intersection(topics)]
 
 
 def classes_of(records: Sequence[Record], topics: Sequence[str]) -> Ints:

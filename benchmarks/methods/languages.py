@@ -5,8 +5,8 @@ from pathlib import Path
 from app.evaluation.collection import collect
 from app.evaluation.evaluate import evaluate
 from app.evaluation.plan import Order, Plan, Protocol
-from benchmarks.methods.corpus import load
-from benchmarks.methods.tables import figure, markdown
+from benchmarks.corpora import load
+from benchmarks.tables import figure, table
 from core.context import RandomIndexing
 
 TITLE = "The four models in other languages: macro-F1"
@@ -14,7 +14,7 @@ CORPORA = ("swedish", "spanish", "chinese")
 PLANS = {"five folds": Plan(protocol=Protocol.FOLDS, shares=(1.0,)), "replay": Plan(protocol=Protocol.REPLAY)}
 
 
-def table(folder: Path) -> str:
+def run(folder: Path) -> None:
     rows = {}
     for corpus in CORPORA:
         collection = collect(load(folder, corpus), Order.FILE)
@@ -24,4 +24,4 @@ def table(folder: Path) -> str:
                 figure(result.measures.f1) + f" ({result.measures.served:.0%})" * (result.measures.served < 1)
                 for result in results
             ]
-    return markdown(["Corpus", *(f"`{model}`" for model in Plan.models)], rows)
+    table(["Corpus", *(f"`{model}`" for model in Plan.models)], rows)

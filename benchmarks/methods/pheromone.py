@@ -10,8 +10,9 @@ from scipy import sparse
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
-from benchmarks.methods.corpus import classes_of, load, sequences
-from benchmarks.methods.tables import figure, markdown
+from benchmarks.corpora import load
+from benchmarks.methods.corpus import classes_of, sequences
+from benchmarks.tables import figure, table
 from core.arrays import Ints
 from core.measures import macro_f1
 from core.methods.features import TermFeatures, highest, information_gains
@@ -83,7 +84,7 @@ def _predictions(parts: list[Rows], classes: Ints, chance: np.random.Generator) 
     yield "NB+EM, equal lengths, the default's terms", _naive_bayes(counts, classes, EM_ITERATIONS)
 
 
-def table(folder: Path) -> str:
+def run(folder: Path) -> None:
     records = load(folder, "20newsgroups", GROUPS)
     counts, classes = sequences(records).merged(), classes_of(records, GROUPS)
     results: defaultdict[str, defaultdict[float, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -94,4 +95,4 @@ def table(folder: Path) -> str:
             results[name][share].append(macro_f1(classes[test], predicted))
     rows = {name: [figure(float(np.mean(row[share]))) for share in SHARES] for name, row in results.items()}
     published = {"Published": ["under .60", *[".60 or more"] * 3]}
-    return markdown(["Method", *(f"{share:.0%}" for share in SHARES)], published | rows)
+    table(["Method", *(f"{share:.0%}" for share in SHARES)], published | rows)

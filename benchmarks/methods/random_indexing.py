@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.methods.corpus import load, sequences
-from benchmarks.methods.tables import figure, markdown
+from benchmarks.corpora import load
+from benchmarks.methods.corpus import sequences
+from benchmarks.tables import figure, table
 from core.arrays import Flags, Floats, Ints, unit
 from core.context import VARIANTS, ContextVectors, RandomIndexing
 from core.measures import f1
@@ -57,7 +58,7 @@ def _macro_f1(documents: Floats, truth: Flags, training: Flags) -> float:
     return float(np.mean([f1(*topic) for topic in zip(truth[~training].T, accepted.T, strict=True)]))
 
 
-def table(folder: Path) -> str:
+def run(folder: Path) -> None:
     records = load(folder, "reuters21578", TOPICS)
     sequence = sequences(records)
     truth = np.array([[topic in record.topics for topic in TOPICS] for record in records])
@@ -80,4 +81,4 @@ def table(folder: Path) -> str:
             f"{matching - published:+.3f}",
             *map(figure, others),
         ]
-    return markdown(["Variant", "Published", "Matching", "Difference", "Literal", "Normalised"], rows)
+    table(["Variant", "Published", "Matching", "Difference", "Literal", "Normalised"], rows)

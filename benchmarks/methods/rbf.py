@@ -9,8 +9,9 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from benchmarks.methods.corpus import classes_of, load, sequences
-from benchmarks.methods.tables import figure, markdown
+from benchmarks.corpora import load
+from benchmarks.methods.corpus import classes_of, sequences
+from benchmarks.tables import figure, table
 from core.arrays import Floats, Ints
 from core.methods.features import TermFeatures, highest, variances
 from core.methods.rbf import MOST_ITERATIONS, SETTLED, Centres, fit_output, place_centres
@@ -66,7 +67,7 @@ def _predictions(training: Rows, classes: Ints, test: Rows, seeds: Ints) -> Iter
     yield "LinearSVC", LinearSVC(random_state=0).fit(known, classes).predict(unknown)
 
 
-def table(folder: Path) -> str:
+def run(folder: Path) -> None:
     records = load(folder, "20newsgroups", GROUPS)
     counts, classes = sequences(records).merged(), classes_of(records, GROUPS)
     accuracies = defaultdict(list)
@@ -81,6 +82,4 @@ def table(folder: Path) -> str:
         ):
             accuracies[name].append(np.mean(predicted == classes[test]))
     rows = {name: [figure(np.mean(draws)), figure(np.std(draws))] for name, draws in accuracies.items()}
-    return markdown(
-        ["Reading", "Accuracy", "SD"], {"Published, at best, on Swedish news": [".90–.95", ""]} | rows
-    )
+    table(["Reading", "Accuracy", "SD"], {"Published, at best, on Swedish news": [".90–.95", ""]} | rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from app.files.records import Record, read_records
-from benchmarks.methods.corpus import load
+from benchmarks.corpora import load
 from benchmarks.quality import protocols
 from benchmarks.quality.peers import LIBRARIES, Peer, Weighted
 from benchmarks.quality.protocols import (

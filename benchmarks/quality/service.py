@@ -54,7 +54,8 @@ class Tamiz:
             for place, yes in verdicts.items()
         ]
         for lot in lots(feedback, REQUEST):
-            self._api.call("POST", "/feedback/batch", {"feedback": lot})
+            results = self._api.call("POST", "/feedback/batch", {"feedback": lot})["results"]
+            assert not any("error" in result for result in results), results
         self._api.settle()
 
     def classify(self, profile: str, places: Ints) -> Flags:
@@ -77,3 +78,4 @@ def tamiz(records: Sequence[Record]) -> Iterator[Tamiz]:
     with tempfile.TemporaryDirectory() as folder, Service(Path(folder)) as service:
         service.api.http.timeout = None
         yield Tamiz(service.api, records)
+        assert not service.api.get("/jobs", state="failed")["items"]

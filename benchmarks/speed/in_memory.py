@@ -8,7 +8,8 @@ from app.engine.encoding import as_bytes, keys_of
 from app.engine.rehearsal import rehearse
 from app.lots import lots
 from benchmarks.speed import peers
-from benchmarks.speed.workload import BATCH, CORPORA, Workload, header, row, seconds, workload
+from benchmarks.speed.workload import BATCH, CORPORA, Workload, seconds, workload
+from benchmarks.tables import header, row
 from core.context import ContextVectors, RandomIndexing
 from core.models import adaptive
 from core.models.base import Goal, Lessons, Origin

@@ -19,14 +19,13 @@ from benchmarks.speed.workload import (
     DATABASES,
     Document,
     bodies,
-    header,
     median_ms,
     post_all,
-    row,
     seconds,
     stocked,
     workload,
 )
+from benchmarks.tables import header, row
 from tests.services import ADMIN_KEY, free_port, wait_until
 
 PROFILES = 1000

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.speed.workload import bodies, median_ms, post_all, side_by_side, stocked, workload
+from benchmarks.speed.workload import bodies, median_ms, post_all, stocked, workload
+from benchmarks.tables import side_by_side
 from tests.services import ADMIN_KEY
 
 READERS_PROFILES = 20

@@ -7,19 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from app.lots import lots
-from benchmarks.methods.corpus import load
-from benchmarks.speed.workload import (
-    DATABASES,
-    bodies,
-    header,
-    median_ms,
-    post_all,
-    row,
-    seconds,
-    side_by_side,
-    stocked,
-    workload,
-)
+from benchmarks.corpora import load
+from benchmarks.speed.workload import DATABASES, bodies, median_ms, post_all, seconds, stocked, workload
+from benchmarks.tables import header, row, side_by_side
 from tests.services import ADMIN_KEY, Service
 
 PROFILES_READ = 9

@@ -11,16 +11,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed import reading
-from benchmarks.speed.workload import (
-    Workload,
-    bodies,
-    header,
-    post_all,
-    row,
-    seconds,
-    stocked,
-    workload,
-)
+from benchmarks.speed.workload import Workload, bodies, post_all, seconds, stocked, workload
+from benchmarks.tables import header, row
 from tests.services import Service
 
 LARGE_PROFILES = 10_000

@@ -5,7 +5,8 @@ from pathlib import Path
 import orjson
 import psutil
 
-from benchmarks.speed.workload import DATABASES, header, row, seconds, stocked, workload
+from benchmarks.speed.workload import DATABASES, seconds, stocked, workload
+from benchmarks.tables import header, row
 from tests.production.servers import Nats, Watched
 
 

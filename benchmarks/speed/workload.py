@@ -15,7 +15,7 @@ import numpy as np
 import orjson
 
 from app.lots import lots
-from benchmarks.methods.corpus import load
+from benchmarks.corpora import load
 from tests.services import POSTGRES, Service, empty_postgres
 
 CORPORA = {"reuters21578": "English, short", "20newsgroups": "English, long", "chinese": "Chinese"}
@@ -103,22 +103,3 @@ def seconds(work: Callable[[], Any]) -> float:
 
 def median_ms(work: Callable[[Any], Any], items: Iterable[Any]) -> float:
     return 1000 * median(seconds(lambda item=item: work(item)) for item in items)
-
-
-def header(*names: str) -> None:
-    row(*names)
-    row(*["---"] * len(names))
-
-
-def row(*cells: str | float) -> None:
-    shown = (
-        c if isinstance(c, str) else f"{c:,.1f}" if isinstance(c, float) and c < 100 else f"{c:,.0f}"
-        for c in cells
-    )
-    print(f"| {' | '.join(shown)} |", flush=True)
-
-
-def side_by_side(title: str, columns: dict[str, dict[str, float]]) -> None:
-    header(title, *columns)
-    for name in next(iter(columns.values())):
-        row(name, *(column[name] for column in columns.values()))
