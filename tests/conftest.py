@@ -16,6 +16,7 @@ from app.jobs.workflows import attempt_job
 from app.process import open_database
 from app.settings import Settings
 from app.storage import jobs
+from tests.feed_server import FeedServer
 from tests.services import ADMIN_KEY, POSTGRES, Api, Service, empty_postgres
 
 
@@ -82,4 +83,10 @@ def api(open_api):
 def service(tmp_path_factory):
     """A real `tamiz serve` with its worker, on SQLite, shared by a module's tests."""
     with Service(tmp_path_factory.mktemp("service")) as running:
+        yield running
+
+
+@pytest.fixture
+def server():
+    with FeedServer() as running:
         yield running

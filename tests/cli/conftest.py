@@ -4,16 +4,14 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import app
+from tests.feed_server import LOOPBACK
 from tests.services import ADMIN_KEY, Service
-from tests.sources.conftest import server
-
-__all__ = ["server"]
 
 
 @pytest.fixture(scope="session")
 def shared_service(tmp_path_factory):
     """One service for all commands' tests, which keep apart by users and by ids."""
-    with Service(tmp_path_factory.mktemp("cli"), allowed_networks="127.0.0.1/32") as running:
+    with Service(tmp_path_factory.mktemp("cli"), allowed_networks=LOOPBACK) as running:
         yield running
 
 

@@ -4,9 +4,6 @@ import pytest
 
 from tests.services import wait_until
 
-FEED = b"""<rss version="2.0"><channel><title>Parish news</title>
-<item><guid>parish-1</guid><title>Bells restored</title></item></channel></rss>"""
-
 
 @pytest.fixture
 def user(own_api):
@@ -14,8 +11,8 @@ def user(own_api):
 
 
 def test_feeds_are_added_watched_and_removed(admin, server):
-    server.script = lambda _: (200, {"Content-Type": "application/rss+xml"}, FEED)
-    id = admin.json("sources", "add", f"{server.url}/feed", "--every", "60")["id"]
+    url = server.publish("/feed", [{"id": "parish-1", "title": "Bells restored"}], "Parish news")
+    id = admin.json("sources", "add", url, "--every", "60")["id"]
     wait_until(lambda: admin.json("sources", "list")["documents"] == 1)
     assert "Parish news" in admin("sources", "list").stdout
     admin("sources", "refresh", id)
@@ -38,11 +35,11 @@ def test_an_atom_link_works_until_it_is_deleted(tamiz, user, shared_service):
 
 
 def test_a_failing_webhook_is_seen_and_tried_again(admin, own_api, user, server):
-    server.script = lambda _: (500, {}, {})
+    url = server.serve("/hook", status=500)
     own_api.post("tapir calf born")
-    admin("outputs", "webhook", "p", server.url, "--earlier", "--user", user)
+    admin("outputs", "webhook", "p", url, "--earlier", "--user", user)
     wait_until(lambda: "500" in admin("outputs", "list", "p", "--user", user).stdout.partition("failing")[2])
-    server.script = lambda _: (200, {}, {})
+    server.serve("/hook")
     admin("outputs", "retry", "p", admin.json("outputs", "list", "p", "--user", user)["id"], "--user", user)
     wait_until(lambda: admin.json("outputs", "list", "p", "--user", user)["delivered"] == 1)
     admin("users", "delete", user, "--yes")

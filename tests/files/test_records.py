@@ -316,3 +316,10 @@ def test_memory_does_not_grow_with_the_file(name, head, row, tail):
     tracemalloc.stop()
     assert count >= 1000
     assert peak < len(content) / 4
+
+
+@pytest.mark.parametrize("cut_after", [1, 2])
+def test_a_first_accent_that_the_blocks_end_cuts_is_still_utf_8(cut_after):
+    content = b"text\n".ljust(BLOCK_BYTES - cut_after, b"a") + "€\n".encode()
+    (record,) = read_stream(io.BytesIO(content), "prices.csv")
+    assert record.text.endswith("a€")

@@ -1,3 +1,3 @@
-from tests.sources.conftest import api, server
+from tests.sources.conftest import api
 
-__all__ = ["api", "server"]
+__all__ = ["api"]

@@ -1,12 +1,6 @@
 import pytest
 
-from tests.feed_server import LOOPBACK, FeedServer
-
-
-@pytest.fixture
-def server():
-    with FeedServer() as running:
-        yield running
+from tests.feed_server import LOOPBACK
 
 
 @pytest.fixture
