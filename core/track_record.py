@@ -1,11 +1,11 @@
-"""How a profile has done, from verdicts on decisions that it made before they came."""
+"""How a profile has done, from votes on decisions that it made before they came."""
 
 from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
 RECENT = 20
-"""How many of the latest verdicts stand for the present."""
+"""How many of the latest votes stand for the present."""
 MOST_POINTS = 40
 LEAST_AUDITS = 30
 """With fewer randomly drawn documents than this, an estimate of recall says next to nothing."""
@@ -33,46 +33,44 @@ def wilson(share: float, trials: int) -> Estimate:
     return Estimate(share, max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale))
 
 
-def precision(verdicts: Sequence[bool]) -> Estimate:
+def precision(votes: Sequence[bool]) -> Estimate:
     """The share of one or more judged deliveries that were relevant."""
     # River takes seconds to import, and only stats need it.
     from river.metrics import Precision
 
     metric = Precision()
     for relevant in (True, False):
-        metric.update(relevant, True, w=verdicts.count(relevant))
-    return wilson(metric.get(), len(verdicts))
+        metric.update(relevant, True, w=votes.count(relevant))
+    return wilson(metric.get(), len(votes))
 
 
-def precision_over_time(verdicts: Sequence[bool]) -> list[tuple[slice, Estimate]]:
-    """Precision in consecutive stretches of at least ten verdicts, or in one if there are fewer."""
-    points = min(MOST_POINTS, max(1, len(verdicts) // 10), len(verdicts))
-    stretches = [
-        slice(len(verdicts) * at // points, len(verdicts) * (at + 1) // points) for at in range(points)
-    ]
-    return [(stretch, precision(verdicts[stretch])) for stretch in stretches]
+def precision_over_time(votes: Sequence[bool]) -> list[tuple[slice, Estimate]]:
+    """Precision in consecutive stretches of at least ten votes, or in one if there are fewer."""
+    points = min(MOST_POINTS, max(1, len(votes) // 10), len(votes))
+    stretches = [slice(len(votes) * at // points, len(votes) * (at + 1) // points) for at in range(points)]
+    return [(stretch, precision(votes[stretch])) for stretch in stretches]
 
 
-def is_declining(verdicts: Sequence[bool]) -> bool:
+def is_declining(votes: Sequence[bool]) -> bool:
     """Whether the latest deliveries are worse than those before by more than chance explains."""
-    before, recent = verdicts[:-RECENT], verdicts[-RECENT:]
+    before, recent = votes[:-RECENT], votes[-RECENT:]
     return len(before) >= RECENT // 2 and precision(recent).high < precision(before).low
 
 
-def has_drifted(verdicts: Sequence[bool]) -> bool:
+def has_drifted(votes: Sequence[bool]) -> bool:
     """Whether ADWIN (Bifet and Gavaldà, 2007) finds a fall in precision that still lasts."""
-    if len(verdicts) < RECENT:
+    if len(votes) < RECENT:
         return False
     from river.drift import ADWIN
 
-    # People give tens of verdicts, not the thousands that ADWIN's defaults expect.
+    # People give tens of votes, not the thousands that ADWIN's defaults expect.
     detector, best_before = ADWIN(delta=0.05, clock=4), 0.0
-    for relevant in verdicts:
+    for relevant in votes:
         before = detector.estimation
         detector.update(relevant)
         if detector.drift_detected:
             best_before = max(best_before, before)
-    return best_before > 0 and precision(verdicts[-RECENT:]).high < best_before
+    return best_before > 0 and precision(votes[-RECENT:]).high < best_before
 
 
 def recall(

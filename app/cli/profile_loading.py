@@ -25,11 +25,10 @@ class _Loading:
     def put(self, row: Row) -> None:
         from app.files.profile_rows import settings_in
         from app.files.values import read_name
+        from app.schemas.profiles import ListedProfile
 
         fields, others = self._columns.split(row.values)
         for name in sorted(others.keys() - self._ignored):
-            from app.schemas.profiles import ListedProfile
-
             if name not in ListedProfile.model_fields:
                 note(f"The column {name!r} is no setting, and is ignored.")
         self._ignored.update(others)

@@ -6,10 +6,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.choices import Role
 from app.home import ADMIN_KEY_FILE
 from app.problems import Conflict, Forbidden, Invalid, NotFound
 from app.schemas.common import moment
-from app.schemas.keys import KeyIn, KeyOut, NewKey, Role
+from app.schemas.keys import KeyIn, KeyOut, NewKey
 from app.settings import Settings
 from app.storage import keys, profiles
 from app.storage.database import Database

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.schemas.profiles import Condition
+from app.choices import Condition
 from app.storage import labels, matches
 from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
@@ -27,14 +27,14 @@ def of_profiles(connection: Connection, ledger: Ledger, listed: Sequence[Profile
     numbers, last = [profile.number for profile in listed], ledger.last
     first_block = max(0, last // matches.BLOCK - RECENT_BLOCKS)
     delivered = ledger.counts(numbers, first_block * matches.BLOCK)
-    verdicts = labels.on_decisions(connection, numbers, delivered=True)
+    votes = labels.on_decisions(connection, numbers, delivered=True)
     found = {}
     for profile in listed:
         seen = last - max(profile.born_after, first_block * matches.BLOCK)
         holds: dict[Condition, bool] = {
             "silent": seen >= LEAST_SEEN and not delivered[profile.number],
             "flooding": seen >= LEAST_SEEN and delivered[profile.number] > FLOOD * seen,
-            "declining": is_declining([relevant for relevant, _ in verdicts[profile.number]]),
+            "declining": is_declining([relevant for relevant, _ in votes[profile.number]]),
         }
         found[profile.number] = Standing(
             delivered[profile.number], [name for name, true in holds.items() if true]

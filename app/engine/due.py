@@ -12,7 +12,7 @@ from app.storage.installation import Installation
 from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
 from core import implied, space
-from core.models.catalog import METHODS
+from core.models.catalog import METHODS, has_doubled
 
 
 def reindex(connection: Connection, state: Installation) -> None:
@@ -54,7 +54,7 @@ def training(connection: Connection, changed: Iterable[Profile], *, night: bool 
         settings = ProfileSettings.model_validate(profile.settings)
         schedule, counts = settings.schedule, labels.counts(connection, [profile.number])[profile.number]
         gained = counts.total - (profile.trained_labels or 0)
-        doubled = not schedule and 2 * gained >= counts.total
+        doubled = not schedule and has_doubled(counts.total, profile.trained_labels or 0)
         if settings.model in METHODS and (profile.trained_labels is None or doubled):
             if not shortfall(settings.model, counts):
                 params = schedule.params if schedule and schedule.kind == settings.model else {}

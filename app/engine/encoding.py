@@ -31,10 +31,14 @@ Content = tuple[str, str]
 
 
 def content_of(document: DocumentIn) -> Content:
-    title, text = document.title or "", document.text or ""
-    if not document.html:
+    return with_html(document.title or "", document.text or "", document.html)
+
+
+def with_html(title: str, text: str, html: str | None) -> Content:
+    """What the HTML shows follows the text, and its own title stands in for a missing one."""
+    if not html:
         return title, text
-    page = HTMLTree.parse(_LIST.sub(r"<\1div", _FORMATTING.sub(r"<\1span", document.html)))
+    page = HTMLTree.parse(_LIST.sub(r"<\1div", _FORMATTING.sub(r"<\1span", html)))
     shown = extract_plain_text(page, alt_texts=False, list_bullets=False)
     return title or (page.title or "").strip(), f"{text}\n\n{shown}".strip() if text else shown
 

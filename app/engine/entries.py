@@ -30,14 +30,14 @@ def group_of(document: Document) -> str:
 
 def described(connection: Connection, profile: int, listed: list[Listed]) -> list[Entry]:
     given = labels.of_pairs(connection, [profile], [item.document.number for item in listed])
-    verdicts = {label.document: label.relevant for label in given.values() if not label.set_aside}
+    votes = {label.document: label.relevant for label in given.values() if not label.set_aside}
     return [
         Entry(
             document=DocumentOut.of(document),
             score=score,
             duplicate_of=document.duplicate_of,
             copies=copies,
-            label=verdicts.get(document.number),
+            label=votes.get(document.number),
         )
         for document, score, copies in listed
     ]

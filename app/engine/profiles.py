@@ -4,6 +4,7 @@ import time
 
 from sqlalchemy import Connection
 
+from app.choices import Condition
 from app.engine import conditions, due
 from app.engine.access import Caller
 from app.engine.engine import Engine
@@ -11,7 +12,6 @@ from app.engine.fitting import shortfall
 from app.problems import Conflict, NotFound
 from app.schemas.common import Page, moment
 from app.schemas.profiles import (
-    Condition,
     LabelsMoved,
     ListedProfile,
     ProfileIn,

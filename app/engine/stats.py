@@ -52,7 +52,7 @@ def _volume(connection: Connection, ledger: Ledger, profile: Profile) -> list[Da
 
 
 def _recall(
-    connection: Connection, profile: int, verdicts: list[bool], delivered: int, seen: int
+    connection: Connection, profile: int, votes: list[bool], delivered: int, seen: int
 ) -> Share | str:
     """Recall, or why it cannot be told."""
     audits = labels.on_audits(connection, profile)
@@ -61,13 +61,13 @@ def _recall(
             f"Recall needs labels on {track_record.LEAST_AUDITS} held-back documents drawn at random, "
             f"and there are {len(audits)}. Label what the queue offers with order=sample."
         )
-    if not verdicts:
+    if not votes:
         return "Recall needs labels on some delivered documents too."
     held_back = [
         relevant for relevant, _ in labels.on_decisions(connection, [profile], delivered=False)[profile]
     ]
     unread = max(0, seen - delivered - len(held_back))
-    estimate = track_record.recall(verdicts, delivered - len(verdicts), sum(held_back), audits, unread)
+    estimate = track_record.recall(votes, delivered - len(votes), sum(held_back), audits, unread)
     return (
         Share(**estimate._asdict(), judged=len(audits)) if estimate else "Nothing relevant has turned up yet."
     )
@@ -98,8 +98,8 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
         ledger, counts = Ledger(connection, profile.born_after), labels.counts(connection, [number])[number]
         delivered = ledger.counts([number])[number]
         judged = labels.on_decisions(connection, [number], delivered=True)[number]
-        verdicts, seen = [relevant for relevant, _ in judged], ledger.last - profile.born_after
-        recall = _recall(connection, number, verdicts, delivered, seen)
+        votes, seen = [relevant for relevant, _ in judged], ledger.last - profile.born_after
+        recall = _recall(connection, number, votes, delivered, seen)
         return ProfileStats(
             labels=LabelCounts(**counts._asdict()),
             set_aside=labels.counts(connection, [number], set_aside=True)[number].total,
@@ -112,17 +112,15 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
             ready=model is not None,
             note=_note(settings, model, counts),
             conditions=conditions.of_profiles(connection, ledger, [profile])[number].conditions,
-            drift=track_record.has_drifted(verdicts),
-            precision=Share(**track_record.precision(verdicts)._asdict(), judged=len(verdicts))
-            if verdicts
-            else None,
+            drift=track_record.has_drifted(votes),
+            precision=Share(**track_record.precision(votes)._asdict(), judged=len(votes)) if votes else None,
             precision_over_time=[
                 PrecisionPoint(
                     **share._asdict(),
                     judged=len(judged[part]),
                     until=moment(max(at for _, at in judged[part])),
                 )
-                for part, share in track_record.precision_over_time(verdicts)
+                for part, share in track_record.precision_over_time(votes)
             ],
             recall=recall if isinstance(recall, Share) else None,
             recall_note=recall if isinstance(recall, str) else None,

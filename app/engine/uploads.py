@@ -12,10 +12,11 @@ from app.files.records import Record, read_stream
 from app.files.rows import Rejection, document_json
 from app.lots import lots
 from app.problems import Invalid, TooLarge
-from app.schemas.common import MOST_BODY_BYTES, parsed
+from app.schemas.common import MOST_BODY_BYTES
 from app.schemas.documents import DocumentIn
 from app.schemas.feedback import FeedbackIn, LabelOut
 from app.schemas.inbox import FileOut
+from app.schemas.parsing import parsed
 
 _LOT = 500
 

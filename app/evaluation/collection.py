@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.encoding import Content, as_bytes, content_of, keys_of
+from app.engine.encoding import Content, as_bytes, keys_of, with_html
 from app.evaluation.plan import Order, UnfitError
 from app.files.records import Record
-from app.schemas.documents import DocumentIn
 from core.arrays import Flags, Ints
 
 UNNAMED_TOPIC = "relevant"
@@ -63,8 +62,7 @@ def collect(records: Iterable[Record], order: Order | None = None) -> Collection
     """
     copies: defaultdict[Content, list[Record]] = defaultdict(list)
     for record in records:
-        document = DocumentIn.model_construct(title=record.title, text=record.text, html=record.html)
-        title, text = (" ".join(field.split()) for field in content_of(document))
+        title, text = (" ".join(field.split()) for field in with_html(record.title, record.text, record.html))
         copies[title, text].append(record)
     if not copies:
         raise UnfitError("it holds no documents that could be read")

@@ -8,7 +8,7 @@ from app.evaluation.collection import Collection
 from core.arrays import Flags, Ints
 from core.context import ContextVectors, RandomIndexing
 from core.models.base import Goal, Lessons, Model, Origin
-from core.models.catalog import LEARNERS, METHODS
+from core.models.catalog import LEARNERS, METHODS, has_doubled
 from core.models.trained import MOST_UNLABELLED, Trained
 from core.space import SAMPLE_SIZE, Space, is_due
 from core.text.terms import Terms, read_terms
@@ -63,7 +63,7 @@ class Trainer:
 
     def fit(self, stream: Stream, lessons: Lessons) -> Model:
         method = METHODS.get(self._model)
-        if method and method.can_train(lessons) and len(lessons) >= 2 * self._trained_on:
+        if method and method.can_train(lessons) and has_doubled(len(lessons), self._trained_on):
             unlabelled = stream.vectors.counts.take(stream.arrived[-MOST_UNLABELLED:])
             self._trained = method.train(lessons, unlabelled, method.params(), lambda share: None)
             self._trained_on = len(lessons)

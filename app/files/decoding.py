@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any
@@ -10,6 +11,8 @@ import chardet
 
 BLOCK_BYTES = 1 << 17
 GZIP_MAGIC = b"\x1f\x8b"
+# ASCII, or a long run of it and then a UTF-8 character that the block's end has cut.
+_PLAIN = re.compile(rb"[\x01-\x7f]*|[\x01-\x7f]{1000,}[\xc2-\xf4][\x80-\xbf]{0,2}")
 
 Advance = Callable[[int], object]
 """Hears of the bytes taken from a stream, for a progress bar."""
@@ -45,7 +48,7 @@ def decoded(content: io.BufferedReader, encoding: str | None) -> tuple[str, io.T
     # A pipe's first write may be a blank line, which tells neither encoding nor format.
     while (start := content.peek()).isspace():
         content.read(len(start))
-    if not encoding and (not start.isascii() or b"\0" in start):
+    if not encoding and not _PLAIN.fullmatch(start):
         encoding = chardet.detect(
             start, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
         )["encoding"]

@@ -9,7 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from app.problems import Invalid, Problem
-from app.schemas.common import ProblemOut, invalid
+from app.schemas.common import ProblemOut
+from app.schemas.parsing import invalid
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -16,7 +16,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from app.http import errors
 from app.http.wiring import check_role
 from app.problems import Problem
-from app.schemas.common import Name, checked, parsed
+from app.schemas.common import Name
+from app.schemas.parsing import checked, parsed
 
 _threads = ThreadPoolExecutor(40)
 

@@ -7,13 +7,14 @@ import orjson
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.routing import APIRoute
 
+from app.choices import Role
 from app.engine import profiles
 from app.engine.access import Caller
 from app.engine.engine import Engine
 from app.http import errors
 from app.problems import Problem
-from app.schemas.common import MOST_IN_PAGE, Name, Refusal, parse_json
-from app.schemas.keys import Role
+from app.schemas.common import MOST_IN_PAGE, Name, Refusal
+from app.schemas.parsing import parse_json
 from app.storage.profiles import Profile
 
 Item = TypeVar("Item")

@@ -6,17 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from app.schemas.common import (
-    MOST_IN_BATCH,
-    OR_PROBLEM,
-    Moment,
-    Name,
-    Refusal,
-    Reply,
-    Request,
-    moment,
-    moment_or_none,
-)
+from app.schemas.common import MOST_IN_BATCH, Moment, Name, Refusal, Reply, Request, moment, moment_or_none
+from app.schemas.parsing import OR_PROBLEM
 from app.storage.documents import Document
 
 MOST_ID_BYTES = 2000

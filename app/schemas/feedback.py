@@ -5,8 +5,9 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field, StrictBool
 
-from app.schemas.common import MOST_IN_BATCH, OR_PROBLEM, Moment, Name, Refusal, Reply, Request
+from app.schemas.common import MOST_IN_BATCH, Moment, Name, Refusal, Reply, Request
 from app.schemas.documents import DocumentId, DocumentOut
+from app.schemas.parsing import OR_PROBLEM
 
 
 class FeedbackIn(Request):

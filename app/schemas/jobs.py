@@ -7,7 +7,8 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from app.choices import JobKind, Promote
-from app.schemas.common import Name, Reply, Request, invalid
+from app.schemas.common import Name, Reply, Request
+from app.schemas.parsing import invalid
 from core.models.catalog import METHODS
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import ConfigDict, Field
 
-from app.choices import Role as Role
+from app.choices import Role
 from app.schemas.common import Name, Reply, Request
 
 

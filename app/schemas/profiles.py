@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from app.choices import Condition as Condition
-from app.choices import Method, ModelName, Promote
+from app.choices import Condition, Method, ModelName, Promote
 from app.schemas.common import Moment, Name, Reply, Request
 from app.schemas.documents import Source
 from app.schemas.jobs import training_params

@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 
 import xxhash
 
-from app.engine.encoding import content_of
-from app.schemas.common import parse_json
+from app.engine.encoding import with_html
 from app.schemas.documents import LONGEST_URL, MOST_CHARACTERS, MOST_TAGS, DocumentIn
+from app.schemas.parsing import parse_json
 from app.schemas.remotes import web_url
 from app.schemas.sources import LONGEST_NAME
 
@@ -26,7 +26,7 @@ def storable(text: str, longest: int = MOST_CHARACTERS) -> str:
 def shown(html: str) -> str:
     """The text that some HTML shows."""
     within_limit = "<".join(storable(html).split("<", MOST_TAGS)[:MOST_TAGS])
-    return content_of(DocumentIn.model_construct(html=within_limit))[1]
+    return with_html("", "", within_limit)[1]
 
 
 def as_source_name(title: str) -> str:

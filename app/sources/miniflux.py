@@ -10,8 +10,8 @@ from app.engine.engine import Engine
 from app.lots import lots
 from app.outbound.rounds import succeeded
 from app.problems import Conflict, Problem, Unauthorized
-from app.schemas.common import OR_PROBLEM, parsed
 from app.schemas.documents import DocumentIn
+from app.schemas.parsing import OR_PROBLEM, parsed
 from app.schemas.sources import MinifluxOut
 from app.sources import entries
 from app.storage.sources import Source, count_documents, sources

@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 from app.engine.engine import Engine
 from app.outbound import addresses
 from app.problems import Conflict, Invalid, NotFound
-from app.schemas.common import Page, invalid
+from app.schemas.common import Page
+from app.schemas.parsing import invalid
 from app.schemas.remotes import remote_fields
 from app.schemas.sources import (
     LONGEST_NAME,

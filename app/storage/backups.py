@@ -31,11 +31,11 @@ def checked_copy(source: Path, folder: Path) -> Iterator[Path]:
                 # In one step, which is one snapshot: in several, every commit would start it again.
                 reader.backup(writer)
                 writer.execute("PRAGMA journal_mode = DELETE")
-                [[verdict]] = writer.execute("PRAGMA quick_check(1)").fetchall()
+                [[finding]] = writer.execute("PRAGMA quick_check(1)").fetchall()
                 tables = {name for (name,) in writer.execute("SELECT name FROM sqlite_master")}
         except sqlite3.Error as error:
             raise Invalid(f"Cannot copy {source}: {error}.") from error
-        if verdict != "ok":
+        if finding != "ok":
             raise Invalid(f"{source} is damaged. Use an earlier backup.")
         if not {"alembic_version", "installation", "arrivals"} <= tables:
             raise Invalid(f"{source} is not a Tamiz database. Name a file that `tamiz backup` wrote.")

@@ -96,13 +96,13 @@ def counts(
 def on_decisions(
     connection: Connection, profiles: Collection[int], *, delivered: bool
 ) -> dict[int, list[tuple[bool, float]]]:
-    """Each profile's verdicts, and when they came, on what it delivered or held back, in order of arrival."""
+    """Each profile's votes, and when they came, on what it delivered or held back, in order of arrival."""
     query = sa.select(labels.c.profile, labels.c.relevant, labels.c.given_at).order_by(*labels.primary_key)
     query = query.where(among(labels.c.profile, profiles), labels.c.delivered == delivered, _IN_FORCE)
-    verdicts = defaultdict(list)
+    votes = defaultdict(list)
     for profile, relevant, given_at in connection.execute(query):
-        verdicts[profile].append((relevant, given_at))
-    return verdicts
+        votes[profile].append((relevant, given_at))
+    return votes
 
 
 def profiles_taught_by(connection: Connection, documents: Collection[int]) -> list[int]:

@@ -11,8 +11,9 @@ import xxhash
 from app.engine.engine import Engine
 from app.engine.intake import Ingested
 from app.problems import Problem, Unavailable
-from app.schemas.common import moment_or_none, parsed
+from app.schemas.common import moment_or_none
 from app.schemas.documents import DocumentIn
+from app.schemas.parsing import parsed
 from app.storage import documents, matches
 from app.stream.subjects import Subjects
 

@@ -44,3 +44,8 @@ METHODS: dict[str, Method] = {
 }
 _KINDS: list[type[Model]] = [Linear, centroid.Centroid, rbf.Rbf, pheromone.Pheromone]
 MODELS: dict[str, type[Model]] = {kind.name: kind for kind in _KINDS}
+
+
+def has_doubled(labels: int, trained_on: int) -> bool:
+    """Whether a method is trained again, where no schedule says otherwise."""
+    return labels >= 2 * trained_on

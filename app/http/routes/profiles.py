@@ -2,12 +2,12 @@ from typing import Annotated
 
 from fastapi import Query
 
+from app.choices import Condition
 from app.engine import profiles
 from app.http import wiring
 from app.http.wiring import After, Limit, NamedUser, ProfileId, TheCaller, TheEngine, TheUser, needs, position
 from app.schemas.common import Page
 from app.schemas.profiles import (
-    Condition,
     LabelsMoved,
     ListedProfile,
     ProfileIn,
