@@ -49,7 +49,7 @@ class Engine:
         self._warming = Warming(self.roster, self.follower, self.recent) if with_queues else None
         rehearse()
         try:
-            self.intake.ingest([])
+            self.intake.ingest([]).replies(None)
         except Unavailable as problem:
             log.warning(problem.detail)
         self._tender.start()

@@ -27,16 +27,11 @@ class Judged(NamedTuple):
 
     @classmethod
     def of(cls, posted: DocumentIn, content: Content, packed: bytes) -> Self:
-        id = posted.id or xxhash.xxh3_128_hexdigest(
-            json.dumps([*content, posted.url, posted.source]).encode()
-        )
+        url, source, given = posted.url, posted.source, posted.metadata
+        id = posted.id or xxhash.xxh3_128_hexdigest(json.dumps([*content, url, source]).encode())
         published = posted.published.timestamp() if posted.published else None
-        metadata = (
-            None
-            if posted.metadata is None
-            else json.dumps(posted.metadata, ensure_ascii=False, sort_keys=True)
-        )
-        return cls(id, (published, posted.source, posted.url, metadata, *content), packed)
+        metadata = None if given is None else json.dumps(given, ensure_ascii=False, sort_keys=True)
+        return cls(id, (published, source, url, metadata, *content), packed)
 
 
 class Outcome(NamedTuple):
@@ -74,7 +69,7 @@ class Filing:
     def committed(self, last_arrival: int) -> None:
         self._signed_until = last_arrival
 
-    def _originals(self, connection: Connection, signatures: Ints, after: int) -> list[int]:
+    def _originals(self, connection: Connection, signatures: Ints, after: int) -> Ints:
         """For each of the next arrivals, the earlier one that it nearly copies, or 0."""
         if self._signed_until < after:
             # Other processes, or an earlier run, have stored these.
@@ -83,10 +78,7 @@ class Filing:
             numbers = np.array([number for number, _ in rows], np.int64)
             self._signatures.add(stored.reshape(-1, copies.BINS), numbers)
             self._signed_until = after
-        originals: list[int] = self._signatures.add(
-            signatures, np.arange(len(signatures)) + after + 1
-        ).tolist()
-        return originals
+        return self._signatures.add(signatures, np.arange(after + 1, after + 1 + len(signatures)))
 
     def store(
         self, connection: Connection, judged: Sequence[Judged], signatures: Ints, after: int
@@ -96,7 +88,7 @@ class Filing:
         earlier = matches.of_documents(connection, [old.number for old in stored.values()])
         alerted, statuses = {id: earlier[old.number] for id, old in stored.items()}, _statuses(judged, stored)
         signatures = signatures[[status != "duplicate" for status in statuses]]
-        originals = self._originals(connection, signatures, after)
+        originals = self._originals(connection, signatures, after).tolist()
         groups = documents.groups_of(connection, [number for number in originals if 0 < number <= after])
         rows, outcomes, now = dict(stored), [], time.time()
         arrived: list[tuple[str, bytes]] = []
@@ -106,18 +98,15 @@ class Filing:
                 continue
             number, published = after + len(arrived) + 1, fields[0]
             groups[number] = groups.get(originals[len(arrived)], id)
-            group, dated = (
-                None if groups[number] == id else groups[number],
-                now if published is None else published,
-            )
+            group = None if groups[number] == id else groups[number]
+            dated = now if published is None else published
             rows[id] = Document(number, id, now, published, dated, fields[1], group, *fields[2:])
             packed = _not_yet_alerted(packed, alerted[id]) if alerted.get(id) else packed
             alerted[id] = alerted.get(id, b"") + packed
             arrived.append((id, packed))
             outcomes.append(Outcome(id, status, group, packed))
-        documents.revise(
-            connection, {old.number: rows[id] for id, old in stored.items() if rows[id] is not old}
-        )
+        revisions = {old.number: rows[id] for id, old in stored.items() if rows[id] is not old}
+        documents.revise(connection, revisions)
         documents.add(connection, [row for id, row in rows.items() if id not in stored])
         matches.add(connection, after, [(rows[id].number, packed) for id, packed in arrived], signatures)
         return outcomes

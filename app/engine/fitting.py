@@ -72,6 +72,11 @@ def shortfall(kind: str, counts: labels.Counts) -> str | None:
     )
 
 
+def untrained_kind(asked: str, space: int) -> str:
+    """The model that serves where no trained version does."""
+    return asked if space and asked in LEARNERS else "adaptive"
+
+
 def written(settings: ProfileSettings) -> list[tuple[str, Origin]]:
     """The description and the examples."""
     texts = [
@@ -174,7 +179,7 @@ class Fitter:
                 log.error("The version of profile %s is damaged, so adaptive stands in", profile.number)
         if trained and not shortfall(trained[0], counts):
             return trained[1]
-        return LEARNERS[settings.model if self.number and settings.model in LEARNERS else "adaptive"]
+        return LEARNERS[untrained_kind(settings.model, self.number)]
 
     def fit_draft(self, profile: Profile | None, settings: ProfileSettings) -> Model | None:
         """None when there is nothing to go on."""

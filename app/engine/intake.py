@@ -55,11 +55,8 @@ class Intake:
         terms, texts = read_terms(contents), as_bytes(contents)
         lineup = self._roster.lineup()
         packed = match(lineup, terms, [Subject(*c, d.source) for c, d in zip(contents, posted, strict=True)])
-        judged, signatures, keys = (
-            list(map(Judged.of, posted, contents, packed)),
-            copies.sign(texts),
-            keys_of(texts),
-        )
+        judged = list(map(Judged.of, posted, contents, packed))
+        signatures, keys = copies.sign(texts), keys_of(texts)
         with self._turn:
             with self._database.write() as connection:
                 state = installation.read(connection)
@@ -67,9 +64,8 @@ class Intake:
                 counts = Counter(outcome.status for outcome in outcomes)
                 last = state.last_arrival + counts["new"] + counts["revised"]
                 if last > state.last_arrival:
-                    installation.change(
-                        connection, last_arrival=last, documents=state.documents + counts["new"]
-                    )
+                    stored = state.documents + counts["new"]
+                    installation.change(connection, last_arrival=last, documents=stored)
                     due.reindex(connection, state._replace(last_arrival=last))
             self._filing.committed(last)
             if not counts["duplicate"] and len({document.id for document in judged}) == len(judged):
@@ -81,8 +77,5 @@ class Intake:
         (outcomes, directory), by_audience = self.ingest([each for each, _ in posted]), defaultdict(list)
         for (_, audience), outcome in zip(posted, outcomes, strict=True):
             by_audience[audience].append(outcome)
-        rendered = {
-            audience: iter(Ingested(own, directory).replies(audience))
-            for audience, own in by_audience.items()
-        }
+        rendered = {user: iter(Ingested(own, directory).replies(user)) for user, own in by_audience.items()}
         return [next(rendered[audience]) for _, audience in posted]

@@ -8,7 +8,7 @@ from app.choices import Condition
 from app.engine import conditions, due
 from app.engine.access import Caller
 from app.engine.engine import Engine
-from app.engine.fitting import shortfall
+from app.engine.fitting import shortfall, untrained_kind
 from app.problems import Conflict, NotFound
 from app.schemas.common import Page, moment
 from app.schemas.profiles import (
@@ -22,7 +22,7 @@ from app.schemas.profiles import (
 from app.storage import implied, installation, jobs, labels, models, profiles
 from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
-from core.models.catalog import LEARNERS, METHODS
+from core.models.catalog import METHODS
 
 _SETTINGS = set(ProfileSettings.model_fields)
 
@@ -46,12 +46,7 @@ def _serving(connection: Connection, profile: Profile) -> str:
     version = models.chosen_version(connection, profile)
     if version and not shortfall(version.kind, labels.counts(connection, [profile.number])[profile.number]):
         return version.kind
-    asked: str = profile.settings["model"]
-    return (
-        asked
-        if asked != "adaptive" and asked in LEARNERS and installation.read(connection).space
-        else "adaptive"
-    )
+    return untrained_kind(profile.settings["model"], installation.read(connection).space)
 
 
 def _describe(connection: Connection, profile: Profile) -> ProfileOut:

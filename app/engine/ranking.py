@@ -123,11 +123,7 @@ def queue(
 
 def preview(engine: Engine, user: str, draft: PreviewIn) -> Preview:
     profile = profile_service.find(engine, user, draft.profile) if draft.profile else None
-    number, fitter, rules = (
-        profile.number if profile else 0,
-        engine.roster.lineup([]).fitter,
-        draft.to_rules(),
-    )
+    fitter, rules = engine.roster.lineup([]).fitter, draft.to_rules()
     model = fitter.fit_draft(profile, draft)
     with engine.database.read() as connection:
         numbers = documents.latest(connection, REACH)
@@ -143,5 +139,5 @@ def preview(engine: Engine, user: str, draft: PreviewIn) -> Preview:
         listed = filter(partial(_obeys, rules), fetched(connection, reversed(scored), _LOT))
         latest = list(islice(listed, draft.limit))
         delivered = len(latest) + sum(1 for _ in listed) if rules else len(scored)
-        items = described(connection, number, latest)
+        items = described(connection, profile.number if profile else 0, latest)
     return Preview(items=items, considered=len(numbers), delivered=delivered, per_day=delivered / days)

@@ -49,10 +49,8 @@ def _deciding_terms(
 
 
 def _nearest(engine: Engine, fitter: Fitter, profile: Profile, content: Content) -> list[NearExample]:
-    settings, document = (
-        ProfileSettings.model_validate(profile.settings),
-        fitter.space.encode(read_terms([content])),
-    )
+    settings = ProfileSettings.model_validate(profile.settings)
+    document = fitter.space.encode(read_terms([content]))
     lessons, numbers, _ = fitter.taught(profile, settings)
     cosines = similarities(document, lessons.documents) * (lessons.origins != Origin.IMPLIED)
     closest = [at for at in np.argsort(-cosines)[:MOST_EXAMPLES] if cosines[at] > 0]

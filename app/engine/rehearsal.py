@@ -3,6 +3,7 @@
 import numpy as np
 
 from app.engine.encoding import as_bytes, keys_of
+from app.storage.packing import pack, unpack
 from core import copies
 from core.context import ContextVectors, RandomIndexing
 from core.models import adaptive
@@ -18,6 +19,7 @@ def rehearse() -> None:
     copies.RecentSignatures().add(copies.sign(texts), np.arange(len(texts)) + 1)
     context, keys = ContextVectors(RandomIndexing(dimension=32, max_terms=100)), keys_of(texts)
     context.update(terms, keys)
+    ContextVectors.from_arrays(unpack(pack(dict(context.named_arrays()))))
     space = Space.build(context, terms.counts, keys, per_day=1, clock=0)
     vectors = space.encode(terms)
     lessons = Lessons(
