@@ -23,11 +23,8 @@ def _tamiz(work: Workload, profiles: int) -> float:
     # As in a service, only the history's words are known when the stream begins.
     terms._known_words[:] = 0
     contents = [(document["title"], document["text"]) for document in work.history]
-    history, keys, context = (
-        read_terms(contents),
-        keys_of(as_bytes(contents)),
-        ContextVectors(RandomIndexing()),
-    )
+    history, keys = read_terms(contents), keys_of(as_bytes(contents))
+    context = ContextVectors(RandomIndexing())
     context.update(history, keys)
     space = Space.build(context, history.counts, keys, per_day=1, clock=0)
     taught = Lessons(

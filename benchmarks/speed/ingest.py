@@ -30,6 +30,7 @@ from tests.services import ADMIN_KEY, free_port, wait_until
 
 PROFILES = 1000
 CLIENTS = 32
+GROWN = 40_000
 
 
 def batches(folder: Path) -> None:
@@ -64,10 +65,8 @@ async def _crowd(port: int, requests: Iterator[bytes]) -> None:
 
 def _one_by_one(http: httpx.Client, documents: Sequence[Document]) -> tuple[float, float]:
     """One client's median milliseconds, and the documents a second of many."""
-    headers, encoded = (
-        {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"},
-        [*map(orjson.dumps, documents)],
-    )
+    headers = {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"}
+    encoded = [*map(orjson.dumps, documents)]
     alone = median_ms(
         lambda body: http.post("/v1/documents", content=body, headers=headers).raise_for_status(),
         encoded[:500],
@@ -89,10 +88,8 @@ def _bare_route() -> Iterator[httpx.Client]:
         "-m",
         "uvicorn",
         "benchmarks.speed.bare:app",
-        "--port",
-        str(port),
-        "--log-level",
-        "error",
+        f"--port={port}",
+        "--log-level=error",
     ]
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -114,9 +111,16 @@ def _bare_route() -> Iterator[httpx.Client]:
 
 def singles(folder: Path) -> None:
     work = workload(folder, "reuters21578")
-    header("Service", "One client, median ms", f"{CLIENTS} clients, documents a second")
+    header("Service", "Stream", "One client, median ms", f"{CLIENTS} clients, documents a second")
     for database in DATABASES:
         with stocked(work, PROFILES, database) as service:
-            row(f"Tamiz, {database}", *_one_by_one(service.api.http, work.stream))
+            api, name = service.api, f"Tamiz, {database}"
+            row(name, "New, so the worker reindexes all the while", *_one_by_one(api.http, work.stream))
+            post_all(service, list(bodies(work.spliced(GROWN))))
+            api.settle()
+            api.run_job("reindex")
+            api.post()
+            later = list(work.spliced(len(work.stream), GROWN))
+            row(name, "Grown, between two reindexes", *_one_by_one(api.http, later))
     with _bare_route() as http:
-        row("Bare FastAPI route, SQLite", *_one_by_one(http, work.stream))
+        row("Bare FastAPI route, SQLite", "", *_one_by_one(http, work.stream))

@@ -33,7 +33,7 @@ def _peaks(service: Service) -> Iterator[list[float]]:
     peaks, done = [0.0, 0.0], threading.Event()
 
     def watch() -> None:
-        while not done.wait(0.25):
+        while not done.wait(0.1):
             with suppress(psutil.Error):
                 peaks[:] = map(max, peaks, _megabytes(service))
 
@@ -56,8 +56,8 @@ def small(folder: Path) -> None:
     with stocked(work, 10) as service, _peaks(service) as peaks:
         post_all(service, list(bodies(work.spliced(50_000 - len(work.history)))))
         service.api.settle()
-        service.api.run_job("reindex")
         reading.timed(service)
+        service.api.run_job("reindex")
         header("10 profiles, 50,000 documents", "MB")
         row("API and worker, after every kind of request", _megabytes(service)[1])
         row("The same, at their peak", peaks[1])
