@@ -49,7 +49,7 @@ class Engine:
         self._warming = Warming(self.roster, self.follower, self.recent) if with_queues else None
         rehearse()
         try:
-            self.intake.ingest([]).replies(None)
+            self.intake.ingest([])
         except Unavailable as problem:
             log.warning(problem.detail)
         self._tender.start()

@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from app.engine.directory import Directory
 from app.engine.encoding import as_bytes, keys_of
+from app.storage import matches
 from app.storage.packing import pack, unpack
 from core import copies
 from core.context import ContextVectors, RandomIndexing
@@ -27,4 +29,5 @@ def rehearse() -> None:
     )
     model = adaptive.fit(space, lessons, Goal())
     model.margins(vectors)
-    Scorer().changed({1: model}).match(vectors)
+    found = Scorer().changed({1: model}).match(vectors)
+    Directory([]).render(matches.pack(found, found.profiles > 0, len(vectors)), None)
