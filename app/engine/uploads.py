@@ -9,7 +9,7 @@ from app.engine.access import Caller
 from app.engine.engine import Engine
 from app.files.decoding import unpacked
 from app.files.records import Record, read_stream
-from app.files.rows import Rejection, document_json
+from app.files.rows import Reading, Rejection, document_json
 from app.lots import lots
 from app.problems import Invalid, TooLarge
 from app.schemas.common import MOST_BODY_BYTES
@@ -48,7 +48,7 @@ def add(
     taught = profiles.find(engine, caller.user(user), profile) if profile else None
     _check_size(content)
     tally = FileOut()
-    records = tally.accepted(read_stream(io.BytesIO(content), name))
+    records = tally.accepted(read_stream(io.BytesIO(content), name, Reading(note=tally.notes.append)))
     for lot in lots(tally.accepted(map(_checked, records)), _LOT):
         outcomes, given = engine.intake.ingest([each for _, each in lot]).outcomes, []
         for (record, _), outcome in zip(lot, outcomes, strict=True):

@@ -51,7 +51,8 @@ def _text_rows(
 ) -> Iterator[Row | Rejection]:
     start, text = decoded(content, reading.encoding)
     if reading.note and not reading.encoding and not text.encoding.startswith("utf"):
-        reading.note(f"{name}: read as {text.encoding}; if letters look wrong, name another with --encoding")
+        remedy = "if letters look wrong, save it as UTF-8, or give a command its --encoding"
+        reading.note(f"{name}: read as {text.encoding}; {remedy}")
     if not reading.format and named in (None, Format.TEXT):
         named = _evident_format(start, columns) or named
     match named or (Format.LINES if name == STANDARD_INPUT else Format.TEXT):

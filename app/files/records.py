@@ -170,6 +170,8 @@ def read_records(path: Path, reading: Reading | None = None) -> Iterator[Record 
     return records_in(path_rows(path, columns, reading), columns, reading)
 
 
-def read_stream(stream: IO[bytes], name: str) -> Iterator[Record | Rejection]:
+def read_stream(stream: IO[bytes], name: str, reading: Reading | None = None) -> Iterator[Record | Rejection]:
     """The documents of an upload. `name` hints at the format."""
-    return records_in(stream_rows(stream, name, COLUMNS, Reading()), COLUMNS, Reading())
+    reading = reading or Reading()
+    columns = COLUMNS.chosen(reading.columns)
+    return records_in(stream_rows(stream, name, columns, reading), columns, reading)

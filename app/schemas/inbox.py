@@ -22,6 +22,8 @@ class FileOut(Counts):
 
     rejections: list[str] = field(default_factory=list)
     """The first hundred, each with its line and its cause."""
+    notes: list[str] = field(default_factory=list)
+    """What had to be guessed."""
 
     def reject(self, rejection: Rejection) -> None:
         super().reject(rejection)

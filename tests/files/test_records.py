@@ -93,7 +93,7 @@ def test_a_guessed_encoding_is_announced_to_the_user_and_not_logged(caplog):
     notes = []
     read(CLEAN, note=notes.append)
     read(CLEAN.encode("cp1252"), note=notes.append)
-    assert notes == ["file.csv: read as cp1252; if letters look wrong, name another with --encoding"]
+    assert [note.partition(";")[0] for note in notes] == ["file.csv: read as cp1252"]
     assert caplog.text == ""
 
 

@@ -226,6 +226,8 @@ def test_an_admin_drops_a_file_and_an_opml_list(page, visit, site):
     drop("Drop files", "papers.csv", "Title;Included\nCafé study;yes\nTea study;perhaps\n".encode("utf-16"))
     expect(page.get_by_text("Read 2: 1 new, 1 rejected. 1 label taught the profile.")).to_be_visible()
     expect(page.get_by_text("papers.csv, line 3")).to_be_visible()
+    drop("Drop files", "old.csv", "Title\nLe café était déjà très cher à Genève\n".encode("cp1252"))
+    expect(page.get_by_text("old.csv: read as cp1252")).to_be_visible()
 
     with FeedServer() as feeds:
         outlines = f'<outline text="Gone" xmlUrl="{feeds.url}/gone"/><outline text="Odd" xmlUrl="ftp:x"/>'

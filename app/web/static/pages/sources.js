@@ -17,6 +17,7 @@ function tally(result) {
     `Read ${number(result.read)}: ${kinds.map((kind) => `${number(result[kind])} ${kind}`).join(", ")}. `,
     result.labels > 0 && `${count(result.labels, "label")} taught the profile. `,
     unused > 0 && `${count(unused, "label")} went unused: choose their profile, or remove the file's profile column, and drop it again.`,
+    result.notes.map((note) => h("p.muted", note)),
     refusals(result.rejections, result.rejected),
   ];
 }
