@@ -1,10 +1,10 @@
 """Ways to build statements that several tables need."""
 
-import json
 from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
+import orjson
 import sqlalchemy as sa
 from sqlalchemy import BinaryExpression, ColumnElement, Connection, Dialect, Table, TypeDecorator
 from sqlalchemy.dialects import postgresql, sqlite
@@ -22,7 +22,8 @@ class _Values(TypeDecorator[Collection[Any]]):
     impl, cache_ok = NullType, True
 
     def process_bind_param(self, value: Collection[Any] | None, dialect: Dialect) -> object:
-        return json.dumps(list(value or ())) if dialect.name == "sqlite" else list(value or ())
+        values = list(value or ())
+        return orjson.dumps(values).decode() if dialect.name == "sqlite" else values
 
 
 class _Among(BinaryExpression[bool]):
