@@ -59,10 +59,10 @@ class Ledger:
     def among(self, profile: int, arrivals: Collection[int]) -> set[int]:
         """Those of some arrivals that a profile matched."""
         blocks = {arrival // BLOCK for arrival in arrivals}
-        reads = [sorted(block for block in blocks if block < self._open_block)]
-        reads += [[self._open_block]] if self._open_block in blocks else []
-        found = np.concatenate([self._read(profile, some)[0] for some in reads])
-        return set(arrivals).intersection(found.tolist())
+        sealed, _ = self._read(profile, sorted(block for block in blocks if block < self._open_block))
+        latest = [arrival for arrival in arrivals if arrival // BLOCK >= self._open_block]
+        numbers, found = matches.of_arrivals(self._connection, latest)
+        return set(arrivals).intersection([*sealed.tolist(), *numbers[found["profile"] == profile].tolist()])
 
     def counts(self, profiles: Collection[int], after: int = 0) -> Counter[int]:
         """How many matches each profile has. A sealed block that `after` falls in counts whole."""

@@ -36,11 +36,11 @@ OF_BLOCKS = among(match_blocks.c.block, "blocks") & among(match_blocks.c.profile
 _MATCHES = Prepared(
     sa.select(arrivals.c.number, arrivals.c.revised_to, arrivals.c.matches).where(_OF_DOCUMENTS)
 )
+_NUMBERED_MATCHES = sa.select(arrivals.c.number, arrivals.c.matches).order_by(arrivals.c.number)
 _RUN = Prepared(
-    sa.select(arrivals.c.number, arrivals.c.matches)
-    .where(arrivals.c.number.between(sa.bindparam("first"), sa.bindparam("last")))
-    .order_by(arrivals.c.number)
+    _NUMBERED_MATCHES.where(arrivals.c.number.between(sa.bindparam("first"), sa.bindparam("last")))
 )
+_SOME = Prepared(_NUMBERED_MATCHES.where(among(arrivals.c.number, "numbers")))
 _OLD = sa.bindparam("old", type_=arrivals.c.number.type)
 _FOLLOW = Prepared(sa.update(arrivals).where((arrivals.c.number == _OLD) | (arrivals.c.revised_to == _OLD)))
 _REVISED = Prepared(
@@ -102,6 +102,11 @@ def joined(rows: Sequence[tuple[int, bytes]], form: np.dtype[np.void]) -> tuple[
 def by_arrival(connection: Connection, first: int, last: int) -> tuple[Ints, Packed]:
     """All matches of a run of arrivals, and the arrival of each."""
     return joined(_RUN(connection, first=first, last=last), MATCH)
+
+
+def of_arrivals(connection: Connection, numbers: Collection[int]) -> tuple[Ints, Packed]:
+    """The same for some arrivals here and there."""
+    return joined(_SOME(connection, numbers=numbers), MATCH)
 
 
 def _seal(connection: Connection, block: int) -> None:
