@@ -42,16 +42,20 @@ def find(engine: Engine, user: str, id: str) -> Profile:
         return named(connection, user, id)
 
 
-def _serving(connection: Connection, profile: Profile) -> str:
+def _serving(connection: Connection, profile: Profile, space: int) -> str:
     version = models.chosen_version(connection, profile)
     if version and not shortfall(version.kind, labels.counts(connection, [profile.number])[profile.number]):
         return version.kind
-    return untrained_kind(profile.settings["model"], installation.read(connection).space)
+    return untrained_kind(profile.settings["model"], space)
+
+
+def _fields(connection: Connection, profile: Profile, space: int) -> dict[str, object]:
+    identity = {"id": profile.id, "user": profile.user, "created_at": moment(profile.created_at)}
+    return profile.settings | identity | {"serving": _serving(connection, profile, space)}
 
 
 def _describe(connection: Connection, profile: Profile) -> ProfileOut:
-    identity = {"id": profile.id, "user": profile.user, "created_at": moment(profile.created_at)}
-    return ProfileOut.model_validate(profile.settings | identity | {"serving": _serving(connection, profile)})
+    return ProfileOut.model_validate(_fields(connection, profile, installation.read(connection).space))
 
 
 def get(engine: Engine, user: str, id: str) -> ProfileOut:
@@ -76,9 +80,10 @@ def page(
             ]
             scanned = lot[-1].number
         counts = labels.counts(connection, [profile.number for profile, _ in chosen[:limit]])
+        space = installation.read(connection).space
         items = [
             ListedProfile(
-                **dict(_describe(connection, profile)),
+                **_fields(connection, profile, space),
                 **standing._asdict(),
                 labels=counts[profile.number]._asdict(),
             )
