@@ -4,7 +4,7 @@ A signature is a one-permutation MinHash (Li, Owen and Zhang, 2012) of a text's 
 Candidates come from bands of the signature, so a look-up costs the same however many are held.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,8 @@ LEAST_RESEMBLANCE = 0.7
 
 _BAND = 3
 _EMPTY = 0
+BLANK = np.full(BINS, _EMPTY, np.uint16)
+"""The signature that resembles no other."""
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 # ASCII case, spacing and punctuation are what outlets change freely.
 _SIGNIFICANT = np.array(
@@ -63,6 +65,10 @@ def _resemblance(one: Ints, other: Ints) -> float:
     return same / max(filled, 1)
 
 
+def resemble(one: Ints, other: Ints) -> bool:
+    return _resemblance(one, other) >= LEAST_RESEMBLANCE
+
+
 @kernel
 def _add(held: Ints, held_numbers: Ints, bands: Ints, signatures: Ints, numbers: Ints) -> Ints:
     originals = np.zeros(len(numbers), np.int64)
@@ -93,3 +99,8 @@ class RecentSignatures:
     def add(self, signatures: Ints, numbers: Ints) -> Ints:
         """Hold documents under rising numbers. Gives the number of the earlier one that each copies, or 0."""
         return _add(self._held, self._numbers, self._bands, signatures, numbers)
+
+    def forget(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            if self._numbers[number % WINDOW] == number:
+                self._held[number % WINDOW] = BLANK

@@ -11,6 +11,11 @@ TOPICS = {
     "film": "film director premiere actress cinema festival screenplay studio sequel trailer award scene",
 }
 _COMMON = "report week officials statement monday expected city group plans recent number major"
+STORY = (
+    "The central bank cut its main lending rate by a quarter point on Monday, the third cut this year, "
+    "and said that inflation had eased faster than it expected. Bond yields fell, and lenders passed the "
+    "cut on at once."
+)
 
 
 def text(topic, seed):

@@ -9,7 +9,7 @@ from app.engine.engine import Engine
 from app.problems import NotFound
 from app.schemas.documents import DocumentOut
 from app.schemas.insight import Stats
-from app.storage import documents, installation, matches, profiles
+from app.storage import documents, groups, installation, matches, profiles
 from app.storage.documents import Document
 from app.storage.profiles import Profile
 
@@ -31,7 +31,10 @@ def get(engine: Engine, id: str) -> DocumentOut:
 
 def delete(engine: Engine, id: str) -> None:
     with engine.database.write() as connection:
-        documents.delete(connection, [named(connection, id).number])
+        document = named(connection, id)
+        # The id may be used again, for another story.
+        groups.leave(connection, [document])
+        documents.delete(connection, [document.number])
 
 
 class Decisions:

@@ -11,7 +11,7 @@ from app.engine.entries import Listed, described, group_of
 from app.lots import lots
 from app.schemas.common import Page
 from app.schemas.documents import Entry
-from app.storage import documents, installation, matches
+from app.storage import documents, groups, installation, matches
 from app.storage.database import Database
 from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
@@ -27,14 +27,15 @@ class Found(NamedTuple):
         return Page(items=[entry for _, entry in self.matches], cursor=str(self.cursor), more=self.more)
 
 
-def _delivered_copies(connection: Connection, profile: Profile, groups: set[str]) -> dict[str, list[str]]:
-    """The ids in each group of near copies that reached the profile, oldest first."""
-    members = documents.members(connection, groups)
+def _delivered_copies(connection: Connection, profile: Profile, wanted: set[str]) -> dict[str, list[str]]:
+    """The ids in each group of near copies that reached the profile, in order of delivery."""
+    members = groups.members(connection, wanted)
     arrivals = matches.arrivals_of(connection, members)
     matched = Ledger(connection, profile.born_after).among(profile.number, arrivals)
-    delivered = defaultdict(list)
-    for number, id in documents.ids_of(connection, {arrivals[arrival] for arrival in matched}).items():
-        delivered[members[number]].append(id)
+    numbers, delivered = [arrivals[arrival] for arrival in sorted(matched)], defaultdict(list)
+    ids = documents.ids_of(connection, numbers)
+    for number in filter(ids.__contains__, numbers):
+        delivered[members[number]].append(ids[number])
     return delivered
 
 

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,10 +11,10 @@ import xxhash
 from sqlalchemy import Connection
 
 from app.engine.encoding import Content
+from app.engine.grouping import Grouping
 from app.schemas.documents import DocumentIn, Status
 from app.storage import documents, matches
 from app.storage.documents import Document
-from core import copies
 from core.arrays import Ints
 
 Fields = tuple[float | None, str | None, str | None, str | None, str, str]
@@ -60,53 +61,32 @@ def _not_yet_alerted(packed: bytes, earlier: bytes) -> bytes:
     return found[~np.isin(found["profile"], matches.unpack(earlier)["profile"])].tobytes()
 
 
-class Filing:
-    """Use it in one write transaction at a time, and call `committed` after each that succeeds."""
-
-    def __init__(self) -> None:
-        self._signatures, self._signed_until = copies.RecentSignatures(), 0
-
-    def committed(self, last_arrival: int) -> None:
-        self._signed_until = last_arrival
-
-    def _originals(self, connection: Connection, signatures: Ints, after: int) -> Ints:
-        """For each of the next arrivals, the earlier one that it nearly copies, or 0."""
-        if self._signed_until < after:
-            # Other processes, or an earlier run, have stored these.
-            rows = matches.signatures(connection, max(self._signed_until, after - copies.WINDOW))
-            stored = np.frombuffer(bytearray().join(signature for _, signature in rows), np.uint16)
-            numbers = np.array([number for number, _ in rows], np.int64)
-            self._signatures.add(stored.reshape(-1, copies.BINS), numbers)
-            self._signed_until = after
-        return self._signatures.add(signatures, np.arange(after + 1, after + 1 + len(signatures)))
-
-    def store(
-        self, connection: Connection, judged: Sequence[Judged], signatures: Ints, after: int
-    ) -> list[Outcome]:
-        """All but the duplicates become the arrivals that follow `after`."""
-        stored = documents.by_id(connection, {document.id for document in judged})
-        earlier = matches.of_documents(connection, [old.number for old in stored.values()])
-        alerted, statuses = {id: earlier[old.number] for id, old in stored.items()}, _statuses(judged, stored)
-        signatures = signatures[[status != "duplicate" for status in statuses]]
-        originals = self._originals(connection, signatures, after).tolist()
-        groups = documents.groups_of(connection, [number for number in originals if 0 < number <= after])
-        rows, outcomes, now = dict(stored), [], time.time()
-        arrived: list[tuple[str, bytes]] = []
-        for (id, fields, packed), status in zip(judged, statuses, strict=True):
-            if status == "duplicate":
-                outcomes.append(Outcome(id, status, rows[id].duplicate_of, alerted[id]))
-                continue
-            number, published = after + len(arrived) + 1, fields[0]
-            groups[number] = groups.get(originals[len(arrived)], id)
-            group = None if groups[number] == id else groups[number]
-            dated = now if published is None else published
-            rows[id] = Document(number, id, now, published, dated, fields[1], group, *fields[2:])
-            packed = _not_yet_alerted(packed, alerted[id]) if alerted.get(id) else packed
-            alerted[id] = alerted.get(id, b"") + packed
-            arrived.append((id, packed))
-            outcomes.append(Outcome(id, status, group, packed))
-        revisions = {old.number: rows[id] for id, old in stored.items() if rows[id] is not old}
-        documents.revise(connection, revisions)
-        documents.add(connection, [row for id, row in rows.items() if id not in stored])
-        matches.add(connection, after, [(rows[id].number, packed) for id, packed in arrived], signatures)
-        return outcomes
+def store(
+    connection: Connection, grouping: Grouping, judged: Sequence[Judged], signatures: Ints, after: int
+) -> list[Outcome]:
+    """All but the duplicates become the arrivals that follow `after`."""
+    stored = documents.by_id(connection, {document.id for document in judged})
+    earlier = matches.of_documents(connection, [old.number for old in stored.values()])
+    alerted, statuses = {id: earlier[old.number] for id, old in stored.items()}, _statuses(judged, stored)
+    arriving = [status != "duplicate" for status in statuses]
+    ids, signatures = [document.id for document in compress(judged, arriving)], signatures[arriving]
+    replaced = [stored[id] for id in stored.keys() & ids]
+    groups = grouping.assign(connection, ids, signatures, replaced, after)
+    rows, outcomes, now = dict(stored), [], time.time()
+    arrived: list[tuple[str, bytes]] = []
+    for (id, fields, packed), status in zip(judged, statuses, strict=True):
+        if status == "duplicate":
+            outcomes.append(Outcome(id, status, rows[id].duplicate_of, alerted[id]))
+            continue
+        number, published = after + len(arrived) + 1, fields[0]
+        group = None if groups[len(arrived)] == id else groups[len(arrived)]
+        dated = now if published is None else published
+        rows[id] = Document(number, id, now, published, dated, fields[1], group, *fields[2:])
+        packed = _not_yet_alerted(packed, alerted[id]) if alerted.get(id) else packed
+        alerted[id] = alerted.get(id, b"") + packed
+        arrived.append((id, packed))
+        outcomes.append(Outcome(id, status, group, packed))
+    documents.revise(connection, {old.number: rows[old.id] for old in replaced})
+    documents.add(connection, [row for id, row in rows.items() if id not in stored])
+    matches.add(connection, after, [(rows[id].number, packed) for id, packed in arrived], signatures)
+    return outcomes

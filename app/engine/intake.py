@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from app.engine import due
+from app.engine import due, filing
 from app.engine.directory import Directory
 from app.engine.encoding import as_bytes, content_of, keys_of
-from app.engine.filing import Filing, Judged, Outcome
+from app.engine.filing import Judged, Outcome
 from app.engine.follower import Follower
+from app.engine.grouping import Grouping
 from app.engine.roster import Lineup, Roster
 from app.schemas.documents import DocumentIn
 from app.storage import installation, matches
@@ -47,7 +48,7 @@ class Intake:
         self._database, self._roster, self._follower = database, roster, follower
         # Batches are judged side by side, but reach the signatures and the follower in order of commit.
         self._turn = threading.Lock()
-        self._filing = Filing()
+        self._grouping = Grouping()
 
     def ingest(self, posted: Sequence[DocumentIn]) -> Ingested:
         """Store documents with their matches. All are committed when this returns, and none if it raises."""
@@ -60,14 +61,14 @@ class Intake:
         with self._turn:
             with self._database.write() as connection:
                 state = installation.read(connection)
-                outcomes = self._filing.store(connection, judged, signatures, state.last_arrival)
+                outcomes = filing.store(connection, self._grouping, judged, signatures, state.last_arrival)
                 counts = Counter(outcome.status for outcome in outcomes)
                 last = state.last_arrival + counts["new"] + counts["revised"]
                 if last > state.last_arrival:
                     stored = state.documents + counts["new"]
                     installation.change(connection, last_arrival=last, documents=stored)
                     due.reindex(connection, state._replace(last_arrival=last))
-            self._filing.committed(last)
+            self._grouping.committed(last)
             if not counts["duplicate"] and len({document.id for document in judged}) == len(judged):
                 self._follower.absorb(state.last_arrival, terms, keys)
         return Ingested(outcomes, lineup.directory)

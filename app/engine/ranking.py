@@ -19,7 +19,7 @@ from app.engine.scoring import threshold_of
 from app.lots import lots
 from app.schemas.documents import Entry
 from app.schemas.insight import Preview, PreviewIn, Queue
-from app.storage import documents, labels
+from app.storage import documents, groups, labels
 from app.storage.profiles import Profile
 from core.arrays import Floats, Ints, within
 from core.models.base import Model
@@ -113,7 +113,7 @@ def queue(
         else:
             listed = filter(partial(_obeys, rules_of(profile)), listed)
         if group:
-            listed = _folded(listed, set(documents.groups_of(connection, labelled.tolist()).values()))
+            listed = _folded(listed, set(groups.of_arrivals(connection, labelled.tolist()).values()))
         page = list(islice(listed, skip, skip + limit + 1))
         items = described(connection, profile.number, page[:limit])
     if order == "sample" and source is None and since is None and not group:

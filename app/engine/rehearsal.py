@@ -18,7 +18,9 @@ from core.text.terms import read_terms
 def rehearse() -> None:
     contents = [("", f"word{number % 7} word{number % 11} word{number % 13}") for number in range(60)]
     terms, texts, rows = read_terms(contents), as_bytes(contents), np.arange(4)
-    copies.RecentSignatures().add(copies.sign(texts), np.arange(len(texts)) + 1)
+    signatures = copies.sign(texts)
+    copies.RecentSignatures().add(signatures, np.arange(len(texts)) + 1)
+    copies.resemble(*signatures[:2])
     context, keys = ContextVectors(RandomIndexing(dimension=32, max_terms=100)), keys_of(texts)
     context.update(terms, keys)
     ContextVectors.from_arrays(unpack(pack(dict(context.named_arrays()))))

@@ -33,28 +33,17 @@ class Document(NamedTuple):
 
 
 _NUMBERED = among(documents.c.number, "numbers")
-_OF_ARRIVALS = among(arrivals.c.number, "numbers") & (
+OF_ARRIVALS = among(arrivals.c.number, "numbers") & (
     documents.c.number == sa.func.coalesce(arrivals.c.revised_to, arrivals.c.number)
 )
 _LENGTH = sa.func.length(documents.c.title) + sa.func.length(documents.c.text)
-_GROUP = sa.func.coalesce(documents.c.duplicate_of, documents.c.id)
 _BY_ID = Prepared(sa.select(documents).where(among(documents.c.id, "ids")))
 _BY_NUMBER = Prepared(sa.select(documents).where(_NUMBERED))
 _LENGTHS = Prepared(sa.select(documents.c.number, _LENGTH).where(_NUMBERED))
 _NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids")))
-_DATES = Prepared(sa.select(documents.c.dated).where(_OF_ARRIVALS))
-_GROUPS = Prepared(sa.select(arrivals.c.number, _GROUP).where(_OF_ARRIVALS))
+_DATES = Prepared(sa.select(documents.c.dated).where(OF_ARRIVALS))
 _REPLACE = Prepared(sa.update(documents).where(documents.c.number == sa.bindparam("old")))
 _IDS = Prepared(sa.select(documents.c.number, documents.c.id).where(_NUMBERED))
-_ORIGINALS = Prepared(
-    sa.select(documents.c.number, documents.c.id).where(
-        among(documents.c.id, "ids"), documents.c.duplicate_of.is_(None)
-    )
-)
-# The index alone answers this, however many copies there are.
-_COPIES = Prepared(
-    sa.select(documents.c.number, documents.c.duplicate_of).where(among(documents.c.duplicate_of, "ids"))
-)
 
 
 def add(connection: Connection, new: Sequence[Document]) -> None:
@@ -102,19 +91,12 @@ def numbers_of(connection: Connection, ids: Collection[str]) -> dict[str, int]:
 
 
 def ids_of(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
-    """In order of arrival."""
-    return dict(sorted(_IDS(connection, numbers=numbers)))
+    return dict(_IDS(connection, numbers=numbers))
 
 
 def dates_of(connection: Connection, numbers: Collection[int]) -> list[float]:
     """The dates of some arrivals' documents, where they are still stored."""
     return [dated for (dated,) in _DATES(connection, numbers=numbers)]
-
-
-def members(connection: Connection, groups: Collection[str]) -> dict[int, str]:
-    """By number, the group of each document in those of some groups that have near copies."""
-    copies = dict(_COPIES(connection, ids=groups))
-    return copies | dict(_ORIGINALS(connection, ids=set(copies.values())))
 
 
 def latest(
@@ -144,11 +126,6 @@ def expired(connection: Connection, before: float, limit: int) -> list[int]:
         sa.select(documents.c.number, documents.c.arrived_at).where(unlabelled).order_by(documents.c.number)
     )
     return [number for number, arrived_at in connection.execute(oldest.limit(limit)) if arrived_at < before]
-
-
-def groups_of(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
-    """For each arrival whose document is still stored, the id that its near copies are grouped under."""
-    return dict(_GROUPS(connection, numbers=numbers)) if numbers else {}
 
 
 def days_spanned(connection: Connection, numbers: Ints) -> float:

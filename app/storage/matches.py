@@ -31,10 +31,10 @@ IN_BLOCK = np.dtype([("offset", "<u2"), ("score", "<u2")])
 Packed = NDArray[np.void]
 
 
-_OF_DOCUMENTS = among(arrivals.c.number, "numbers") | among(arrivals.c.revised_to, "numbers")
+OF_DOCUMENTS = among(arrivals.c.number, "numbers") | among(arrivals.c.revised_to, "numbers")
 OF_BLOCKS = among(match_blocks.c.block, "blocks") & among(match_blocks.c.profile, "profiles")
 _MATCHES = Prepared(
-    sa.select(arrivals.c.number, arrivals.c.revised_to, arrivals.c.matches).where(_OF_DOCUMENTS)
+    sa.select(arrivals.c.number, arrivals.c.revised_to, arrivals.c.matches).where(OF_DOCUMENTS)
 )
 _NUMBERED_MATCHES = sa.select(arrivals.c.number, arrivals.c.matches).order_by(arrivals.c.number)
 _RUN = Prepared(
@@ -156,7 +156,7 @@ def follow_revisions(connection: Connection, renumbered: Mapping[int, int]) -> N
 
 
 def forget_documents(connection: Connection, numbers: Collection[int]) -> None:
-    deletion = sa.delete(arrivals).where(_OF_DOCUMENTS).returning(arrivals.c.number)
+    deletion = sa.delete(arrivals).where(OF_DOCUMENTS).returning(arrivals.c.number)
     blocks = {number // BLOCK for number in connection.scalars(deletion, {"numbers": numbers}).all()}
     for block in blocks - {open_block(installation.read(connection).last_arrival)}:
         connection.execute(sa.delete(match_blocks).where(match_blocks.c.block == block))

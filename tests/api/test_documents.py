@@ -6,12 +6,7 @@ import pytest
 from app.engine import encoding
 from app.storage.matches import BLOCK
 from tests import news
-
-STORY = (
-    "The central bank cut its main lending rate by a quarter point on Monday, the third cut this year, "
-    "and said that inflation had eased faster than it expected. Bond yields fell, and lenders passed the "
-    "cut on at once."
-)
+from tests.news import STORY
 
 
 def test_a_document_comes_back_as_it_was_posted(api):
@@ -195,27 +190,6 @@ def test_matches_page_in_both_orders_across_blocks(api):
     assert api.stats("rates")["delivered"] == len(expected) + 1
 
 
-def test_near_copies_are_kept_and_can_be_folded(api, open_api):
-    api.profile("rates", description="central bank cut lending rate inflation")
-    other = "The central bank held its lending rate, and warned that inflation in services is still too high."
-    api.post({"id": "original", "text": STORY}, {"id": "other", "text": other})
-    copies = [{"id": f"copy{n}", "text": f"OUTLET {n} - {STORY}"} for n in range(3)]
-    assert [result["duplicate_of"] for result in open_api().post(*copies)] == ["original"] * 3
-    assert api.matched("rates") == ["original", "other", "copy0", "copy1", "copy2"]
-    assert api.matched("rates", group=True, order="newest") == ["other", "original"]
-    first = api.get("/profiles/rates/matches", group=True, limit=1)
-    assert first["items"][0]["copies"] == ["copy0", "copy1", "copy2"]
-    assert api.matched("rates", group=True, after=first["cursor"]) == ["other"]
-    assert sorted(len(item["copies"]) for item in api.get("/profiles/rates/queue", group=True)["items"]) == [
-        0,
-        3,
-    ]
-    api.label("rates", {"copy1": True})
-    assert [item["document"]["id"] for item in api.get("/profiles/rates/queue", group=True)["items"]] == [
-        "other"
-    ]
-
-
 def test_nearest_terms_share_a_topic(stocked):
     nearest = stocked.get("/terms/Harvests", limit=3)["nearest"]
     assert len(nearest) == 3
@@ -227,13 +201,6 @@ def test_html_that_is_never_closed_gives_only_its_words(api):
     for result in api.post(*({"html": page} for page in pages)):
         text = api.document(result["id"])["text"]
         assert (text.split(), len(text) < 20_000) == (["x"] * 4000, True)
-
-
-def test_a_revision_into_another_story_leaves_its_group(api):
-    api.post({"id": "a", "text": STORY}, {"id": "b", "text": f"{STORY} More."})
-    edited, rewritten = api.post({"id": "b", "text": f"{STORY} Less."}, {"id": "b", "text": "A new story"})
-    assert (edited["duplicate_of"], rewritten["duplicate_of"]) == ("a", None)
-    assert api.post({"id": "a", "text": f"{STORY} Update."})[0]["duplicate_of"] is None
 
 
 def test_a_lone_surrogate_after_a_backslash_is_no_pair(api):

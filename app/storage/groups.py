@@ -1,0 +1,58 @@
+"""Groups of near copies. Each goes by the id of its first document, which the others name."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from app.storage.documents import OF_ARRIVALS, Document
+from app.storage.matches import OF_DOCUMENTS
+from app.storage.prepared import Prepared
+from app.storage.statements import among
+from app.storage.tables import arrivals, documents
+from core import copies
+
+_BLANK = copies.BLANK.tobytes()
+_GROUP = sa.func.coalesce(documents.c.duplicate_of, documents.c.id)
+_GROUPS = Prepared(sa.select(arrivals.c.number, _GROUP).where(OF_ARRIVALS, arrivals.c.signature != _BLANK))
+_ORIGINALS = Prepared(
+    sa.select(documents.c.number, documents.c.id).where(
+        among(documents.c.id, "ids"), documents.c.duplicate_of.is_(None)
+    )
+)
+_ARE_COPIES = among(documents.c.duplicate_of, "ids")
+# The index alone answers this, however many copies there are.
+_COPIES = Prepared(sa.select(documents.c.number, documents.c.duplicate_of).where(_ARE_COPIES))
+_FIRST_COPIES = sa.select(documents.c.duplicate_of, documents.c.id).where(
+    documents.c.number.in_(
+        sa.select(sa.func.min(documents.c.number)).where(_ARE_COPIES).group_by(documents.c.duplicate_of)
+    )
+)
+_HAND_OVER = Prepared(
+    sa.update(documents)
+    .where(documents.c.duplicate_of == sa.bindparam("old"))
+    .values(duplicate_of=sa.func.nullif(sa.bindparam("heir", type_=sa.Text), documents.c.id))
+)
+
+
+def of_arrivals(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
+    """The group of each arrival whose document is still stored, and has not been rewritten since."""
+    return dict(_GROUPS(connection, numbers=numbers)) if numbers else {}
+
+
+def members(connection: Connection, groups: Collection[str]) -> dict[int, str]:
+    """By number, the group of each document in those of some groups that have near copies."""
+    found = dict(_COPIES(connection, ids=groups))
+    return found | dict(_ORIGINALS(connection, ids=set(found.values())))
+
+
+def leave(connection: Connection, leaving: Collection[Document]) -> dict[str, str | None]:
+    """Take documents out of their groups. For each one's id, give the copy that now comes first instead."""
+    numbers, ids = [document.number for document in leaving], [document.id for document in leaving]
+    connection.execute(sa.update(arrivals).where(OF_DOCUMENTS).values(signature=_BLANK), {"numbers": numbers})
+    connection.execute(
+        sa.update(documents).where(among(documents.c.number, numbers)).values(duplicate_of=None)
+    )
+    heirs = dict(connection.execute(_FIRST_COPIES, {"ids": ids}).all())
+    _HAND_OVER.each(connection, [{"old": old, "heir": heir} for old, heir in heirs.items()])
+    return {id: heirs.get(id) for id in ids}
