@@ -8,7 +8,7 @@ import typer
 
 from app.cli import options
 from app.cli.client import Client, connect, route
-from app.cli.display import report
+from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import LABEL_COUNTS, Tally
@@ -52,6 +52,8 @@ def _label_from_file(client: Client, profile: str, file: Path, reading: Reading,
         "labels_unused": tally.labels_unused,
     }
     report(counts, LABEL_COUNTS.format(**counts), as_json=as_json)
+    if not any(counts.values()):
+        note("The file holds no label. If its column has another name, give --column relevant=NAME.")
     tally.check()
 
 

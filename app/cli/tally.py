@@ -30,6 +30,4 @@ class Tally(Counts):
                 "and give --column profile= if the file names another."
             )
         if refused := self.rejected + self.labels_rejected:
-            raise CommandError(
-                f"{refused:,} rejected, as listed above; the rest went through.", Exit.REJECTED
-            )
+            raise CommandError(f"{refused:,} rejected, as listed above.", Exit.REJECTED)

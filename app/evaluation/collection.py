@@ -41,6 +41,11 @@ class Collection:
         sizes |= {topic: sum(answers.values()) for topic, answers in self.answers.items()}
         return sorted(sizes, key=lambda topic: (-sizes[topic], topic))
 
+    def spelled(self, topic: str) -> str:
+        """A topic's name as the file first writes it: case makes no difference."""
+        alike = (name for name in self.members if name.casefold() == topic.casefold())
+        return topic if topic in self.answers else next(alike, topic)
+
     def truth(self, topic: str) -> Truth:
         relevant, judged = np.zeros(len(self), bool), np.full(len(self), topic in self.members)
         relevant[list(self.members.get(topic, ()))] = True
@@ -82,10 +87,11 @@ def collect(records: Iterable[Record], order: Order | None = None) -> Collection
     contents = [contents[row] for row in rows]
     answers: defaultdict[str, dict[int, bool]] = defaultdict(dict)
     members: defaultdict[str, set[int]] = defaultdict(set)
+    spellings: dict[str, str] = {}
     for row, content in enumerate(contents):
         for record in copies[content]:
             if record.relevant is not None:
                 answers[record.profile or UNNAMED_TOPIC][row] = record.relevant
             for topic in record.topics:
-                members[topic].add(row)
+                members[spellings.setdefault(topic.casefold(), topic)].add(row)
     return Collection(contents, keys[rows], order, dict(answers), dict(members))

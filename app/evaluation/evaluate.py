@@ -21,22 +21,22 @@ def _obstacle(truth: Truth, plan: Plan) -> str | None:
 
 def _choose(collection: Collection, plan: Plan) -> tuple[dict[str, Truth], dict[str, str]]:
     """The topics to measure, and the reasons against the others."""
-    topics = collection.topics()
+    topics, named = collection.topics(), [collection.spelled(topic) for topic in plan.topics]
     if not topics:
         raise UnfitError(
             "no document has a label; add a column `relevant` (yes or no) or `topics` (names), "
             "or name yours with --column relevant=NAME"
         )
-    if unknown := [topic for topic in plan.topics if topic not in topics]:
+    if unknown := [topic for topic in named if topic not in topics]:
         raise UnfitError(
             f"no document has the topic {unknown[0]!r}; the commonest are {', '.join(topics[:10])}"
         )
     chosen: dict[str, Truth] = {}
     left_out: dict[str, str] = {}
-    for topic in plan.topics or sorted(topics, key=lambda topic: topic not in collection.answers):
-        if collection.answers and topic not in collection.answers and not plan.topics:
+    for topic in named or sorted(topics, key=lambda topic: topic not in collection.answers):
+        if collection.answers and topic not in collection.answers and not named:
             left_out[topic] = "the file's yes or no is measured instead; name it with --topic"
-        elif len(chosen) == plan.max_topics and not plan.topics:
+        elif len(chosen) == plan.max_topics and not named:
             left_out[topic] = "it is beyond --max-topics"
         elif reason := _obstacle(truth := collection.truth(topic), plan):
             left_out[topic] = reason

@@ -9,10 +9,13 @@ from typing import IO, Any
 
 import chardet
 
+from app.files.rows import UnreadableError
+
 BLOCK_BYTES = 1 << 17
 GZIP_MAGIC = b"\x1f\x8b"
 # ASCII, or a long run of it and then a UTF-8 character that the block's end has cut.
 _PLAIN = re.compile(rb"[\x01-\x7f]*|[\x01-\x7f]{1000,}[\xc2-\xf4][\x80-\xbf]{0,2}")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 Advance = Callable[[int], object]
 """Hears of the bytes taken from a stream, for a progress bar."""
@@ -52,10 +55,19 @@ def decoded(content: io.BufferedReader, encoding: str | None) -> tuple[str, io.T
         encoding = chardet.detect(
             start, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
         )["encoding"]
-    text = io.TextIOWrapper(content, encoding or "utf-8")
+    # A strict decoder would fail for a whole block, good rows and all. `lines_of` fails at the very line.
+    text = io.TextIOWrapper(content, encoding or "utf-8", "surrogateescape")
     return start.decode(text.encoding, "ignore").removeprefix("\ufeff").replace("\r", "\n"), text
 
 
 def lines_of(text: IO[str], longest: int = -1) -> Iterator[str]:
     """Files joined with `cat` have byte-order marks at the start of any line."""
-    return (line.removeprefix("\ufeff") for line in iter(partial(text.readline, longest), ""))
+    number = 1
+    for line in iter(partial(text.readline, longest), ""):
+        if not line.isascii() and (bad := _UNDECODED.search(line)):
+            raise UnreadableError(
+                f"reading stopped at line {number:,}, where the byte {ord(bad[0]) & 0xFF:#x} does not fit "
+                "the encoding; name the right one with --encoding, or mend the line"
+            )
+        number += line.endswith("\n")
+        yield line.removeprefix("\ufeff")

@@ -41,6 +41,15 @@ def _evident_format(start: str, columns: Columns) -> Format | None:
     return Format.CSV if header_in(first_line, columns)[0] > 1 else None
 
 
+def _plain_rows(text: IO[str], name: str, *, is_guess: bool) -> Iterator[Row | Rejection]:
+    for number, line in enumerate(lines_of(text), 1):
+        if is_guess and line.startswith('{"'):
+            reason = "JSON among lines of plain text; give --format jsonl or --format lines"
+            yield Rejection(Location(name, number), reason)
+        elif line.strip():
+            yield Row(Location(name, number), {"text": line.rstrip("\n")})
+
+
 def _text_rows(
     content: io.BufferedReader,
     name: str,
@@ -54,7 +63,10 @@ def _text_rows(
         remedy = "if letters look wrong, save it as UTF-8, or give a command its --encoding"
         reading.note(f"{name}: read as {text.encoding}; {remedy}")
     if not reading.format and named in (None, Format.TEXT):
-        named = _evident_format(start, columns) or named
+        evident = _evident_format(start, columns)
+        if reading.note and named and evident is Format.CSV:
+            reading.note(f"{name}: read as a table; if it is prose, give a command --format text")
+        named = evident or named
     match named or (Format.LINES if name == STANDARD_INPUT else Format.TEXT):
         case Format.JSONL if reading.format:
             yield from line_rows(text, name)
@@ -65,9 +77,7 @@ def _text_rows(
         case Format.RIS:
             yield from ris.ris_rows(lines_of(text), name)
         case Format.LINES:
-            for number, line in enumerate(lines_of(text), 1):
-                if line.strip():
-                    yield Row(Location(name, number), {"text": line.rstrip("\n")})
+            yield from _plain_rows(text, name, is_guess=not reading.format)
         case whole:
             if named is None and "\0" in start:
                 raise UnreadableError("not text, nor any other format that is read")
@@ -103,10 +113,6 @@ def stream_rows(
     """The rows of one file. `id` is for a file that is a single document."""
     try:
         yield from _parsed(unpacked(stream, advance), name, reading, columns, id)
-    except UnicodeDecodeError as error:
-        around = error.object[max(error.start - 30, 0) : error.end + 30]
-        reason = f"the bytes {str(around)[1:]} do not fit the encoding, so reading stopped short of them"
-        yield Rejection(Location(name), f"{reason}; name the right one with --encoding")
     except UnreadableError as error:
         yield Rejection(Location(name), str(error))
     except (OSError, EOFError, zlib.error, csv.Error, UnicodeError) as error:

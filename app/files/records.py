@@ -128,6 +128,8 @@ def _published(value: Any, dates: dict[str, Any], reading: Reading) -> datetime:
 
 def _record(row: Row, columns: Columns, reading: Reading) -> Record:
     fields, metadata = columns.split(row.values)
+    # Metadata is for every user to read, and a profile's name is not.
+    metadata = {name: value for name, value in metadata.items() if COLUMNS.field(name) != "profile"}
     if not fields.keys() & columns.essential:
         found = ", ".join(name for name, value in row.values.items() if value) or "nothing"
         raise UnreadableError(f"no title, text or html; it has {found[:200]}")

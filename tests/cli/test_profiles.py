@@ -76,6 +76,12 @@ def test_feedback_from_a_file_leaves_the_documents_alone(tamiz, own_api):
     assert own_api.document("sheet-1")["text"] == "kept"
 
 
+def test_feedback_from_a_file_without_labels_says_so(tamiz, own_api):
+    own_api.profile("p")
+    Path("done.jsonl").write_text('{"id": "sheet-1", "Verdict": "y"}\n')
+    assert "--column relevant=NAME" in tamiz("feedback", "p", "--file", "done.jsonl").stderr
+
+
 def test_deleting_asks_first(tamiz):
     tamiz("profiles", "set", "p")
     tamiz("profiles", "delete", "p", input="n\n", exits=1)

@@ -147,3 +147,9 @@ def test_each_profile_of_an_export_is_a_topic_and_the_last_answer_wins():
     collection = collect([record(text, profile=p, relevant=r) for text, p, r in answers], Order.FILE)
     assert [part.tolist() for part in collection.truth("farm")] == [[True, False], [True, False]]
     assert [part.tolist() for part in collection.truth("money")] == [[False, True], [True, True]]
+
+
+def test_a_topic_is_one_in_any_case():
+    collection = collect([record("a", 1, topics=["Rail"]), record("b", 2, topics=["rail"])])
+    assert collection.topics() == ["Rail"]
+    assert collection.truth(collection.spelled("RAIL")).relevant.tolist() == [True, True]

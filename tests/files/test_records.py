@@ -84,9 +84,33 @@ def test_a_file_that_begins_in_ascii_is_utf_8():
 
 def test_bytes_outside_the_encoding_stop_the_reading_and_give_no_wrong_text():
     *records, stop = read(LATE_ACCENT.encode("cp1252"))
-    assert {record.text for record in records} == {"plain words"}
-    assert all(part in stop.reason for part in ("do not fit", r"caf\xe9", "--encoding"))
+    assert [record.text for record in records] == ["plain words"] * (BLOCK_BYTES // 5)
+    assert all(part in stop.reason for part in (f"line {len(records) + 2:,}", "0xe9", "--encoding"))
     assert read(LATE_ACCENT.encode("cp1252"), encoding="cp1252")[-1].text == "Le café est fermé à Noël"
+
+
+@pytest.mark.parametrize("name", ["clean.csv", "lines.jsonl", "jq.json"])
+def test_the_rows_before_a_stray_byte_are_read(name):
+    record, stop = read(SAVED_AS[name].encode().replace(b"seco", b"sec\xf3"), name, encoding="utf-8")
+    assert (record.id, "0xf3" in stop.reason) == ("1", True)
+
+
+def test_piped_json_after_a_stray_line_is_not_taken_for_text():
+    piped = "[INFO] started\n" + JSON_LINES
+    assert [type(each) for each in read(piped, STANDARD_INPUT)] == [Record, Rejection, Rejection]
+    assert [type(each) for each in read(piped, STANDARD_INPUT, format=Format.LINES)] == [Record] * 3
+
+
+def test_a_text_file_that_is_read_as_a_table_is_announced():
+    notes = []
+    read(CLEAN, "table.txt", note=notes.append)
+    read("Only prose", "letter.txt", note=notes.append)
+    assert [note.partition(";")[0] for note in notes] == ["table.txt: read as a table"]
+
+
+def test_a_disregarded_profile_column_is_not_shared_as_metadata():
+    record = only("text,Profile,desk\nwords,private,news\n", columns={"profile": ""})
+    assert (record.profile, record.metadata) == (None, {"desk": "news"})
 
 
 def test_a_guessed_encoding_is_announced_to_the_user_and_not_logged(caplog):
