@@ -24,7 +24,7 @@ def as_far_as(found, expected):
     return found
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0002"])
 def test_a_released_database_opens_whole(release, tmp_path, database_url, open_api):
     (tmp_path / "tamiz.db").write_bytes(lzma.decompress((HERE / f"{release}.db.xz").read_bytes()))
     expected = json.loads(lzma.decompress((HERE / f"{release}.json.xz").read_bytes()))
