@@ -12,14 +12,14 @@ RUN /opt/uv/bin/uv sync --frozen --no-default-groups --extra nats --no-editable
 
 FROM ${BASE}
 RUN useradd --uid 10001 --no-log-init --create-home tamiz \
-    && install -d -m 700 -o tamiz -g tamiz /data /secrets /var/cache/tamiz
+    && install -d -m 700 -o tamiz -g tamiz /data /models /secrets /var/cache/tamiz
 COPY --from=build /opt/tamiz /opt/tamiz
-ENV PATH=/opt/tamiz/bin:$PATH TAMIZ_DATA_DIR=/data NUMBA_CACHE_DIR=/var/cache/tamiz
+ENV PATH=/opt/tamiz/bin:$PATH TAMIZ_DATA_DIR=/data NUMBA_CACHE_DIR=/var/cache/tamiz XDG_CACHE_HOME=/models
 USER 10001
 WORKDIR /data
 # Compile the hot loops once, rather than in every new container.
-RUN python -c "from app.engine.rehearsal import rehearse; rehearse()"
-VOLUME /data
+RUN python -c "from app.engine.warm_up import warm_up; warm_up()"
+VOLUME /data /models
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=90s \
     CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/readyz')"]

@@ -16,8 +16,10 @@ x-tamiz: &tamiz
   stop_grace_period: 30s
   environment:
     TAMIZ_SECRETS_DIR: /secrets
+    TAMIZ_ENCODER: ${TAMIZ_ENCODER:-auto}
   volumes:
     - data:/data
+    - models:/models
     - secrets:/secrets:ro
   depends_on:
     postgres:
@@ -123,6 +125,7 @@ services:
 
 volumes:
   data:
+  models:
   nats:
   postgres:
   secrets:

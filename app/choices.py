@@ -8,4 +8,6 @@ ModelName = Literal["adaptive", "centroid", Method]
 JobKind = Literal["reindex", Method]
 Promote = Literal["if_better", "always", "never"]
 Condition = Literal["silent", "flooding", "declining"]
+EncoderMode = Literal["auto", "on", "off"]
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 QueueOrder = Literal["score", "uncertain", "held_back", "sample"]

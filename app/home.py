@@ -13,6 +13,11 @@ def data_dir() -> Path:
     return Path(os.environ.get("TAMIZ_DATA_DIR") or default)
 
 
+def cache_dir() -> Path:
+    """Shared by every installation on the machine. All that is in it can be fetched again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tamiz"
+
+
 def _read(name: str) -> str | None:
     path = data_dir() / name
     return path.read_text().strip() if path.is_file() else None

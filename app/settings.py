@@ -3,13 +3,27 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, HttpUrl, IPvAnyNetwork, SecretStr, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    IPvAnyNetwork,
+    SecretStr,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from app.choices import DEFAULT_ENCODER, EncoderMode
 from app.home import data_dir
-from core.context import RandomIndexing, Variant
+from core.features.random_indexing import RandomIndexing, Variant
 
 _COMMA_SEPARATED = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
+
+
+def _absolute_if_folder(model: str) -> str:
+    folder = Path(model).expanduser()
+    return str(folder.absolute()) if folder.is_dir() else model
 
 
 class Settings(BaseSettings):
@@ -27,6 +41,9 @@ class Settings(BaseSettings):
 
     nats_url: SecretStr = SecretStr("nats://127.0.0.1:4222")
     nats_prefix: str = Field("tamiz", pattern=r"^[A-Za-z0-9_-]{1,64}$")
+
+    encoder: EncoderMode = "auto"
+    encoder_model: Annotated[str, AfterValidator(_absolute_if_folder)] = DEFAULT_ENCODER
 
     indexing_variant: Variant = RandomIndexing.variant
     indexing_subtract_mean: bool = RandomIndexing.subtract_mean

@@ -13,7 +13,7 @@ from core.arrays import Ints, kernel
 BINS = 32
 WINDOW = 2**16
 """How many of the latest documents a new one is compared with."""
-LEAST_RESEMBLANCE = 0.7
+MIN_RESEMBLANCE = 0.7
 """Templated reports that differ only in their names and figures stay below this."""
 
 _BAND = 3
@@ -66,14 +66,14 @@ def _resemblance(one: Ints, other: Ints) -> float:
 
 
 def resemble(one: Ints, other: Ints) -> bool:
-    return _resemblance(one, other) >= LEAST_RESEMBLANCE
+    return _resemblance(one, other) >= MIN_RESEMBLANCE
 
 
 @kernel
 def _add(held: Ints, held_numbers: Ints, bands: Ints, signatures: Ints, numbers: Ints) -> Ints:
     originals = np.zeros(len(numbers), np.int64)
     for row, number in enumerate(numbers):
-        signature, best = signatures[row], LEAST_RESEMBLANCE
+        signature, best = signatures[row], MIN_RESEMBLANCE
         held[number % WINDOW], held_numbers[number % WINDOW] = signature, number
         for first in range(0, BINS - _BAND + 1, _BAND):
             key = np.uint64(first)

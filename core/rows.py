@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from core.arrays import Arrays, Floats, Ints, kernel
+from core.arrays import Arrays, Flags, Floats, Ints, kernel
 
 
 @kernel
@@ -131,7 +131,7 @@ def _squares(starts: Ints, values: Floats) -> Floats:
 
 
 @kernel
-def _shortened(starts: Ints, values: Floats, squares: Floats) -> Floats:
+def _normalised(starts: Ints, values: Floats, squares: Floats) -> Floats:
     scaled = np.empty_like(values)
     for row in range(len(squares)):
         scale = np.float32(1 / np.sqrt(squares[row] + 1e-30))
@@ -169,6 +169,11 @@ class Rows:
         return len(self.starts) - 1
 
     @classmethod
+    def empty(cls, count: int) -> Self:
+        """So many rows without entries."""
+        return cls(np.zeros(count + 1, np.int64), np.empty(0, np.uint32), np.empty(0, np.float32))
+
+    @classmethod
     def join(cls, parts: Sequence["Rows"]) -> Self:
         lengths = np.concatenate([[0], *(np.diff(rows.starts) for rows in parts)])
         terms = np.concatenate([np.empty(0, np.uint32), *(rows.terms for rows in parts)])
@@ -186,6 +191,18 @@ class Rows:
                 starts - starts[0], self.terms[starts[0] : starts[-1]], self.values[starts[0] : starts[-1]]
             )
 
+    def where(self, kept: Flags) -> "Rows":
+        """Only some of the entries."""
+        return Rows(np.append(0, np.cumsum(kept))[self.starts], self.terms[kept], self.values[kept])
+
+    def beside(self, other: "Rows") -> "Rows":
+        """Each row followed by the same row of `other`."""
+        if not len(other.terms):
+            return self
+        alternating = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
+        both = Rows.join([self, other]).take(alternating)
+        return Rows(both.starts[::2].copy(), both.terms, both.values)
+
     def merged(self) -> "Rows":
         """Add up the values of a term that a row repeats."""
         return Rows(*_merge_repeats(self.starts, self.terms, self.values))
@@ -197,12 +214,12 @@ class Rows:
         """Each row's squared length."""
         return _squares(self.starts, self.values)
 
-    def shortened(self, squares: Floats) -> "Rows":
+    def normalised(self, squares: Floats) -> "Rows":
         """Divide each row by the root of a number."""
-        return self.valued(_shortened(self.starts, self.values, squares))
+        return self.valued(_normalised(self.starts, self.values, squares))
 
     def unit(self) -> "Rows":
-        return self.shortened(self.squares())
+        return self.normalised(self.squares())
 
     def matrix(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """The rows as a SciPy matrix over a vocabulary's columns, without the terms outside it."""

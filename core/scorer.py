@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import expit
 
 from core.arrays import Flags, Floats, Ints, kernel
-from core.models.base import Model
-from core.models.linear import Linear
+from core.coverage import WHOLE
+from core.linear import Linear
+from core.model import Model
 from core.rows import Vocabulary
 from core.vectors import Vectors
 
@@ -76,13 +77,35 @@ def _add_terms(
 
 
 @kernel
-def _passing(margins: Floats, cuts: Floats) -> tuple[Ints, Ints, Floats]:
-    """The margins that reach their cut, with their rows and columns."""
+def _add_coverage(
+    margins: Floats, rows: Ints, columns: Ints, index: tuple[Ints, Ints, Floats], weights: Floats
+) -> None:
+    """Add what each document earns from the description terms that it holds; see `Coverage`."""
+    starts, profiles, shares = index
+    held = np.zeros(margins.shape[1], np.float32)
+    for row in range(len(margins)):
+        for is_summed in False, True:
+            for term in columns[rows[row] : rows[row + 1]]:
+                for entry in range(starts[term], starts[term + 1] if term >= 0 else 0):
+                    profile = profiles[entry]
+                    if not is_summed:
+                        held[profile] += shares[entry]
+                    else:
+                        whole = held[profile] >= WHOLE
+                        margins[row, profile] += (
+                            weights[profile, 0] * held[profile] + weights[profile, 1] * whole
+                        )
+                        held[profile] = 0
+
+
+@kernel
+def _passing(margins: Floats, thresholds: Floats) -> tuple[Ints, Ints, Floats]:
+    """The margins that reach their threshold, with their rows and columns."""
     rows, columns, count = np.empty(margins.size + 1, np.int32), np.empty(margins.size + 1, np.int32), 0
     for row in range(len(margins)):
-        for column in range(len(cuts)):
+        for column in range(len(thresholds)):
             rows[count], columns[count] = row, column
-            count += margins[row, column] >= cuts[column]
+            count += margins[row, column] >= thresholds[column]
     passed = np.empty(count, np.float32)
     for at in range(count):
         passed[at] = margins[rows[at], columns[at]]
@@ -90,38 +113,53 @@ def _passing(margins: Floats, cuts: Floats) -> tuple[Ints, Ints, Floats]:
 
 
 class _Stack:
-    """Linear models side by side: one matrix product for meaning, one inverted index for terms."""
+    """Linear models side by side: one matrix product for the dense blocks, and inverted indexes."""
 
     def __init__(self, models: list[Linear]) -> None:
-        terms = np.concatenate([model.terms for model in models])
-        weights = np.concatenate([model.term_weights for model in models])
-        lengths = np.array([len(model.terms) for model in models])
+        terms = np.concatenate([model.features for model in models])
+        weights = np.concatenate([model.sparse_weights for model in models])
+        lengths = np.array([len(model.features) for model in models])
         self._vocabulary = Vocabulary(terms)
         self._index = _invert(self._vocabulary.columns(terms), weights, lengths, len(self._vocabulary))
-        self._meaning = np.stack([model.meaning_weights for model in models], axis=1)
+        self._dense = np.stack([model.dense_weights for model in models], axis=1)
         self._biases = np.array([model.bias for model in models], np.float32)
 
+        coverages = [model.coverage for model in models]
+        terms = np.concatenate([coverage.terms for coverage in coverages])
+        self._described = Vocabulary(terms)
+        columns = self._described.columns(terms)
+        order = np.argsort(columns, kind="stable")
+        profiles = np.repeat(np.arange(len(models)), [len(coverage.terms) for coverage in coverages])
+        shares = np.concatenate([coverage.shares for coverage in coverages])
+        self._coverage_index = np.append(0, np.bincount(columns).cumsum()), profiles[order], shares[order]
+        self._coverage_weights = np.stack([model.coverage_weights for model in models])
+
     def __call__(self, documents: Vectors) -> Floats:
-        margins: Floats = documents.meaning @ self._meaning
+        margins: Floats = documents.dense @ self._dense
         margins += self._biases
-        columns = self._vocabulary.columns(documents.counts.terms)
-        _add_terms(margins, documents.counts.starts, columns, documents.weights, self._index)
+        rows = documents.sparse
+        _add_terms(margins, rows.starts, self._vocabulary.columns(rows.terms), rows.values, self._index)
+        if len(self._described):
+            columns = self._described.columns(rows.terms)
+            _add_coverage(margins, rows.starts, columns, self._coverage_index, self._coverage_weights)
         return margins
 
 
 @dataclass(frozen=True)
 class _Group:
-    """Profiles whose margins are worked out together. One that has moved on keeps its column, unused."""
+    """Profiles whose margins are computed together. One whose model has changed leaves an unused column."""
 
     margins: Callable[[Vectors], Floats]
     profiles: Ints
     decisions: Floats
-    """Three rows: slopes, intercepts and cuts."""
+    """Three rows: slopes, intercepts and thresholds."""
     live: Flags
 
     @classmethod
     def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> "_Group":
-        decisions = [(m.decision.slope, m.decision.intercept, m.decision.cut) for m in models.values()]
+        decisions = [
+            (m.decision.slope, m.decision.intercept, m.decision.margin_threshold) for m in models.values()
+        ]
         return cls(
             margins, np.array(list(models), np.uint32), np.array(decisions).T, np.ones(len(models), bool)
         )
@@ -136,7 +174,7 @@ class _Group:
         return scores
 
     @cached_property
-    def cuts(self) -> Floats:
+    def thresholds(self) -> Floats:
         return np.where(self.live, self.decisions[2], np.finfo(np.float32).max).astype(np.float32)
 
 
@@ -192,7 +230,7 @@ class Scorer:
         found = [Matches(np.empty(0, np.int32), np.empty(0, np.uint32), np.empty(0))]
         for first, some in documents.slices(SLICE):
             for group in self._stacks + self._others:
-                rows, columns, margins = _passing(group.margins(some), group.cuts)
+                rows, columns, margins = _passing(group.margins(some), group.thresholds)
                 found.append(Matches(rows + first, group.profiles[columns], group.scores(margins, columns)))
         return Matches(*map(np.concatenate, zip(*found, strict=True)))
 
@@ -206,5 +244,5 @@ class Scorer:
             for first, some in documents.slices(SLICE) if len(columns) else ():
                 margins = group.margins(some)[:, columns]
                 scores[first : first + len(some), places[columns]] = group.scores(margins, columns)
-                accepted[first : first + len(some), places[columns]] = margins >= group.cuts[columns]
+                accepted[first : first + len(some), places[columns]] = margins >= group.thresholds[columns]
         return scores, accepted

@@ -1,211 +1,233 @@
 """A frozen view of the stream, in which documents and profiles are compared."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from core.arrays import Arrays, Floats, Ints, kernel, nested, part, unit, within
-from core.meaning import condense
-from core.rows import Rows, Vocabulary, project
-from core.text.terms import Terms, read_terms
-from core.vectors import Vectors
-
-if TYPE_CHECKING:
-    from core.context import ContextVectors
+from core.arrays import Arrays, Floats, Ints, median, nested, part, within
+from core.features.block import Block
+from core.features.context import ContextBlock
+from core.features.encoder import EncoderBlock
+from core.features.fields import FieldBlock
+from core.features.random_indexing import ContextVectors
+from core.features.terms import TermBlock
+from core.hyperparameters import FITTED, Fitted
+from core.rows import Rows, Vocabulary
+from core.vectors import Documents, Vectors
 
 SAMPLE_SIZE = 6000
 """How many stored documents a space is built from."""
-KEPT_SAMPLE = 2000
+KEPT_SAMPLE_SIZE = 2000
 """How many of them it keeps, to stand for the stream."""
-LONGEST_SAMPLE = 2_000_000
-LONGEST_KEPT_SAMPLE = 400_000
-"""The most terms in either: where documents are very long, fewer of them are used."""
-FIRST_SPACE = 30
-GROWTH = 0.4
-LONGEST_GAP = 100_000
-MOST_TERMS = 32_000
+MAX_SAMPLE_TERMS = 2_000_000
+MAX_KEPT_SAMPLE_TERMS = 400_000
+"""Where documents are very long, fewer of them are used."""
+MAX_SAMPLED_LENGTH = 20_000
+"""A longer document is cut here in the sample, so that a stream of books builds in bounded memory."""
+MAX_TERMS = 32_000
 """Bounds a space's memory. Rarer terms still count in the sparse vector."""
-TABLE_SLICES = 6
-IDF_POWER = 1.2
-"""Above 1, because the stop list knows only some languages and none of a stream's own boilerplate."""
-PIVOT = 0.25
-"""A vector is divided by its length drawn this far towards the usual one, or a bare title would outshout
-a whole text. Singhal, Buckley and Mitra, "Pivoted document length normalization" (1996)."""
-MOST_LEVELLING = 50
-"""A term that nearly every document holds has next to no idf to divide by."""
+FIRST_SPACE = 30
+MAX_YOUNG = 500
+GROWTH = 0.4
+MAX_GAP = 100_000
 
 
 def is_due(published_at: int, now: int) -> bool:
     """Whether a stream of `now` documents has outgrown the space that was built at `published_at`."""
-    return now >= max(FIRST_SPACE, published_at + min(GROWTH * published_at, LONGEST_GAP))
+    return now >= max(FIRST_SPACE, published_at + min(GROWTH * published_at, MAX_GAP))
 
 
-@kernel
-def _log_tf_idf(counts: Floats, columns: Ints, idf: Floats) -> Floats:
-    weights = np.empty(len(counts), np.float32)
-    for at in range(len(counts)):
-        weights[at] = idf[columns[at]] if counts[at] == 1 else idf[columns[at]] * (1 + np.log(counts[at]))
-    return weights
+def is_outgrown(arrived: int, arriving: int) -> bool:
+    """Whether a batch is too much larger than a young stream to be judged in that stream's space."""
+    return arrived < MAX_YOUNG and arriving >= max(FIRST_SPACE, 2 * arrived)
 
 
-@kernel
-def _normalise(vector: Floats) -> bool:
-    """Scale a vector to length one. False if it is zero."""
-    square = np.float32(0)
-    for at in range(len(vector)):
-        square += vector[at] * vector[at]
-    for at in range(len(vector) if square else 0):
-        vector[at] /= np.sqrt(square)
-    return bool(square)
-
-
-@kernel
-def _centred(sums: Floats, centre: Floats) -> Floats:
-    """Each row's direction, less what all have in common, at length one again. A row of zeros stays so."""
-    for row in range(len(sums)):
-        if _normalise(sums[row]):
-            for at in range(len(centre)):
-                sums[row, at] -= centre[at]
-            _normalise(sums[row])
-    return sums
-
-
-def _weigh(counts: Rows, columns: Ints, idf: Floats) -> Rows:
-    return counts.valued(_log_tf_idf(counts.values, columns, idf))
-
-
-def _first(counts: Rows, rows: Ints, most_terms: int) -> Rows:
+def _first(counts: Rows, rows: Ints, max_terms: int) -> Ints:
     """As many of some rows, from the first on, as hold at most so many terms."""
-    return counts.take(rows[np.cumsum(np.diff(counts.starts)[rows]) <= most_terms])
+    return rows[np.cumsum(np.diff(counts.starts)[rows]) <= max_terms]
 
 
-def _no_context() -> "ContextVectors":
+def _no_context() -> ContextVectors:
     raise LookupError("This space was given no context vectors: set its `context`.")
 
 
+class Sample(NamedTuple):
+    """The documents that a space is built from."""
+
+    documents: Documents
+    keys: Ints
+    numbers: Ints
+    """Whatever finds each document again."""
+    lower_case: Rows
+    """The terms that each writes without a capital."""
+    embed: Callable[[Ints], Ints] | None = None
+    """Gives the embeddings of some numbers, in place of those in `documents`: only some are needed."""
+
+
+def _capitalised_shares(vocabulary: Vocabulary, sample: Sample) -> Floats:
+    """By column, the share of a term's documents that always capitalise it; last, that of all terms."""
+    held, lower = (
+        np.bincount(vocabulary.columns(rows.terms) + 1, minlength=len(vocabulary) + 1)[1:]
+        for rows in (sample.documents.counts, sample.lower_case)
+    )
+    usual = 1 - (lower.sum() + 1) / (held.sum() + 1)
+    return np.append((held - lower + usual) / (held + 1), usual).astype(np.float32)
+
+
 @dataclass(frozen=True)
-class SampleTerms:
-    """The terms of a space's sample, numbered once for all profiles."""
+class SampleFeatures:
+    """The sparse features of a space's sample, numbered once for all profiles."""
 
     vocabulary: Vocabulary
-    columns: Ints
-    """The column of each entry of the sample, as uint32."""
+    rows: Rows
+    """With columns in place of terms."""
     rates: Floats
-    """By column, the share of the sample's documents that hold the term."""
-    mean_weights: Floats
-    levelling: Floats
-    """What the square of a term's weight is multiplied by, to have `1 + ln(N / df)` in place of its idf."""
+    """By column, the share of the sample's documents that hold the feature."""
+    means: Floats
+    fields: Ints
+    """The columns that are fields."""
 
 
 @dataclass(eq=False)
 class Space:
     """The statistics of the stream at one moment. Nothing that a score depends on changes afterwards."""
 
-    vocabulary: Vocabulary
-    idf: Floats
-    """By column. One more entry, the last, serves every term outside the vocabulary."""
-    table: Floats
-    """Each term's condensed context vector."""
-    centre: Floats
-    """What the meanings of all documents have in common."""
-    sample_counts: Rows
+    terms: TermBlock
+    contexts: ContextBlock
+    sentences: EncoderBlock
+    capitalised: Floats
+    """How far each term is written as a name; see `_capitalised_shares`."""
+    sample_documents: Documents
     sample_keys: Ints
-    per_day: float
-    clock: float
-    context: Callable[[], "ContextVectors"] = _no_context
-    """Gives the context vectors that `table` was condensed from."""
+    sample_numbers: Ints
+    per_day: float = 0.0
+    clock: float = 0.0
+    context: Callable[[], ContextVectors] = _no_context
+    """Gives the context vectors that `contexts` was reduced from."""
+    fields: FieldBlock = field(default_factory=FieldBlock)
     sample: Vectors = field(init=False)
     """A uniform sample of the stream, in order of key, so that any stretch of it is uniform too."""
 
-    _usual_square: float | None = field(init=False)
-
     def __post_init__(self) -> None:
-        counts = self.sample_counts
-        squares = _weigh(counts, self.vocabulary.columns(counts.terms), self.idf).squares()
-        self._usual_square = float(np.median(squares)) if len(squares) else None
-        self.sample = self.encode_counts(self.sample_counts)
+        self.sample = self.encode(self.sample_documents)
 
     @classmethod
-    def empty(cls) -> Self:
-        """The space before any stream: all terms weigh the same and have no meaning vector."""
+    def empty(cls, encoder_width: int = 0) -> Self:
+        """The space before any stream: all terms weigh the same and have no context."""
+        none, terms = (
+            np.empty(0, np.int64),
+            TermBlock(Vocabulary(np.empty(0, np.uint32)), np.ones(1, np.float32)),
+        )
+        contexts = ContextBlock(terms, np.empty((0, 0), np.float32), np.empty(0, np.float32))
+        sample = Documents(Rows.empty(0), Rows.empty(0), np.empty((0, encoder_width), np.int8))
         return cls(
-            Vocabulary(np.empty(0, np.uint32)),
-            idf=np.ones(1, np.float32),
-            table=np.empty((0, 0), np.float32),
-            centre=np.empty(0, np.float32),
-            sample_counts=read_terms([]).counts,
-            sample_keys=np.empty(0, np.int64),
-            per_day=0.0,
-            clock=0.0,
+            terms,
+            contexts,
+            EncoderBlock.build(sample.embeddings),
+            np.zeros(1, np.float32),
+            sample,
+            none,
+            none,
         )
 
     @classmethod
     def build(
-        cls, context: "ContextVectors", sample: Rows, keys: Ints, *, per_day: float, clock: float
+        cls, context: ContextVectors, sample: Sample, *, per_day: float, clock: float, fitted: Fitted = FITTED
     ) -> Self:
-        """Freeze the context vectors, given the term counts and content hashes of a sample of the stream."""
-        commonest = np.argsort(-context.frequencies.astype(np.int64), kind="stable")[:MOST_TERMS]
-        kept = commonest[context.frequencies[commonest] > 1]
-        vocabulary = Vocabulary(context.vocabulary.terms[kept])
-        frequencies = np.append(context.frequencies[kept], 1)
-        idf = (np.log((max(context.documents, 1) + 1) / frequencies) ** IDF_POWER).astype(np.float32)
-        keys, by_key = np.unique(keys, return_index=True)
-        counts = _first(sample, by_key, LONGEST_SAMPLE)
-        documents = _weigh(counts, vocabulary.columns(counts.terms), idf).unit().matrix(vocabulary)
-        strengths = (np.sqrt(frequencies, dtype=np.float32) * idf)[:-1]
-        table = condense(context.sums, kept, strengths, documents)
-        centre = unit(documents @ table).sum(axis=0) / max(len(counts), 1)
-        counts = _first(sample, by_key[:KEPT_SAMPLE], LONGEST_KEPT_SAMPLE)
-        keys = keys[: len(counts)]
-        return cls(vocabulary, idf, table, centre, counts, keys, per_day, clock, lambda: context)
-
-    @cached_property
-    def sample_terms(self) -> SampleTerms:
-        vocabulary, size = Vocabulary(self.sample_counts.terms), max(len(self.sample), 1)
-        columns = vocabulary.columns(self.sample_counts.terms)
-        rates, weights = np.bincount(columns) / size, np.bincount(columns, self.sample.weights) / size
-        idf = self.idf[self.vocabulary.columns(vocabulary.terms)]
-        levelling = np.minimum(((1 + idf ** (1 / IDF_POWER)) / idf) ** 2, MOST_LEVELLING)
-        return SampleTerms(vocabulary, columns.view(np.uint32), rates, weights.astype(np.float32), levelling)
-
-    def unjudged(self, keys: Ints) -> Ints:
-        """The rows of the sample whose keys are not among those of some lessons."""
-        return np.flatnonzero(~within(np.sort(keys), self.sample_keys))
-
-    def encode(self, terms: Terms) -> Vectors:
-        """The vectors of some documents. Each depends on its own terms alone."""
-        return self.encode_counts(terms.counts)
-
-    def encode_counts(self, counts: Rows) -> Vectors:
-        columns = self.vocabulary.columns(counts.terms)
-        weighted = _weigh(counts, columns, self.idf)
-        squares = weighted.squares()
-        if self._usual_square:
-            squares += PIVOT * (self._usual_square - squares)
-        weights = weighted.shortened(squares).values
-        meaning = _centred(project(counts.starts, columns, weights, self.table), self.centre)
-        return Vectors(counts, weights, meaning)
-
-    def to_arrays(self) -> Arrays:
-        # In slices, since storing an array takes several copies of it.
-        slices = {f"table.{at:02}": rows for at, rows in enumerate(np.array_split(self.table, TABLE_SLICES))}
-        return (
-            nested("sample", self.sample_counts.to_arrays())
-            | slices
-            | {
-                "terms": self.vocabulary.terms,
-                "idf": self.idf,
-                "centre": self.centre,
-                "keys": self.sample_keys,
-                "time": np.array([self.per_day, self.clock]),
-            }
+        """Freeze the context vectors, and the statistics of a sample of the stream."""
+        commonest = np.argsort(-context.frequencies.astype(np.int64), kind="stable")[:MAX_TERMS]
+        rows = commonest[context.frequencies[commonest] > 1]
+        counts, by_key = sample.documents.counts, np.unique(sample.keys, return_index=True)[1]
+        kept = _first(counts, by_key[:KEPT_SAMPLE_SIZE], MAX_KEPT_SAMPLE_TERMS)
+        documents = sample.documents.take(kept)
+        if sample.embed:
+            documents = replace(documents, embeddings=sample.embed(sample.numbers[kept]))
+        known = context.vocabulary.terms[rows], context.frequencies[rows], context.documents
+        terms = TermBlock.build(*known, documents.counts, fitted.terms)
+        used = counts.take(_first(counts, by_key, MAX_SAMPLE_TERMS))
+        blocks = (
+            terms,
+            ContextBlock.build(terms, context, rows, used, fitted.context),
+            EncoderBlock.build(documents.embeddings),
+        )
+        capitalised = _capitalised_shares(terms.vocabulary, sample)
+        return cls(
+            *blocks,
+            capitalised,
+            documents,
+            sample.keys[kept],
+            sample.numbers[kept],
+            per_day,
+            clock,
+            lambda: context,
         )
 
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.terms.vocabulary
+
+    @property
+    def dense_blocks(self) -> tuple[slice, slice]:
+        """The columns of `Vectors.dense` that hold context, and those of the encoder."""
+        width = len(self.contexts.centre)
+        return slice(0, width), slice(width, width + len(self.sentences.centre))
+
+    @cached_property
+    def usual_length(self) -> float:
+        """The median count of distinct terms in the sample."""
+        return median(np.diff(self.sample.counts.starts).astype(float)) if len(self.sample) else 0.0
+
+    @cached_property
+    def sample_by_arrival(self) -> Ints:
+        return np.argsort(self.sample_numbers, kind="stable")
+
+    @cached_property
+    def sample_features(self) -> SampleFeatures:
+        rows, size = self.sample.sparse, max(len(self.sample), 1)
+        vocabulary = Vocabulary(rows.terms)
+        columns = vocabulary.columns(rows.terms)
+        rates, means = np.bincount(columns) / size, np.bincount(columns, rows.values) / size
+        numbered = Rows(rows.starts, columns.view(np.uint32), rows.values)
+        fields = np.unique(vocabulary.columns(self.sample_documents.fields.terms))
+        return SampleFeatures(vocabulary, numbered, rates, means, fields)
+
+    def unjudged(self, keys: Ints) -> Ints:
+        """The rows of the sample whose keys are not among those of a training set."""
+        return np.flatnonzero(~within(np.sort(keys), self.sample_keys))
+
+    def sample_rows(self, keys: Ints) -> Ints:
+        """Each key's row in the sample, or -1."""
+        return np.where(within(self.sample_keys, keys), self.sample_keys.searchsorted(keys), -1)
+
+    def encode(self, documents: Documents, *, as_query: bool = False) -> Vectors:
+        """The vectors of some documents. Each depends on its own document alone."""
+        dense: list[Block[Floats]] = [self.contexts, self.sentences]
+        parts = [block.encode(documents, as_query=as_query) for block in dense]
+        weights = self.terms.encode(documents, as_query=as_query).values
+        return Vectors(documents, weights, np.hstack(parts) if parts[1].shape[1] else parts[0])
+
+    def to_arrays(self) -> Arrays:
+        arrays = nested("sample", self.sample_documents.to_arrays())
+        for block in self.terms, self.contexts, self.sentences, self.fields:
+            arrays |= block.to_arrays()
+        time = np.array([self.per_day, self.clock])
+        return arrays | {
+            "capitalised": self.capitalised,
+            "keys": self.sample_keys,
+            "numbers": self.sample_numbers,
+            "time": time,
+        }
+
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        table = np.concatenate([arrays[name] for name in sorted(arrays) if name.startswith("table")])
-        statistics = Vocabulary(arrays["terms"]), arrays["idf"], table, arrays["centre"]
-        return cls(*statistics, Rows(**part("sample", arrays)), arrays["keys"], *arrays["time"].tolist())
+    def from_arrays(cls, arrays: Arrays, *, with_encoder: bool = True) -> Self:
+        if not with_encoder:
+            arrays = arrays | {
+                name: arrays[name][..., :0] for name in ("encoder_centre", "sample.embeddings")
+            }
+        terms = TermBlock.from_arrays(arrays)
+        blocks = terms, ContextBlock.from_arrays(arrays, terms), EncoderBlock.from_arrays(arrays)
+        sample = Documents.from_arrays(part("sample", arrays)), arrays["keys"], arrays["numbers"]
+        return cls(*blocks, arrays["capitalised"], *sample, *arrays["time"].tolist())

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 RECENT = 20
 """How many of the latest votes stand for the present."""
-MOST_POINTS = 40
-LEAST_AUDITS = 30
+MAX_POINTS = 40
+MIN_AUDITS = 30
 """With fewer randomly drawn documents than this, an estimate of recall says next to nothing."""
 
 _Z = 1.96
@@ -46,7 +46,7 @@ def precision(votes: Sequence[bool]) -> Estimate:
 
 def precision_over_time(votes: Sequence[bool]) -> list[tuple[slice, Estimate]]:
     """Precision in consecutive stretches of at least ten votes, or in one if there are fewer."""
-    points = min(MOST_POINTS, max(1, len(votes) // 10), len(votes))
+    points = min(MAX_POINTS, max(1, len(votes) // 10), len(votes))
     stretches = [slice(len(votes) * at // points, len(votes) * (at + 1) // points) for at in range(points)]
     return [(stretch, precision(votes[stretch])) for stretch in stretches]
 

@@ -24,6 +24,7 @@ from tests.services import ADMIN_KEY, POSTGRES, Api, Service, empty_postgres
 def _no_settings_from_outside(monkeypatch):
     for name in [name for name in os.environ if name.startswith("TAMIZ_")]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("TAMIZ_ENCODER", "off")
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def _app_in_process(settings):
     database = open_database(settings)
     access.ensure_admin(database, settings)
     engine = Engine(settings, database)
-    engine.choose_indexing()
+    engine.record_settings()
 
     def run_jobs():
         while True:
@@ -68,7 +69,13 @@ def open_api(tmp_path, database_url):
     with ExitStack() as opened:
 
         def open_one(**settings):
-            chosen = Settings(data_dir=tmp_path, database_url=database_url, admin_key=ADMIN_KEY, **settings)
+            usual = {
+                "data_dir": tmp_path,
+                "database_url": database_url,
+                "admin_key": ADMIN_KEY,
+                "encoder": "off",
+            }
+            chosen = Settings(**usual | settings)
             return opened.enter_context(_app_in_process(chosen))
 
         yield open_one

@@ -146,7 +146,7 @@ class Process:
         self.environment = {
             name: value for name, value in os.environ.items() if not name.startswith("TAMIZ_")
         }
-        chosen = {"data_dir": folder, "admin_key": ADMIN_KEY} | settings
+        chosen = {"data_dir": folder, "admin_key": ADMIN_KEY, "encoder": "off"} | settings
         self.environment |= {f"TAMIZ_{name.upper()}": str(value) for name, value in chosen.items() if value}
         folder.mkdir(parents=True, exist_ok=True)
         self.log = folder / f"{arguments[0]}-{id(self)}.log"

@@ -1,6 +1,6 @@
 """`tamiz evaluate`: how well each model would filter a labelled file."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +15,9 @@ from app.evaluation.plan import Order, Plan, Protocol, UnfitError
 from app.files.rows import UnreadableError
 
 if TYPE_CHECKING:
+    from app.engine.encoding import Embed
     from app.evaluation.results import Evaluation
+    from app.settings import Settings
 
 
 def evaluate(
@@ -74,6 +76,7 @@ def evaluate(
             collection = collect(islice(records, limit), order)
             if next(records, None):
                 display.note(f"Only the first {limit:,} documents are used; raise --limit for more.")
+            collection = replace(collection, embed=_encoder(settings, len(collection)))
             result = evaluation.evaluate(
                 collection, plan, settings.indexing, lambda done: bar.update(task, completed=done)
             )
@@ -83,6 +86,27 @@ def evaluate(
     if report:
         _write_report(result, file, report)
     tally.check()
+
+
+def _encoder(settings: "Settings", documents: int) -> "Embed | None":
+    """The sentence encoder, where the service would use it on so many documents."""
+    from app.encoder.cache import encoders
+    from app.encoder.files import EncoderError
+    from app.engine.encoder_use import MAX_PER_HOUR
+
+    if settings.encoder == "off":
+        return None
+    if settings.encoder == "auto" and documents > MAX_PER_HOUR:
+        display.note(
+            f"Over {MAX_PER_HOUR:,} documents, the sentence encoder is used only with TAMIZ_ENCODER=on."
+        )
+        return None
+    display.note("Loading the sentence encoder. TAMIZ_ENCODER=off measures without it.")
+    try:
+        return encoders.fetched(settings.encoder_model)
+    except EncoderError as error:
+        display.note(f"Measuring without the sentence encoder. {error.detail}")
+        return None
 
 
 def _print(result: "Evaluation", *, name_left_out: bool, as_json: bool) -> None:

@@ -21,6 +21,10 @@ def _terms(terms: list[Any]) -> list[str]:
     return [(term.get("words") or [term["term"]])[0] for term in terms]
 
 
+def _encoder(stats: Any) -> str:
+    return stats["encoder"]["note"] or "in use"
+
+
 def _summary(stats: Any) -> dict[str, Any]:
     labels = stats["labels"]
     return {
@@ -35,6 +39,7 @@ def _summary(stats: Any) -> dict[str, Any]:
         "top_terms": _terms(stats["top_terms"]),
         "attention": stats["conditions"] + (["drift"] if stats["drift"] else []),
         "note": stats["note"],
+        "encoder": _encoder(stats),
     }
 
 
@@ -46,7 +51,9 @@ def stats(
     """Show how a profile, or the installation, is doing."""
     with connect(user) as client:
         found = client.get(route("stats") if profile is None else route("profiles", profile, "stats"))
-    print_fields(found if as_json or profile is None else _summary(found), as_json=as_json)
+    if not as_json:
+        found = found | {"encoder": _encoder(found)} if profile is None else _summary(found)
+    print_fields(found, as_json=as_json)
 
 
 def why(
@@ -60,6 +67,7 @@ def why(
         reasons = client.post(route("profiles", profile, "reasons"), {"document": document})
     if not as_json:
         reasons |= {side: _terms(reasons[side]) for side in ("terms_for", "terms_against")}
+        reasons["fields"] = ["{name}: {value} ({weight:+.1f})".format(**field) for field in reasons["fields"]]
         reasons["nearest"] = {
             str(rank): f"{'relevant' if near['relevant'] else 'irrelevant'}: {shortened(near['title'])}"
             for rank, near in enumerate(reasons["nearest"], 1)

@@ -41,12 +41,14 @@ class _Loading:
         if key in self._first:
             raise UnreadableError(f"the profile {id!r} was already set by {self._first[key]}")
         try:
-            self._client.call("PUT", route("profiles", id), settings)
+            saved = self._client.call("PUT", route("profiles", id), settings)
         except CommandError as error:
             if error.exit_code != Exit.USAGE:
                 raise
             raise UnreadableError(error.message) from error
         self._first[key] = row.location
+        if saved["note"]:
+            note(f"{row.location}: {saved['note']}")
 
 
 def load_profiles(

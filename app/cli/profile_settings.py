@@ -7,7 +7,7 @@ import typer
 from app.choices import ModelName
 from app.cli import options
 from app.cli.client import connect, route
-from app.cli.display import report
+from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
 from app.files.rows import UnreadableError
 
@@ -70,3 +70,5 @@ def set_profile(
             changes["rules"] = (old["rules"] if old else {}) | rules
         reply = client.call("PATCH" if old else "PUT", path, changes)
     report(reply, f"{'Changed' if old else 'Made'} the profile {profile}.", as_json=as_json)
+    if reply["note"]:
+        note(reply["note"])

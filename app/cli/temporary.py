@@ -15,13 +15,13 @@ LISTENING = "listening on "
 
 @contextmanager
 def temporary_service() -> Iterator[tuple[str, str]]:
-    """Its URL and admin key. It has an empty folder, a free loopback port and none of the user's settings."""
+    """Its URL and admin key. It has an empty folder, a free loopback port and no encoder."""
     key = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory(prefix="tamiz-") as folder, tempfile.TemporaryFile("w+") as log:
         settings = {
             name: value for name, value in os.environ.items() if not name.upper().startswith("TAMIZ_")
         }
-        settings |= {"TAMIZ_DATA_DIR": folder, "TAMIZ_ADMIN_KEY": key}
+        settings |= {"TAMIZ_DATA_DIR": folder, "TAMIZ_ADMIN_KEY": key, "TAMIZ_ENCODER": "off"}
         # In its own folder, `-m app` cannot find an `app` of the user's.
         command = [sys.executable, "-m", "app", "serve", "--port", "0"]
         with subprocess.Popen(

@@ -30,7 +30,7 @@ def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
 
 
 def packed(client: Client, profile: str) -> Iterator[bytes]:
-    settings = _without(client.get(route("profiles", profile)), "id", "user", "serving", "created_at")
+    settings = _without(client.get(route("profiles", profile)), "id", "user", "serving", "note", "created_at")
     yield orjson.dumps({MARK: VERSION, "id": profile, "settings": settings}) + b"\n"
     # Those set aside come first, so that one start over between the two lots restores both.
     for set_aside in (True, False):

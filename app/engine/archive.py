@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
+from app.encoder.cache import encoders
+from app.engine import encoder_use
 from app.engine.access import Caller
 from app.engine.engine import Engine
 from app.problems import NotFound
@@ -58,10 +60,12 @@ def stats(engine: Engine, caller: Caller) -> Stats:
             if caller.may("user")
             else 0
         )
+        encoder = encoder_use.describe(connection, encoders.if_ready(state.space_encoder) is not None)
     return Stats(
         documents=state.documents,
         profiles=own,
         space=state.space,
         indexed_arrivals=state.space_arrival,
         arrivals=state.last_arrival,
+        encoder=encoder,
     )

@@ -7,24 +7,41 @@ from sqlalchemy import Connection
 
 from app.engine.fitting import shortfall
 from app.schemas.profiles import ProfileSettings
-from app.storage import jobs, labels, profiles
+from app.storage import documents, installation, jobs, labels, profiles
 from app.storage.installation import Installation
 from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
-from core import implied, space
+from core import implicit_feedback, space
 from core.models.catalog import METHODS, has_doubled
+
+RATE_TOLERANCE = 0.1
 
 
 def reindex(connection: Connection, state: Installation) -> None:
     """A reindex that is under way looks again as it publishes."""
-    if space.is_due(state.space_arrival, state.last_arrival) and not jobs.active(connection, None):
+    if space.is_due(state.space_arrival, state.last_arrival) and not jobs.of_installation(
+        connection, "reindex"
+    ):
+        jobs.add(connection, "reindex", state.last_arrival)
+
+
+def new_rate(connection: Connection) -> None:
+    """Reindex if the stream's rate has moved, and a goal rests on it."""
+    state = installation.read(connection)
+    if (
+        not state.space
+        or jobs.of_installation(connection, "reindex")
+        or not profiles.any_has_daily_goal(connection)
+    ):
+        return
+    if abs(documents.per_day(connection) - state.per_day) > RATE_TOLERANCE * state.per_day:
         jobs.add(connection, "reindex", state.last_arrival)
 
 
 def votes(connection: Connection, profile: Profile) -> tuple[int, int, int]:
     """A profile's deliveries with a thumbs up, with a thumbs down and, where that matters, with neither."""
     up, down = labels.on_deliveries(connection, profile.number)
-    if implied.implied_vote(up, down, unjudged=0) is None:
+    if implicit_feedback.implicit_label(up, down, unjudged=0) is None:
         return up, down, 0
     delivered = Ledger(connection, profile.born_after).counts([profile.number])[profile.number]
     return up, down, delivered - up - down
@@ -32,7 +49,7 @@ def votes(connection: Connection, profile: Profile) -> tuple[int, int, int]:
 
 def freezing(connection: Connection, voted: Iterable[Profile]) -> None:
     for profile in voted:
-        if implied.is_due(profile.implied_at, *votes(connection, profile)):
+        if implicit_feedback.is_due(profile.implied_at, *votes(connection, profile)):
             jobs.add(connection, "implied", profile.revision, profile.number)
 
 

@@ -6,11 +6,12 @@ import time
 from dataclasses import asdict
 
 from app import memory
+from app.engine import encoder_use
 from app.engine.follower import Follower
 from app.engine.intake import Intake
 from app.engine.recent import Recent
-from app.engine.rehearsal import rehearse
 from app.engine.roster import Roster
+from app.engine.warm_up import warm_up
 from app.engine.warming import Warming
 from app.problems import Unavailable
 from app.settings import Settings
@@ -28,14 +29,14 @@ RELEASE_SECONDS = 5
 class Engine:
     def __init__(self, settings: Settings, database: Database) -> None:
         self.settings, self.database = settings, database
-        self.roster, self.follower, self.recent = Roster(database), Follower(database), Recent(database)
+        self.roster, self.follower, self.recent = Roster(database), Follower(database), Recent()
         self.intake = Intake(database, self.roster, self.follower)
         self._stopping = threading.Event()
         self._warming: Warming | None = None
         self._tender = threading.Thread(target=self._tend, name="tender", daemon=True)
 
-    def choose_indexing(self) -> None:
-        """Record the Random Indexing settings. If they are new, a job rebuilds while the old space serves."""
+    def record_settings(self) -> None:
+        """Store the settings that shape a space. If they are new, jobs rebuild while the old space serves."""
         wanted = asdict(self.settings.indexing)
         with self.database.write() as connection:
             state = installation.read(connection)
@@ -43,11 +44,12 @@ class Engine:
                 installation.change(connection, indexing=wanted)
                 if state.space:
                     jobs.add(connection, "reindex", state.last_arrival)
+            encoder_use.choose(connection, self.settings)
 
     def start(self, *, with_queues: bool = False) -> None:
         """Load the models. What no score waits for follows in the background."""
         self._warming = Warming(self.roster, self.follower, self.recent) if with_queues else None
-        rehearse()
+        warm_up()
         try:
             self.intake.ingest([])
         except Unavailable as problem:

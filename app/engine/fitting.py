@@ -2,35 +2,44 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, lru_cache, partial
+from itertools import cycle
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
 
-from app.engine.encoding import Encoded, encode_stored
+from app.encoder.cache import Embedder
+from app.engine.encoding import Encoded, Vectorizer, stored_documents
+from app.engine.writing import encode_writing, written
 from app.problems import Unavailable
 from app.schemas.profiles import ProfileSettings
 from app.storage import implied, installation, jobs, labels, models, spaces
 from app.storage.database import Database
-from app.storage.documents import DAY
 from app.storage.models import StoredModel
 from app.storage.packing import DamagedError, pack, unpack
 from app.storage.profiles import Profile
-from core.arrays import Floats, Ints, within
-from core.context import ContextVectors
-from core.implied import IMPLIED_WEIGHT
-from core.models.base import Learner, Lessons, Model, Origin
+from core.arrays import Flags, Floats, Ints, within
+from core.decision import Goal
+from core.features.random_indexing import ContextVectors
+from core.hyperparameters import HAND_SET
+from core.linear import Linear
+from core.model import Learner, Model
 from core.models.catalog import LEARNERS, METHODS, MODELS
+from core.rate import DAY
+from core.rules import Rules, Subject
 from core.space import Space
+from core.training_set import Origin, TrainingSet
 
 log = logging.getLogger(__name__)
 
 CACHED_DOCUMENTS = 15_000
 """The labelled documents of the profiles fitted last stay encoded, so one more label reads one more."""
-FAINTEST = 1e-3
+MIN_WEIGHT = 1e-3
 NOTHING_TO_GO_ON = (
     "It has nothing to go on. Give it a description or an example, or mark a document relevant."
 )
@@ -46,11 +55,11 @@ def _rebuilt_if_damaged(database: Database) -> Iterator[None]:
         raise Unavailable("The stored space is damaged and is being rebuilt. Try again shortly.") from error
 
 
-def load_space(database: Database, number: int) -> Space:
+def load_space(database: Database, number: int, *, with_encoder: bool) -> Space:
     if number == 0:
         return Space.empty()
     with _rebuilt_if_damaged(database):
-        space = Space.from_arrays(dict(spaces.Stored(database, number, "space")))
+        space = Space.from_arrays(dict(spaces.Stored(database, number, "space")), with_encoder=with_encoder)
     space.context = cache(partial(_load_context, database, number))
     return space
 
@@ -64,10 +73,10 @@ def _load_context(database: Database, number: int) -> ContextVectors:
 def shortfall(kind: str, counts: labels.Counts) -> str | None:
     """What a method still needs before it can be trained."""
     method = METHODS[kind]
-    if counts.relevant >= method.least_relevant and counts.irrelevant >= method.least_irrelevant:
+    if counts.relevant >= method.min_relevant and counts.irrelevant >= method.min_irrelevant:
         return None
     return (
-        f"{kind} needs at least {method.least_relevant} relevant and {method.least_irrelevant} irrelevant "
+        f"{kind} needs at least {method.min_relevant} relevant and {method.min_irrelevant} irrelevant "
         f"labels; the profile has {counts.relevant} and {counts.irrelevant}. Give more feedback first."
     )
 
@@ -77,45 +86,58 @@ def untrained_kind(asked: str, space: int) -> str:
     return asked if space and asked in LEARNERS else "adaptive"
 
 
-def written(settings: ProfileSettings) -> list[tuple[str, Origin]]:
-    """The description and the examples."""
-    texts = [
-        (settings.description or "", Origin.DESCRIPTION),
-        *((text, Origin.EXAMPLE) for text in settings.examples),
-    ]
-    return [(text, origin) for text, origin in texts if text.strip()]
-
-
 class Taught(NamedTuple):
-    lessons: Lessons
+    training: TrainingSet
     numbers: Ints
-    """Each lesson's document, or -1 - its place in `written`."""
+    """Each training example's document, or -1 - its place in `written`."""
     counts: labels.Counts
 
 
-def _from_writing(space: Space, texts: tuple[tuple[str, Origin], ...]) -> Taught:
-    own = Encoded.of(space, range(-1, -1 - len(texts), -1), [("", text) for text, _ in texts])
-    origins = np.array([origin for _, origin in texts], int)
-    lessons = Lessons(own.vectors, np.ones(len(own), bool), np.ones(len(own)), origins, own.keys)
-    return Taught(lessons, own.numbers, labels.Counts())
+def _from_writing(vectorizer: Vectorizer, description: str | None, examples: tuple[str, ...]) -> Taught:
+    training = encode_writing(vectorizer.space, vectorizer.embedder, written(description, examples))
+    return Taught(training, -1 - np.arange(len(training)), labels.Counts())
+
+
+def _passing(vectorizer: Vectorizer, arriving: Mapping[int, Subject], rules: Rules) -> Flags:
+    """Which documents of the space's sample pass some rules. Those no longer stored do as the others do."""
+    space = vectorizer.space
+    keys = dict(zip(space.sample_numbers.tolist(), space.sample_keys.tolist(), strict=True))
+    passes = {key: not rules.broken_by(subject) for key, subject in dict(arriving).items()}
+    for found in stored_documents(vectorizer.database, np.sort(space.sample_numbers)):
+        passes |= {keys[n]: not rules.broken_by(Subject(d.title, d.text, d.source)) for n, d in found.items()}
+    others = cycle(passes.values() or [True])
+    return np.array(
+        [passes[key] if key in passes else next(others) for key in space.sample_keys.tolist()], np.bool_
+    )
 
 
 class Fitter:
-    """Fits models in one space."""
+    """Fits models in one space, with its encoder or without."""
 
-    def __init__(self, database: Database, number: int, space: Space) -> None:
-        self._database, self.number, self.space = database, number, space
+    def __init__(
+        self,
+        database: Database,
+        number: int,
+        embedder: Embedder | None,
+        arriving: Mapping[int, Subject] = MappingProxyType({}),
+    ) -> None:
+        """`arriving` holds, by key, the documents of the sample that are not stored yet."""
+        self._database, self.number, self.embedder = database, number, embedder
+        self.space = load_space(database, number, with_encoder=embedder is not None)
+        self.encoder = embedder.name if embedder else None
+        self.vectorizer = Vectorizer(database, self.space, embedder)
         self._encoded: LRUCache[int, Encoded] = LRUCache(
             CACHED_DOCUMENTS, getsizeof=lambda encoded: min(len(encoded) + 5, CACHED_DOCUMENTS)
         )
         self._versions: LRUCache[tuple[int, int], tuple[str, Learner]] = LRUCache(16)
-        self._written = lru_cache(8)(partial(_from_writing, space))
+        self._written = lru_cache(8)(partial(_from_writing, self.vectorizer))
+        self._passing = lru_cache(256)(partial(_passing, self.vectorizer, arriving))
         self._caching = threading.Lock()
 
     def _stored(self, profile: int, numbers: Ints) -> Encoded:
         with self._caching:
             known = self._encoded.get(profile)
-        encoded = encode_stored(self._database, self.space, numbers, known)
+        encoded = self.vectorizer.stored(numbers, known)
         with self._caching:
             self._encoded[profile] = encoded
         return encoded
@@ -125,11 +147,11 @@ class Fitter:
         if half_life_days is None or not len(given_at):
             return np.ones(len(given_at))
         ages = np.maximum(min(self.space.clock, given_at.max()) - given_at, 0) / DAY
-        weights: Floats = np.maximum(0.5 ** (ages / half_life_days), FAINTEST)
+        weights: Floats = np.maximum(0.5 ** (ages / half_life_days), MIN_WEIGHT)
         return weights
 
     def _judged(self, profile: Profile, settings: ProfileSettings) -> Taught:
-        """The lessons that are stored documents: labelled ones, and the implied ones that have no label."""
+        """The stored documents that have a label, or else an implicit one."""
         with self._database.read() as connection:
             given = labels.in_force(connection, profile.number)
             frozen = implied.of_profile(connection, profile.number) if profile.implied_at else {}
@@ -138,26 +160,33 @@ class Fitter:
         )
         # A document may go between the reads. Its profile then changes, and is fitted again.
         rows, places = within(given.documents, encoded.numbers), within(encoded.numbers, given.documents)
-        relevant, weights = np.full(len(encoded), any(frozen.values())), np.full(len(encoded), IMPLIED_WEIGHT)
-        origins = np.full(len(encoded), Origin.IMPLIED)
+        relevant, weights = (
+            np.full(len(encoded), any(frozen.values())),
+            np.full(len(encoded), HAND_SET.implicit_weight),
+        )
+        origins = np.full(len(encoded), Origin.IMPLICIT)
         relevant[rows], origins[rows] = given.relevant[places], Origin.LABEL
         weights[rows] = self._faded(given.given_at[places], settings.half_life_days)
         counts = labels.Counts(int(relevant[rows].sum()), int((~relevant[rows]).sum()))
         return Taught(
-            Lessons(encoded.vectors, relevant, weights, origins, encoded.keys), encoded.numbers, counts
+            TrainingSet(encoded.vectors, relevant, weights, origins, encoded.keys), encoded.numbers, counts
         )
 
     def taught(self, profile: Profile | None, settings: ProfileSettings) -> Taught:
-        """The lessons of some settings, with a profile's labels or with none."""
-        texts, judged = written(settings), profile and self._judged(profile, settings)
-        if judged and not texts:
+        """The training set of some settings, with a profile's labels or with none."""
+        judged = profile and self._judged(profile, settings)
+        if judged and not (settings.description or settings.examples):
             return judged
-        own = self._written(tuple(texts))
+        own = self._written(settings.description, tuple(settings.examples))
         if not judged:
             return own
         return Taught(
-            judged.lessons.joined(own.lessons), np.append(judged.numbers, own.numbers), judged.counts
+            judged.training.joined(own.training), np.append(judged.numbers, own.numbers), judged.counts
         )
+
+    def goal(self, settings: ProfileSettings) -> Goal:
+        goal, rules = settings.to_goal(), settings.to_rules()
+        return replace(goal, eligible=self._passing(rules)) if rules and goal.kind != "balanced" else goal
 
     def _trained(self, profile: int, version: int) -> tuple[str, Learner] | None:
         with self._caching:
@@ -183,10 +212,10 @@ class Fitter:
 
     def fit_draft(self, profile: Profile | None, settings: ProfileSettings) -> Model | None:
         """None when there is nothing to go on."""
-        lessons, _, counts = self.taught(profile, settings)
-        if not np.diff(lessons.documents.counts.starts)[lessons.relevant].any():
+        training, _, counts = self.taught(profile, settings)
+        if not np.diff(training.documents.counts.starts)[training.relevant].any():
             return None
-        return self.learner(profile, settings, counts)(self.space, lessons, settings.to_goal())
+        return self.learner(profile, settings, counts)(self.space, training, self.goal(settings))
 
     def fit(self, profile: Profile) -> Model | None:
         return self.fit_draft(profile, ProfileSettings.model_validate(profile.settings))
@@ -199,7 +228,10 @@ class Fitter:
         if stored is None or stored.revision != profile.revision:
             return None
         try:
-            return MODELS[stored.kind].from_arrays(unpack(stored.arrays), self.space)
+            model = MODELS[stored.kind].from_arrays(unpack(stored.arrays), self.space)
         except DamagedError:
             log.error("The stored model of profile %s is damaged, so it is fitted again", profile.number)
             return None
+        # It may have been fitted before the encoder was turned off, or by a replica that lacks it.
+        fits = not isinstance(model, Linear) or len(model.dense_weights) == self.space.dense_blocks[-1].stop
+        return model if fits else None

@@ -13,10 +13,17 @@ from app.storage.database import Database
 from app.storage.installation import Installation
 from app.storage.packing import DamagedError
 from core.arrays import Ints
-from core.context import ContextVectors, RandomIndexing
+from core.features.random_indexing import ContextVectors, RandomIndexing
 from core.text.terms import Terms, read_terms
 
 log = logging.getLogger(__name__)
+
+
+def _term_of(word: str) -> Ints:
+    """The terms of a word, or the one term of a phrase such as "hepatitis C"."""
+    terms = read_terms([("", word)])
+    whole = terms.spans[:, 1] - terms.spans[:, 0] == len(word.strip())
+    return terms.sequence.terms[whole] if whole.any() else terms.counts.terms
 
 
 class Follower:
@@ -30,7 +37,7 @@ class Follower:
 
     def _load(self, state: Installation, wanted: RandomIndexing) -> None:
         self.context, self.position = ContextVectors(wanted), 0
-        if state.space:
+        if state.space_arrival:
             try:
                 checkpoint = ContextVectors.from_arrays(
                     spaces.Stored(self._database, state.space, "checkpoint")
@@ -75,7 +82,7 @@ class Follower:
             last_arrival = installation.read(connection).last_arrival
         while self.step(last_arrival):
             pass
-        terms = read_terms([("", word)]).counts.terms
+        terms = _term_of(word)
         with self._lock:
             columns = self.context.vocabulary.columns(terms)
             if len(columns) != 1 or columns[0] < 0:

@@ -1,25 +1,32 @@
 """The document path: judge, commit, learn."""
 
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
 import orjson
 
-from app.engine import due, filing
+from app.engine import due, encoder_use, filing, first_space
 from app.engine.directory import Directory
-from app.engine.encoding import as_bytes, content_of, keys_of
+from app.engine.encoding import Readable, as_bytes, contents_of, keys_of
 from app.engine.filing import Judged, Outcome
 from app.engine.follower import Follower
 from app.engine.grouping import Grouping
 from app.engine.roster import Lineup, Roster
+from app.problems import Unavailable
 from app.schemas.documents import DocumentIn
-from app.storage import installation, matches
+from app.storage import embeddings, installation, matches
 from app.storage.database import Database
 from core import copies
+from core.rate import DAY
 from core.rules import Subject
-from core.text.terms import Terms, read_terms
+from core.space import is_outgrown
+from core.text.terms import read_terms
+from core.vectors import Vectors
 
 
 class Ingested(NamedTuple):
@@ -36,27 +43,63 @@ class Ingested(NamedTuple):
         ]
 
 
-def match(lineup: Lineup, terms: Terms, subjects: Sequence[Subject]) -> list[bytes]:
+def match(lineup: Lineup, vectors: Vectors, some: Sequence[Readable]) -> list[bytes]:
     """Each document's packed matches."""
-    found = lineup.scorer.match(lineup.fitter.space.encode(terms))
+    found, subjects = lineup.scorer.match(vectors), [Subject(d.title, d.text, d.source) for d in some]
     broken = lineup.directory.ruled_out(subjects, found.documents, found.profiles)
     return matches.pack(found, ~broken, len(subjects))
+
+
+def _dates(posted: Sequence[DocumentIn]) -> list[float]:
+    now = time.time()
+    return [document.published.timestamp() if document.published else now for document in posted]
 
 
 class Intake:
     def __init__(self, database: Database, roster: Roster, follower: Follower) -> None:
         self._database, self._roster, self._follower = database, roster, follower
         # Batches are judged side by side, but reach the signatures and the follower in order of commit.
-        self._turn = threading.Lock()
+        self._turn, self._first_space = threading.Lock(), threading.Lock()
         self._grouping = Grouping()
+        self._latest_day = 0.0
 
     def ingest(self, posted: Sequence[DocumentIn]) -> Ingested:
         """Store documents with their matches. All are committed when this returns, and none if it raises."""
-        contents = [content_of(document) for document in posted]
+        readable, lineup = list(map(Readable.of_posted, posted)), self._roster.lineup()
+        if encoder_use.is_too_busy(self._database, lineup.state, len(posted)):
+            return self._ingest_without_encoder(posted)
+        if is_outgrown(lineup.state.last_arrival, len(posted)):
+            return self._ingest_in_new_space(posted, readable)
+        return self._store(posted, readable, lineup)
+
+    def _ingest_in_new_space(self, posted: Sequence[DocumentIn], readable: Sequence[Readable]) -> Ingested:
+        keys, arriving = keys_of(as_bytes(contents_of(readable))).tolist(), self._roster.arriving
+        # Held until the batch is stored, so that the next batch of the file finds the stream grown.
+        with self._first_space:
+            try:
+                arriving |= {
+                    key: Subject(d.title, d.text, d.source) for key, d in zip(keys, readable, strict=True)
+                }
+                first_space.publish_if_outgrown(self._database, readable, _dates(posted))
+                return self._store(posted, readable, self._roster.lineup())
+            finally:
+                arriving.clear()
+
+    def _ingest_without_encoder(self, posted: Sequence[DocumentIn]) -> Ingested:
+        with self._database.write() as connection:
+            encoder_use.suspend(connection)
+        ingested = self.ingest(posted)
+        # After one large request the worker catches up at once. After a busy hour it waits for calm.
+        if len(posted) > encoder_use.MAX_IN_REQUEST:
+            with suppress(Unavailable), self._database.write() as connection:
+                encoder_use.queue_job(connection)
+        return ingested
+
+    def _store(self, posted: Sequence[DocumentIn], readable: Sequence[Readable], lineup: Lineup) -> Ingested:
+        contents = contents_of(readable)
         terms, texts = read_terms(contents), as_bytes(contents)
-        lineup = self._roster.lineup()
-        packed = match(lineup, terms, [Subject(*c, d.source) for c, d in zip(contents, posted, strict=True)])
-        judged = list(map(Judged.of, posted, contents, packed))
+        vectors = lineup.fitter.vectorizer.posted(readable, terms)
+        judged = list(map(Judged.of, posted, contents, match(lineup, vectors, readable)))
         signatures, keys = copies.sign(texts), keys_of(texts)
         with self._turn:
             with self._database.write() as connection:
@@ -67,7 +110,14 @@ class Intake:
                 if last > state.last_arrival:
                     stored = state.documents + counts["new"]
                     installation.change(connection, last_arrival=last, documents=stored)
+                    if encoder := lineup.fitter.encoder:
+                        arrived = vectors.documents.embeddings[[o.status != "duplicate" for o in outcomes]]
+                        numbered = enumerate(map(np.ndarray.tobytes, arrived), state.last_arrival + 1)
+                        embeddings.save(connection, encoder, dict(numbered))
                     due.reindex(connection, state._replace(last_arrival=last))
+                    if (day := max(_dates(posted)) // DAY) > self._latest_day:
+                        self._latest_day = day
+                        due.new_rate(connection)
             self._grouping.committed(last)
             if not counts["duplicate"] and len({document.id for document in judged}) == len(judged):
                 self._follower.absorb(state.last_arrival, terms, keys)

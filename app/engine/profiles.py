@@ -9,6 +9,7 @@ from app.engine import conditions, due
 from app.engine.access import Caller
 from app.engine.engine import Engine
 from app.engine.fitting import shortfall, untrained_kind
+from app.engine.writing import description_note
 from app.problems import Conflict, NotFound
 from app.schemas.common import Page, moment
 from app.schemas.profiles import (
@@ -51,7 +52,8 @@ def _serving(connection: Connection, profile: Profile, space: int) -> str:
 
 def _fields(connection: Connection, profile: Profile, space: int) -> dict[str, object]:
     identity = {"id": profile.id, "user": profile.user, "created_at": moment(profile.created_at)}
-    return profile.settings | identity | {"serving": _serving(connection, profile, space)}
+    note = description_note(profile.settings["description"])
+    return profile.settings | identity | {"serving": _serving(connection, profile, space), "note": note}
 
 
 def _describe(connection: Connection, profile: Profile) -> ProfileOut:
@@ -110,6 +112,8 @@ def _revise(connection: Connection, profile: Profile, settings: dict[str, object
 def _settle(connection: Connection, user: str, id: str) -> ProfileOut:
     profile = named(connection, user, id)
     due.training(connection, [profile])
+    if "per_day" in profile.settings["goal"]:
+        due.new_rate(connection)
     return _describe(connection, profile)
 
 

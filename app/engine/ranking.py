@@ -22,7 +22,7 @@ from app.schemas.insight import Preview, PreviewIn, Queue
 from app.storage import documents, groups, labels
 from app.storage.profiles import Profile
 from core.arrays import Floats, Ints, within
-from core.models.base import Model
+from core.model import Model
 from core.rules import Rules, Subject
 
 _LOT = 100
@@ -36,7 +36,7 @@ def _ranked(
         return numbers[::-1], np.zeros(len(numbers))
     numbers, margins = engine.recent.margins(fitter, model, numbers)
     places = np.argsort(
-        abs(margins - model.decision.cut) if order == "uncertain" else -margins, kind="stable"
+        abs(margins - model.decision.margin_threshold) if order == "uncertain" else -margins, kind="stable"
     )
     return numbers[places], model.decision.scores(margins[places])
 
@@ -127,11 +127,11 @@ def preview(engine: Engine, user: str, draft: PreviewIn) -> Preview:
     model = fitter.fit_draft(profile, draft)
     with engine.database.read() as connection:
         numbers = documents.latest(connection, REACH)
-        days = documents.days_spanned(connection, numbers)
+        arriving = documents.per_day(connection)
     scored: list[tuple[int, float]] = []
     if model:
         stored, margins = engine.recent.margins(fitter, model, numbers)
-        accepted = margins >= model.decision.cut
+        accepted = margins >= model.decision.margin_threshold
         scored = list(
             zip(stored[accepted].tolist(), model.decision.scores(margins[accepted]).tolist(), strict=True)
         )
@@ -140,4 +140,9 @@ def preview(engine: Engine, user: str, draft: PreviewIn) -> Preview:
         latest = list(islice(listed, draft.limit))
         delivered = len(latest) + sum(1 for _ in listed) if rules else len(scored)
         items = described(connection, profile.number if profile else 0, latest)
-    return Preview(items=items, considered=len(numbers), delivered=delivered, per_day=delivered / days)
+    return Preview(
+        items=items,
+        considered=len(numbers),
+        delivered=delivered,
+        per_day=arriving * delivered / max(len(numbers), 1),
+    )

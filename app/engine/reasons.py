@@ -6,21 +6,23 @@ import numpy as np
 
 from app.engine import archive
 from app.engine.directory import rules_of
-from app.engine.encoding import Content, content_of
+from app.engine.encoding import Readable, contents_of, read_stored
 from app.engine.engine import Engine
-from app.engine.fitting import Fitter, written
+from app.engine.fitting import Fitter
 from app.engine.scoring import threshold_of
+from app.engine.writing import written
 from app.schemas.documents import DocumentIn
-from app.schemas.insight import DecidingTerm, NearExample, Reasons, Verdict, Verdicts
+from app.schemas.insight import DecidingField, DecidingTerm, NearExample, Reasons, Verdict, Verdicts
 from app.schemas.profiles import ProfileSettings
 from app.storage import documents
 from app.storage.documents import Document
 from app.storage.profiles import Profile
-from core.models.base import Model, Origin
-from core.reasons import similarities, term_effects
+from core.features.fields import fields_of
+from core.reasons import Effects, effects, similarities
 from core.rules import Subject
-from core.space import Space
 from core.text.terms import Terms, read_terms
+from core.training_set import Origin
+from core.vectors import Vectors
 
 MOST_TERMS = 8
 MOST_EXAMPLES = 3
@@ -29,11 +31,9 @@ FAINTEST = 0.001
 _TITLE_LENGTH = 120
 
 
-def _deciding_terms(
-    space: Space, model: Model, terms: Terms
-) -> tuple[list[DecidingTerm], list[DecidingTerm]]:
+def _deciding_terms(terms: Terms, found: Effects) -> tuple[list[DecidingTerm], list[DecidingTerm]]:
     """The terms that speak for one document and against it, strongest first."""
-    ids, effects = term_effects(space, model, space.encode(terms))
+    ids, effects = found.terms, found.by_term
 
     def strongest(sign: int) -> list[DecidingTerm]:
         chosen = [at for at in np.argsort(-sign * effects)[:MOST_TERMS] if sign * effects[at] > FAINTEST]
@@ -48,21 +48,38 @@ def _deciding_terms(
     return strongest(1), strongest(-1)
 
 
-def _nearest(engine: Engine, fitter: Fitter, profile: Profile, content: Content) -> list[NearExample]:
+def _deciding_fields(document: Readable, found: Effects) -> list[DecidingField]:
+    named = zip(fields_of(document.source, document.metadata).values(), found.by_field.tolist(), strict=True)
+    fields = [
+        DecidingField(name=name, value=value, weight=w) for (name, value), w in named if abs(w) > FAINTEST
+    ]
+    return sorted(fields, key=lambda field: -abs(field.weight))[:MOST_TERMS]
+
+
+def _decided_by(found: Effects, *, relevant: bool) -> str | None:
+    pushes = {"terms": found.all_terms, "meaning": found.embedding, "field": float(found.by_field.sum())}
+    push, name = max((push if relevant else -push, name) for name, push in pushes.items())
+    return name if push > FAINTEST else None
+
+
+def _nearest(engine: Engine, fitter: Fitter, profile: Profile, document: Readable) -> list[NearExample]:
     settings = ProfileSettings.model_validate(profile.settings)
-    document = fitter.space.encode(read_terms([content]))
-    lessons, numbers, _ = fitter.taught(profile, settings)
-    cosines = similarities(document, lessons.documents) * (lessons.origins != Origin.IMPLIED)
+    training, numbers, _ = fitter.taught(profile, settings)
+    cosines = similarities(fitter.space, fitter.vectorizer.posted([document]), training.documents)
+    cosines *= training.origins != Origin.IMPLICIT
     closest = [at for at in np.argsort(-cosines)[:MOST_EXAMPLES] if cosines[at] > 0]
     with engine.database.read() as connection:
         stored = documents.by_number(connection, numbers[closest].tolist())
     names: dict[int, tuple[str | None, str]] = {n: (d.id, d.title or d.text) for n, d in stored.items()}
-    names |= {-1 - place: (None, text) for place, (text, _) in enumerate(written(settings))}
+    names |= {
+        -1 - place: (None, each.text)
+        for place, each in enumerate(written(settings.description, settings.examples))
+    }
     return [
         NearExample(
             document=name[0],
             title=name[1][:_TITLE_LENGTH],
-            relevant=bool(lessons.relevant[at]),
+            relevant=bool(training.relevant[at]),
             similarity=float(cosines[at]),
         )
         for at in closest
@@ -73,29 +90,60 @@ def _nearest(engine: Engine, fitter: Fitter, profile: Profile, content: Content)
 class _Explainer:
     def __init__(self, engine: Engine, profile: Profile) -> None:
         self._engine, self._profile = engine, profile
-        self.fitter, _, _, models = engine.roster.lineup([profile.number])
-        self._model, self._rules = models[profile.number], rules_of(profile)
+        lineup = engine.roster.lineup([profile.number])
+        self.fitter, self._model, self._rules = (
+            lineup.fitter,
+            lineup.models[profile.number],
+            rules_of(profile),
+        )
         self.threshold = threshold_of(self._model)
 
-    def verdict(self, content: Content, source: str | None) -> Verdict:
-        model, space, terms = self._model, self.fitter.space, read_terms([content])
-        vectors, rule = space.encode(terms), self._rules.broken_by(Subject(*content, source))
-        terms_for, terms_against = _deciding_terms(space, model, terms) if model else ([], [])
-        return Verdict(
+    def verdict(self, document: Readable, vectors: Vectors) -> Verdict:
+        model, rule = (
+            self._model,
+            self._rules.broken_by(Subject(document.title, document.text, document.source)),
+        )
+        unexplained = Verdict(
             document=None,
-            score=float(model.scores(vectors)[0]) if model and not rule else 0.0,
-            relevant=bool(model and not rule and model.accepts(vectors)[0]),
+            score=0.0,
+            relevant=False,
             delivered=None,
             rule=rule,
-            terms_for=terms_for,
-            terms_against=terms_against,
+            terms_for=[],
+            terms_against=[],
+            meaning=0.0,
+            fields=[],
+            decided_by="rule" if rule else None,
         )
+        if model is None:
+            return unexplained
+        found = effects(self.fitter.space, model, vectors)
+        terms_for, terms_against = _deciding_terms(read_terms(contents_of([document])), found)
+        changes = {
+            "terms_for": terms_for,
+            "terms_against": terms_against,
+            "meaning": found.embedding,
+            "fields": _deciding_fields(document, found),
+        }
+        if not rule:
+            relevant = bool(model.accepts(vectors)[0])
+            changes |= {
+                "score": float(model.scores(vectors)[0]),
+                "relevant": relevant,
+                "decided_by": _decided_by(found, relevant=relevant),
+            }
+        return unexplained.model_copy(update=changes)
 
     def of_stored(self, stored: Sequence[Document]) -> list[Verdict]:
         with self._engine.database.read() as connection:
             decisions = archive.Decisions(connection, [document.number for document in stored])
+        by_number = {document.number: document for document in stored}
+        vectors = self.fitter.space.encode(
+            read_stored(self._engine.database, self.fitter.embedder, by_number)
+        )
+        rows = {number: np.array([row]) for row, number in enumerate(by_number)}
         return [
-            self.verdict((document.title, document.text), document.source).model_copy(
+            self.verdict(Readable.of_stored(document), vectors.take(rows[document.number])).model_copy(
                 update={
                     "document": document.id,
                     "delivered": decisions.delivered(self._profile, document.number),
@@ -110,11 +158,11 @@ def explain(engine: Engine, profile: Profile, document: str | DocumentIn) -> Rea
     if isinstance(document, str):
         with engine.database.read() as connection:
             stored = archive.named(connection, document)
-        content, (verdict,) = (stored.title, stored.text), explainer.of_stored([stored])
+        readable, (verdict,) = Readable.of_stored(stored), explainer.of_stored([stored])
     else:
-        content = content_of(document)
-        verdict = explainer.verdict(content, document.source)
-    nearest = _nearest(engine, explainer.fitter, profile, content)
+        readable = Readable.of_posted(document)
+        verdict = explainer.verdict(readable, explainer.fitter.vectorizer.posted([readable]))
+    nearest = _nearest(engine, explainer.fitter, profile, readable)
     return Reasons(**dict(verdict), threshold=explainer.threshold, nearest=nearest)
 
 

@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 from cachetools import LRUCache
 
-from app.engine.encoding import Encoded, encode_stored
+from app.engine.encoding import Encoded
 from app.engine.fitting import Fitter
-from app.storage.database import Database
 from core.arrays import Floats, Ints, within
-from core.models.base import Model
+from core.model import Model
 
 REACH = 50_000
 """How far back a queue or a preview looks."""
@@ -19,10 +18,9 @@ BLOCK = 2048
 
 
 class Recent:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._blocks: LRUCache[int, tuple[int, Encoded]] = LRUCache(
+        self._blocks: LRUCache[int, tuple[tuple[int, str | None], Encoded]] = LRUCache(
             REACH + 3 * BLOCK, getsizeof=lambda space_and_block: len(space_and_block[1]) + 1
         )
 
@@ -35,7 +33,7 @@ class Recent:
         for block in range(max(last_arrival - REACH, 0) // BLOCK, last_arrival // BLOCK):
             with self._lock:
                 space, _ = self._blocks.get(block, (None, None))
-            if space != fitter.number:
+            if space != (fitter.number, fitter.encoder):
                 self._block(fitter, np.arange(BLOCK) + block * BLOCK)
                 return True
         return False
@@ -44,13 +42,18 @@ class Recent:
         block = int(numbers[0]) // BLOCK
         with self._lock:
             space, known = self._blocks.get(block, (None, None))
-            if known and space != fitter.number:
-                # Term counts are the same in every space, so a reindex costs no reading.
-                known = replace(known, vectors=fitter.space.encode_counts(known.vectors.counts))
+            if known and space and space != (fitter.number, fitter.encoder):
+                # Under one encoder, a reindex costs no reading.
+                same_encoder = space[1] == fitter.encoder
+                known = (
+                    replace(known, vectors=fitter.space.encode(known.vectors.documents))
+                    if same_encoder
+                    else None
+                )
             if not known or not within(known.numbers, numbers).all():
                 wanted = np.union1d(numbers, known.numbers) if known else numbers
-                known = encode_stored(self._database, fitter.space, wanted, known)
-            self._blocks[block] = fitter.number, known
+                known = fitter.vectorizer.stored(wanted, known)
+            self._blocks[block] = (fitter.number, fitter.encoder), known
             return known
 
     def _by_block(self, fitter: Fitter, model: Model, numbers: Ints) -> Iterator[tuple[Ints, Floats]]:

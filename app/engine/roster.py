@@ -6,23 +6,29 @@ when a request needs it, or within a second by `tend`, which also stores it for 
 
 import logging
 import threading
+import time
 from collections.abc import Collection
 from itertools import islice
 from typing import NamedTuple
 
+from app.encoder.cache import Embedder, encoders
 from app.engine.directory import Directory
-from app.engine.fitting import Fitter, load_space
+from app.engine.fitting import Fitter
 from app.problems import Problem
 from app.storage import installation, models, profiles
 from app.storage.database import Database
+from app.storage.installation import Installation
 from app.storage.profiles import Profile
-from core.models.base import Model
+from core.model import Model
+from core.rules import Subject
 from core.scorer import Scorer
 
 log = logging.getLogger(__name__)
 
 LOT = 200
 """Models are read and stored this many at a time."""
+MAX_RETRY_SECONDS = 30
+"""A fit that fails is tried again at the next use, and then after pauses that double up to this."""
 
 
 class Lineup(NamedTuple):
@@ -33,34 +39,47 @@ class Lineup(NamedTuple):
     directory: Directory
     models: dict[int, Model | None]
     """Those of the profiles that were asked for by number."""
+    state: Installation
+
+
+class _Failure(NamedTuple):
+    attempts: int
+    retry_at: float
 
 
 class Roster:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self.fitter = Fitter(database, 0, load_space(database, 0))
+        self.fitter = Fitter(database, 0, None)
+        self.arriving: dict[int, Subject] = {}
+        """By key, a batch that a first space is built from, until it is stored."""
         self._revision = self._deleted = 0
         self._profiles: dict[int, Profile] = {}
         self._models: dict[int, Model | None] = {}
         self._stale: set[int] = set()
         self._unsaved: set[int] = set()
         self._unstacked: dict[int, Model | None] = {}
+        self._failures: dict[int, _Failure] = {}
         self._scorer = Scorer()
         self._directory: Directory | None = None
 
     def __len__(self) -> int:
         return len(self._profiles)
 
+    def has_failed(self, number: int) -> bool:
+        """Whether a profile's latest fit failed."""
+        return number in self._failures
+
     def lineup(self, numbers: Collection[int] | None = None) -> Lineup:
         """A view in which some profiles, by default all, reflect everything committed so far."""
         with self._lock:
-            self._follow()
+            state = self._follow()
             self._refresh(list(self._stale if numbers is None else self._stale.intersection(numbers)))
             self._stack()
             self._directory = self._directory or Directory(self._profiles.values())
             asked = {number: self._models.get(number) for number in numbers or ()}
-            return Lineup(self.fitter, self._scorer, self._directory, asked)
+            return Lineup(self.fitter, self._scorer, self._directory, asked, state)
 
     def tend(self) -> bool:
         """Do a little of the work that requests would otherwise wait for. True if more is left."""
@@ -86,7 +105,7 @@ class Roster:
             models.save(connection, packed)
         return True
 
-    def _follow(self) -> None:
+    def _follow(self) -> Installation:
         with self._database.read() as connection:
             state = installation.read(connection)
             if state.revision != self._revision:
@@ -96,8 +115,12 @@ class Roster:
                 for number in self._profiles.keys() - profiles.numbers(connection):
                     self._strike(number)
         self._revision, self._deleted = state.revision, state.profiles_deleted
-        if state.space != self.fitter.number:
-            self._enter_space(state.space)
+        embedder = encoders.if_ready(state.space_encoder)
+        if (state.space, embedder) != (self.fitter.number, self.fitter.embedder):
+            self._enter_space(state.space, embedder)
+        now = time.monotonic()
+        self._stale.update(number for number, failure in self._failures.items() if failure.retry_at <= now)
+        return state
 
     def _enrol(self, profile: Profile) -> None:
         known = self._profiles.get(profile.number)
@@ -111,13 +134,13 @@ class Roster:
     def _strike(self, number: int) -> None:
         del self._profiles[number]
         self._models.pop(number, None)
+        self._failures.pop(number, None)
         self._stale.discard(number)
         self._unsaved.discard(number)
         self._unstacked[number], self._directory = None, None
 
-    def _enter_space(self, number: int) -> None:
-        space = load_space(self._database, number)
-        self.fitter, self._scorer = Fitter(self._database, number, space), Scorer()
+    def _enter_space(self, number: int, embedder: Embedder | None) -> None:
+        self.fitter, self._scorer = Fitter(self._database, number, embedder, self.arriving), Scorer()
         self._models, self._unstacked, self._unsaved, self._stale = {}, {}, set(), set(self._profiles)
 
     def _refresh(self, numbers: list[int]) -> None:
@@ -126,7 +149,8 @@ class Roster:
                 stored = models.of_profiles(connection, self.fitter.number, numbers[first : first + LOT])
             for number in numbers[first : first + LOT]:
                 profile = self._profiles[number]
-                model = self.fitter.restore(profile, stored.get(number)) or self._fit(profile)
+                failure = self._failures.pop(number, None)
+                model = self.fitter.restore(profile, stored.get(number)) or self._fit(profile, failure)
                 self._models[number] = self._unstacked[number] = model
                 self._stale.remove(number)
 
@@ -134,14 +158,17 @@ class Roster:
         if self._unstacked:
             self._scorer, self._unstacked = self._scorer.changed(self._unstacked), {}
 
-    def _fit(self, profile: Profile) -> Model | None:
+    def _fit(self, profile: Profile, failure: _Failure | None) -> Model | None:
         try:
             model = self.fitter.fit(profile)
         except Problem:
             raise
         except Exception:
             # One profile must not stop the stream for everyone.
-            log.exception("Profile %s could not be fitted, so its last model serves on", profile.number)
+            log.exception("Profile %s could not be fitted, and is tried again", profile.number)
+            attempts = failure.attempts + 1 if failure else 1
+            pause = min(2 ** min(attempts - 1, 10) - 1, MAX_RETRY_SECONDS)
+            self._failures[profile.number] = _Failure(attempts, time.monotonic() + pause)
             return self._models.get(profile.number)
         self._unsaved.add(profile.number)
         return model

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 
 from app.engine import profiles as profile_service
-from app.engine.encoding import content_of
+from app.engine.encoding import Readable
 from app.engine.engine import Engine
 from app.problems import TooLarge
 from app.schemas.documents import DocumentIn
 from app.storage import profiles
-from core.models.base import Model
+from core.model import Model
 from core.rows import Vocabulary
 from core.rules import Subject
-from core.text.terms import read_terms
 
 MOST_SCORES = 1_000_000
 
@@ -41,13 +40,9 @@ def score(
             f"Documents times profiles may be at most {MOST_SCORES:,}. {remedy}", field="documents"
         )
     numbers = np.array([profile.number for profile in chosen], np.uint32)
-    lineup, contents = engine.roster.lineup(numbers.tolist()), [content_of(document) for document in posted]
-    scores, accepted = lineup.scorer.judge(
-        lineup.fitter.space.encode(read_terms(contents)), Vocabulary(numbers)
-    )
-    subjects = [
-        Subject(*content, document.source) for content, document in zip(contents, posted, strict=True)
-    ]
+    lineup, readable = engine.roster.lineup(numbers.tolist()), list(map(Readable.of_posted, posted))
+    scores, accepted = lineup.scorer.judge(lineup.fitter.vectorizer.posted(readable), Vocabulary(numbers))
+    subjects = [Subject(document.title, document.text, document.source) for document in readable]
     rows, columns = np.indices(scores.shape).reshape(2, -1)
     broken = lineup.directory.ruled_out(subjects, rows, numbers[columns]).reshape(scores.shape)
     scores[broken], accepted[broken] = 0, False

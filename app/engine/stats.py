@@ -7,9 +7,10 @@ from itertools import islice
 import numpy as np
 from sqlalchemy import Connection
 
-from app.engine import conditions
+from app.engine import conditions, encoder_use
 from app.engine.engine import Engine
-from app.engine.fitting import NOTHING_TO_GO_ON, shortfall, written
+from app.engine.fitting import NOTHING_TO_GO_ON, shortfall
+from app.engine.writing import description_note, written
 from app.schemas.common import moment
 from app.schemas.insight import DayCount, ModelOut, PrecisionPoint, ProfileStats, Share, WeightedTerm
 from app.schemas.profiles import LabelCounts, ProfileSettings
@@ -17,8 +18,9 @@ from app.storage import documents, labels, models
 from app.storage.ledger import Ledger
 from app.storage.profiles import Profile
 from core import track_record
-from core.models.base import Model
+from core.model import Model
 from core.models.catalog import METHODS
+from core.rate import DAY
 from core.reasons import term_pulls
 from core.space import Space
 from core.text.terms import read_terms
@@ -27,6 +29,10 @@ MOST_TERMS = 15
 TERMS_FROM = 50
 """Top terms are looked for in this many of the latest relevant documents."""
 VOLUME_OVER = 1000
+FIT_FAILED = (
+    "An internal error stopped the profile from being fitted, and it is being tried again. Until then its "
+    "last model serves, if it has one. The service's log has more."
+)
 
 
 def _top_terms(
@@ -34,9 +40,12 @@ def _top_terms(
 ) -> list[WeightedTerm]:
     stored = documents.by_number(connection, labels.latest_relevant(connection, profile.number, TERMS_FROM))
     terms = read_terms(
-        [*(("", text) for text, _ in written(settings)), *((d.title, d.text) for d in stored.values())]
+        [
+            *(("", each.text) for each in written(settings.description, settings.examples) if each.relevant),
+            *((d.title, d.text) for d in stored.values()),
+        ]
     )
-    (ids, pulls), names = term_pulls(space, model, space.encode(terms)), terms.names()
+    (ids, pulls), names = term_pulls(space, model, terms.counts), terms.names()
     strongest = np.argsort(-pulls)[:MOST_TERMS]
     return [
         WeightedTerm(term=names[int(ids[at])], weight=float(pulls[at])) for at in strongest if pulls[at] > 0
@@ -46,9 +55,9 @@ def _top_terms(
 def _volume(connection: Connection, ledger: Ledger, profile: Profile) -> list[DayCount]:
     found = islice(ledger.of_profile(profile.number, newest_first=True), VOLUME_OVER)
     days = Counter(
-        dated // documents.DAY for dated in documents.dates_of(connection, [arrival for arrival, _ in found])
+        dated // DAY for dated in documents.dates_of(connection, [arrival for arrival, _ in found])
     )
-    return [DayCount(day=moment(day * documents.DAY).date(), delivered=days[day]) for day in sorted(days)]
+    return [DayCount(day=moment(day * DAY).date(), delivered=days[day]) for day in sorted(days)]
 
 
 def _recall(
@@ -56,9 +65,9 @@ def _recall(
 ) -> Share | str:
     """Recall, or why it cannot be told."""
     audits = labels.on_audits(connection, profile)
-    if len(audits) < track_record.LEAST_AUDITS:
+    if len(audits) < track_record.MIN_AUDITS:
         return (
-            f"Recall needs labels on {track_record.LEAST_AUDITS} held-back documents drawn at random, "
+            f"Recall needs labels on {track_record.MIN_AUDITS} held-back documents drawn at random, "
             f"and there are {len(audits)}. Label what the queue offers with order=sample."
         )
     if not votes:
@@ -74,10 +83,8 @@ def _recall(
 
 
 def _note(settings: ProfileSettings, model: Model | None, counts: labels.Counts) -> str | None:
-    if model is None:
-        return NOTHING_TO_GO_ON
-    if settings.model in ("adaptive", model.name) or model.name != "adaptive":
-        return None
+    if model is None or settings.model in ("adaptive", model.name) or model.name != "adaptive":
+        return description_note(settings.description) or (None if model else NOTHING_TO_GO_ON)
     if settings.model in METHODS:
         return shortfall(settings.model, counts) or f"adaptive stands in until {settings.model} is trained."
     return f"adaptive stands in until the stream is long enough for {settings.model}."
@@ -91,8 +98,9 @@ def _model(connection: Connection, profile: Profile, serving: str, space: int) -
 
 def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
     number, settings = profile.number, ProfileSettings.model_validate(profile.settings)
-    fitter, _, _, fitted = engine.roster.lineup([number])
-    model = fitted[number]
+    lineup = engine.roster.lineup([number])
+    fitter, model = lineup.fitter, lineup.models[number]
+    error = FIT_FAILED if engine.roster.has_failed(number) else None
     serving = model.name if model else "adaptive"
     with engine.database.read() as connection:
         ledger, counts = Ledger(connection, profile.born_after), labels.counts(connection, [number])[number]
@@ -110,7 +118,9 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
             serving_model=_model(connection, profile, serving, fitter.number),
             threshold=model.decision.threshold if model else None,
             ready=model is not None,
-            note=_note(settings, model, counts),
+            note=error or _note(settings, model, counts),
+            error=error,
+            encoder=encoder_use.describe(connection, fitter.embedder is not None),
             conditions=conditions.of_profiles(connection, ledger, [profile])[number].conditions,
             drift=track_record.has_drifted(votes),
             precision=Share(**track_record.precision(votes)._asdict(), judged=len(votes)) if votes else None,

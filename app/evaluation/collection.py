@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.encoding import Content, as_bytes, keys_of, with_html
+from app.engine.encoding import Content, Embed, Readable, as_bytes, keys_of, read_documents, with_html
 from app.evaluation.plan import Order, UnfitError
 from app.files.records import Record
 from core.arrays import Flags, Ints
+from core.vectors import Documents
 
 UNNAMED_TOPIC = "relevant"
 
@@ -31,6 +33,12 @@ class Collection:
     """By topic, the yes or no for some documents."""
     members: dict[str, set[int]]
     """By topic, the documents that carry its name. All others are irrelevant to it."""
+    embed: Embed | None = None
+
+    @cached_property
+    def documents(self) -> Documents:
+        """Without their metadata, which may hold the very topics that are to be found."""
+        return read_documents([Readable(*content) for content in self.contents], self.embed)
 
     def __len__(self) -> int:
         return len(self.contents)

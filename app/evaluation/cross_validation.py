@@ -10,8 +10,8 @@ from app.evaluation.plan import Plan
 from app.evaluation.results import Point, TopicResult, Verdicts
 from app.evaluation.stream import Stream, Trainer
 from core.arrays import Ints
-from core.context import RandomIndexing
-from core.models.base import Progress
+from core.features.random_indexing import RandomIndexing
+from core.model import Progress
 
 CURVE_AXIS = "Training labels"
 
@@ -54,13 +54,13 @@ def run(
     verdicts = {(*pair, share): Verdicts(pair[0], truths[pair[1]]) for pair in pairs for share in plan.shares}
     for fold in range(plan.folds):
         training, held_out = order[folds[order] != fold], np.flatnonzero(folds == fold)
-        stream = Stream(collection, settings)
+        stream = Stream(collection.contents, collection.documents, settings)
         stream.arrive(training)
         documents = stream.vectors.take(held_out)
         for number, ((model, topic, share), said) in enumerate(verdicts.items(), 1):
-            lessons = stream.lessons(_taught(truths[topic], training, share), truths[topic].relevant)
-            if lessons.relevant.any():
-                said.note(held_out, documents, Trainer(model).fit(stream, lessons))
+            taught = stream.training_set(_taught(truths[topic], training, share), truths[topic].relevant)
+            if taught.relevant.any():
+                said.note(held_out, documents, Trainer(model).fit(stream, taught))
             progress((fold + number / len(verdicts)) / plan.folds)
     results, rows = {}, measured_rows(len(collection))
     for model, topic in pairs:

@@ -4,8 +4,8 @@ from app.evaluation import cross_validation, replay
 from app.evaluation.collection import Collection, Truth
 from app.evaluation.plan import Plan, Protocol, UnfitError
 from app.evaluation.results import Evaluation, Measures, ModelResult
-from core.context import RandomIndexing
-from core.models.base import Progress
+from core.features.random_indexing import RandomIndexing
+from core.model import Progress
 
 PROTOCOLS = {Protocol.REPLAY: replay, Protocol.FOLDS: cross_validation}
 

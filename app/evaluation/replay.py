@@ -9,8 +9,8 @@ from app.evaluation.plan import Plan
 from app.evaluation.results import Point, TopicResult, Verdicts
 from app.evaluation.stream import Stream, Trainer
 from core.arrays import Ints
-from core.context import RandomIndexing
-from core.models.base import Model, Progress
+from core.features.random_indexing import RandomIndexing
+from core.model import Model, Progress
 from core.space import Space
 
 CURVE_AXIS = "Documents filtered"
@@ -55,7 +55,7 @@ class _Reader:
     def read(self, stream: Stream, batch: Ints) -> None:
         truth = self.verdicts.truth
         if self._fitted != (state := (stream.space, len(self._labelled))):
-            self._model = self._trainer.fit(stream, stream.lessons(self._labelled, truth.relevant))
+            self._model = self._trainer.fit(stream, stream.training_set(self._labelled, truth.relevant))
             self._fitted = state
         self.verdicts.note(batch, stream.vectors.take(batch), self._model)
         self._labelled = np.append(
@@ -67,7 +67,7 @@ def run(
     collection: Collection, truths: dict[str, Truth], plan: Plan, settings: RandomIndexing, progress: Progress
 ) -> dict[tuple[str, str], TopicResult]:
     """The result of each model on each topic."""
-    rows, stream = measured_rows(len(collection)), Stream(collection, settings)
+    rows, stream = measured_rows(len(collection)), Stream(collection.contents, collection.documents, settings)
     stream.arrive(np.arange(rows[0]))
     readers = {
         (str(model), topic): _Reader(

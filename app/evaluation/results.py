@@ -8,7 +8,7 @@ import numpy as np
 from app.evaluation.collection import Truth
 from core import measures
 from core.arrays import Ints
-from core.models.base import Model
+from core.model import Model
 from core.vectors import Vectors
 
 HEADINGS = ("F1", "Precision", "Recall", "T11SU", "Avg. precision", "Served")
@@ -46,7 +46,7 @@ class Verdicts:
         margins = model.margins(documents)
         self.scores[rows], self.delivered[rows] = (
             model.decision.scores(margins),
-            margins >= model.decision.cut,
+            margins >= model.decision.margin_threshold,
         )
         self.served[rows] = model.name == self.model
 

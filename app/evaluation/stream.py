@@ -1,17 +1,21 @@
 """The service's stream and training, in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from app.evaluation.collection import Collection
+from app.engine.encoding import Content, as_bytes, keys_of
 from core.arrays import Flags, Ints
-from core.context import ContextVectors, RandomIndexing
-from core.models.base import Goal, Lessons, Model, Origin
+from core.decision import Goal
+from core.features.random_indexing import ContextVectors, RandomIndexing
+from core.hyperparameters import FITTED, Fitted
+from core.model import Model
 from core.models.catalog import LEARNERS, METHODS, has_doubled
-from core.models.trained import MOST_UNLABELLED, Trained
-from core.space import SAMPLE_SIZE, Space, is_due
+from core.models.trained import MAX_UNLABELLED, Trained
+from core.space import SAMPLE_SIZE, Sample, Space, is_due
 from core.text.terms import Terms, read_terms
+from core.training_set import Origin, TrainingSet
+from core.vectors import Documents
 
 LOT = 2000
 
@@ -19,37 +23,46 @@ LOT = 2000
 class Stream:
     """The documents of a collection that have arrived so far, and the space that they gave."""
 
-    def __init__(self, collection: Collection, settings: RandomIndexing) -> None:
-        self._collection, self._context = collection, ContextVectors(settings)
-        self._everything = read_terms(collection.contents)
-        self._published_at = 0
+    def __init__(
+        self,
+        contents: Sequence[Content],
+        documents: Documents,
+        settings: RandomIndexing,
+        fitted: Fitted = FITTED,
+        per_day: float = 0,
+    ) -> None:
+        self._contents, self._documents, self.fitted = contents, documents, fitted
+        self._context, self._published_at = ContextVectors(settings), 0
+        self._per_day = per_day
+        self.keys = keys_of(as_bytes(contents))
         self.arrived: Ints = np.empty(0, np.int64)
-        self.space = Space.empty()
-        self.vectors = self.space.encode(self._everything)
+        self.space = Space.empty(documents.embeddings.shape[1])
+        self.vectors = self.space.encode(documents)
         """All of the collection in `space`. Encoding a document early teaches the space nothing."""
 
     def _terms(self, rows: Ints) -> Terms:
-        return read_terms(self._collection.contents[row] for row in rows.tolist())
+        return read_terms(self._contents[row] for row in rows.tolist())
 
     def _lots(self) -> Iterator[Terms]:
         return (self._terms(self.arrived[first : first + LOT]) for first in range(0, len(self.arrived), LOT))
 
     def arrive(self, rows: Ints) -> None:
         """Learn from documents, and publish a space if one falls due."""
-        keys = self._collection.keys
-        self._context.update(self._terms(rows), keys[rows])
+        self._context.update(self._terms(rows), self.keys[rows])
         self.arrived = np.concatenate([self.arrived, rows])
         if is_due(self._published_at, len(self.arrived)):
-            context = ContextVectors.from_arrays(dict(self._context.named_arrays())).finished(self._lots)
-            sample = self.arrived[np.argsort(keys[self.arrived])[:SAMPLE_SIZE]]
-            self.space = Space.build(
-                context, self._everything.counts.take(sample), keys[sample], per_day=0, clock=0
-            )
-            self.vectors, self._published_at = self.space.encode(self._everything), len(self.arrived)
+            self.publish()
 
-    def lessons(self, rows: Ints, relevant: Flags) -> Lessons:
+    def publish(self) -> None:
+        context = ContextVectors.from_arrays(dict(self._context.named_arrays())).finished(self._lots)
+        rows = self.arrived[np.argsort(self.keys[self.arrived])[:SAMPLE_SIZE]]
+        sample = Sample(self._documents.take(rows), self.keys[rows], rows, self._terms(rows).in_lower_case())
+        self.space = Space.build(context, sample, per_day=self._per_day, clock=0, fitted=self.fitted)
+        self.vectors, self._published_at = self.space.encode(self._documents), len(self.arrived)
+
+    def training_set(self, rows: Ints, relevant: Flags) -> TrainingSet:
         weights, origins = np.ones(len(rows)), np.full(len(rows), Origin.LABEL)
-        return Lessons(self.vectors.take(rows), relevant[rows], weights, origins, self._collection.keys[rows])
+        return TrainingSet(self.vectors.take(rows), relevant[rows], weights, origins, self.keys[rows])
 
 
 class Trainer:
@@ -61,11 +74,14 @@ class Trainer:
         self._trained: Trained | None = None
         self._trained_on = 0
 
-    def fit(self, stream: Stream, lessons: Lessons) -> Model:
+    def can_serve(self, training: TrainingSet) -> bool:
+        return self._model not in METHODS or METHODS[self._model].can_train(training)
+
+    def fit(self, stream: Stream, training: TrainingSet) -> Model:
         method = METHODS.get(self._model)
-        if method and method.can_train(lessons) and has_doubled(len(lessons), self._trained_on):
-            unlabelled = stream.vectors.counts.take(stream.arrived[-MOST_UNLABELLED:])
-            self._trained = method.train(lessons, unlabelled, method.params(), lambda share: None)
-            self._trained_on = len(lessons)
+        if method and self.can_serve(training) and has_doubled(len(training), self._trained_on):
+            unlabelled = stream.vectors.counts.take(stream.arrived[-MAX_UNLABELLED:])
+            self._trained = method.train(training, unlabelled, method.params(), lambda share: None)
+            self._trained_on = len(training)
         learner = self._trained.fit if self._trained else LEARNERS.get(self._model, LEARNERS["adaptive"])
-        return learner(stream.space, lessons, Goal())
+        return learner(stream.space, training, Goal())

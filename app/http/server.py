@@ -43,7 +43,7 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
     with ExitStack() as parts:
         parts.callback(database.close)
         engine = Engine(settings, database)
-        patiently(engine.choose_indexing)
+        patiently(engine.record_settings)
         if with_worker:
             supervisor = Supervisor()
             supervisor.start()

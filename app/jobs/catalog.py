@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from app.jobs import upkeep
+from app.jobs import encoder, upkeep
 from app.jobs.implied import freeze
 from app.jobs.reindex import reindex
 from app.jobs.run import Run
@@ -16,6 +16,7 @@ from app.storage.database import Database
 
 JOBS: dict[str, Callable[[Run], None]] = {
     "reindex": reindex,
+    "encoder": encoder.prepare,
     "rbf": train,
     "pheromone": train,
     "implied": freeze,
@@ -32,6 +33,8 @@ class Chore(NamedTuple):
 
 CHORES = {
     "expire": Chore("* * * * *", upkeep.expire),
+    "encoder": Chore("* * * * *", upkeep.resume_encoder),
+    "rate": Chore("30 */4 * * *", upkeep.follow_rate),
     "nightly": Chore("0 3 * * *", upkeep.nightly),
     "outbound": Chore("*/2 * * * * *", in_background(polling.poll, sending.send)),
 }

@@ -6,7 +6,7 @@ from app.engine import due
 from app.jobs.run import Run
 from app.storage import implied, labels, matches, profiles
 from app.storage.ledger import Ledger
-from core.implied import implied_count, implied_vote
+from core.implicit_feedback import implicit_count, implicit_label
 
 
 def freeze(run: Run) -> None:
@@ -16,7 +16,7 @@ def freeze(run: Run) -> None:
         after = max(profile.born_after, labels.last_set_aside(connection, profile.number))
         judged = set(labels.in_force(connection, profile.number).documents.tolist())
         delivered = Ledger(connection, after).of_profile(profile.number, newest_first=True)
-        count, relevant = implied_count(up, down, unjudged), bool(implied_vote(up, down, unjudged))
+        count, relevant = implicit_count(up, down, unjudged), bool(implicit_label(up, down, unjudged))
         latest = islice((arrival for arrival, _ in delivered if arrival not in judged), count)
         documents = set(matches.documents_of(connection, list(latest)).values())
         implied.replace(connection, profile.number, dict.fromkeys(documents, relevant))

@@ -6,30 +6,40 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.engine import due
-from app.engine.encoding import as_bytes, keys_of, stored_contents
-from app.engine.fitting import Fitter, load_space
+from app.encoder.cache import Embedder, encoders
+from app.encoder.files import EncoderError
+from app.engine import due, encoder_use
+from app.engine.encoding import (
+    Readable,
+    as_bytes,
+    contents_of,
+    keys_of,
+    read_documents,
+    stored_contents,
+    stored_documents,
+    stored_embeddings,
+)
+from app.engine.fitting import Fitter
 from app.engine.follower import Follower
-from app.engine.recent import REACH
 from app.engine.roster import LOT
+from app.jobs.encoder import catch_up
 from app.jobs.run import Run
 from app.lots import lots
 from app.problems import Problem
-from app.storage import documents, installation, models, profiles, spaces
+from app.storage import documents, embeddings, installation, models, profiles, spaces
 from app.storage.database import Database
 from app.storage.installation import Installation
 from app.storage.profiles import Profile
 from core.arrays import Ints
-from core.context import ContextVectors
-from core.models.base import Progress
+from core.features.random_indexing import ContextVectors
+from core.model import Progress
 from core.rows import Rows
-from core.space import SAMPLE_SIZE, Space
+from core.space import MAX_SAMPLED_LENGTH, SAMPLE_SIZE, Sample, Space
 from core.text.terms import Terms, read_terms
+from core.vectors import Documents
 
 log = logging.getLogger(__name__)
 
-SAMPLED_CHARACTERS = 20_000
-"""A longer document is cut here in the sample, so that a stream of books builds in bounded memory."""
 REFLECTED_DOCUMENTS = 200_000
 
 
@@ -60,26 +70,34 @@ def _context_vectors(run: Run, state: Installation, number: int) -> ContextVecto
     return context
 
 
-def _sample(database: Database, state: Installation) -> tuple[Rows, Ints]:
-    """The term counts and the keys of some stored documents."""
-    counts, keys = [], [keys_of([])]
-    for _, contents in stored_contents(database, _drawn(database, state, SAMPLE_SIZE)):
-        cut = ((title[:SAMPLED_CHARACTERS], text[:SAMPLED_CHARACTERS]) for title, text in contents)
-        counts.append(read_terms(cut).counts)
+def _sample(database: Database, state: Installation, embedder: Embedder | None) -> Sample:
+    read, lower_case, keys = [read_documents([], None)], [], [keys_of([])]
+    numbers: list[int] = []
+    for found in stored_documents(database, _drawn(database, state, SAMPLE_SIZE)):
+        contents = contents_of(found.values())
+        terms = read_terms(
+            (title[:MAX_SAMPLED_LENGTH], text[:MAX_SAMPLED_LENGTH]) for title, text in contents
+        )
+        read.append(read_documents(list(map(Readable.of_stored, found.values())), None, terms))
+        lower_case.append(terms.in_lower_case())
         keys.append(keys_of(as_bytes(contents)))
-    return Rows.join(counts), np.concatenate(keys)
+        numbers += found
+
+    def embed(kept: Ints) -> Ints:
+        return stored_embeddings(database, embedder, kept.tolist())
+
+    return Sample(
+        Documents.join(read), np.concatenate(keys), np.array(numbers, np.int64), Rows.join(lower_case), embed
+    )
 
 
-def _build(run: Run, state: Installation, number: int) -> int:
-    """Store a space, and give the size of its vocabulary."""
+def _build(run: Run, state: Installation, number: int, embedder: Embedder | None) -> None:
     database, context = run.database, _context_vectors(run, state, number)
     with run.stage("space", 0.3, 0.5):
         with database.read() as connection:
-            latest = documents.latest(connection, REACH)
-            per_day = len(latest) / documents.days_spanned(connection, latest)
-        space = Space.build(context, *_sample(database, state), per_day=per_day, clock=time.time())
+            per_day = documents.per_day(connection)
+        space = Space.build(context, _sample(database, state, embedder), per_day=per_day, clock=time.time())
         spaces.save(database, number, "space", space.to_arrays().items())
-    return len(space.vocabulary)
 
 
 def _refit(database: Database, fitter: Fitter, listed: list[Profile], progress: Progress) -> None:
@@ -98,13 +116,29 @@ def _refit(database: Database, fitter: Fitter, listed: list[Profile], progress: 
             models.save(connection, packed)
 
 
+def _embedder(run: Run, state: Installation) -> Embedder | None:
+    """The encoder, once the stored documents have embeddings. If it fails, its own job reports why."""
+    try:
+        embedder = encoders.fetched(state.encoder_model)
+    except EncoderError:
+        with run.database.write() as connection:
+            installation.change(connection, encoder_ready_at=None)
+            encoder_use.queue_job(connection)
+        return None
+    with run.stage("embedding", 0, 0) as progress:
+        caught_up = catch_up(run.database, embedder, progress, lambda now: now.encoder_ready_at is None)
+    return embedder if caught_up else None
+
+
 def reindex(run: Run) -> None:
     database = run.database
     with database.write() as connection:
         number, state = installation.advance(connection, "last_number"), installation.read(connection)
         spaces.delete_after(connection, state.space)
-    terms = _build(run, state, number)
-    fitter, revision, refitted = Fitter(database, number, load_space(database, number)), 0, set()
+    embedder = None if state.encoder_ready_at is None else _embedder(run, state)
+    _build(run, state, number, embedder)
+    fitter, revision, refitted = Fitter(database, number, embedder), 0, set()
+    terms = len(fitter.space.vocabulary)
     # The second pass takes in feedback that came during the first. The API fits what is newer still.
     for name, start, end in ("models", 0.5, 0.95), ("changed_models", 0.95, 1):
         with run.stage(name, start, end) as progress:
@@ -115,6 +149,10 @@ def reindex(run: Run) -> None:
             _refit(database, fitter, listed, progress)
     with database.write() as connection:
         run.succeed(connection, space=number, documents=state.documents, terms=terms, profiles=len(refitted))
-        spaces.publish(connection, number, state.last_arrival)
-        due.reindex(connection, installation.read(connection))
+        spaces.publish(connection, number, state.last_arrival, fitter.space.per_day, fitter.encoder)
+        if embedder and embedder.name != state.space_encoder:
+            embeddings.keep_only(connection, embedder.name)
+        due.reindex(connection, now := installation.read(connection))
+        if now.last_arrival > state.last_arrival:
+            due.new_rate(connection)
     spaces.delete_before(database, number, keep=state.space)

@@ -11,7 +11,7 @@ from app.storage import jobs, profiles
 from app.storage.database import Database
 from app.storage.jobs import Job
 from app.storage.profiles import Profile
-from core.models.base import Progress
+from core.model import Progress
 
 REPORT_SECONDS = 0.5
 

@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 import numpy as np
 
+from app.encoder.cache import encoders
 from app.engine.encoding import stored_contents
-from app.engine.fitting import Fitter, load_space, shortfall
+from app.engine.fitting import Fitter, shortfall
 from app.jobs.run import Run
 from app.problems import Invalid
 from app.schemas.jobs import training_params
@@ -13,19 +14,19 @@ from app.schemas.profiles import ProfileSettings
 from app.storage import documents, installation, models, profiles
 from app.storage.database import Database
 from core.arrays import Ints
-from core.models.base import Progress
+from core.model import Progress
 from core.models.catalog import METHODS
 from core.models.comparison import compare
-from core.models.trained import MOST_UNLABELLED
+from core.models.trained import MAX_UNLABELLED
 from core.rows import Rows
 from core.text.terms import read_terms
 
 
 def _unlabelled(database: Database, labelled: Ints, progress: Progress) -> Rows:
     with database.read() as connection:
-        numbers = np.setdiff1d(documents.latest(connection, MOST_UNLABELLED + len(labelled)), labelled)
+        numbers = np.setdiff1d(documents.latest(connection, MAX_UNLABELLED + len(labelled)), labelled)
     parts: list[Rows] = []
-    for _, contents in stored_contents(database, numbers[-MOST_UNLABELLED:]):
+    for _, contents in stored_contents(database, numbers[-MAX_UNLABELLED:]):
         progress(sum(map(len, parts)) / len(numbers))
         parts.append(read_terms(contents).counts)
     return Rows.join(parts)
@@ -35,22 +36,22 @@ def train(run: Run) -> None:
     database, job, method = run.database, run.job, METHODS[run.job.kind]
     with run.stage("reading", 0, 0.1) as progress:
         with database.read() as connection:
-            space, profile = installation.read(connection).space, run.profile(connection)
+            state, profile = installation.read(connection), run.profile(connection)
             serving = models.chosen_version(connection, profile)
-        fitter = Fitter(database, space, load_space(database, space))
+        fitter = Fitter(database, state.space, encoders.if_ready(state.space_encoder))
         settings = ProfileSettings.model_validate(profile.settings)
         params = training_params(job.kind, job.params)
-        lessons, numbers, counts = fitter.taught(profile, settings)
+        training, numbers, counts = fitter.taught(profile, settings)
         if lack := shortfall(job.kind, counts):
             raise Invalid(lack)
         unlabelled = _unlabelled(database, numbers, progress)
     with run.stage("training", 0.1, 0.95 if job.promote == "always" else 0.4) as progress:
         try:
-            trained = method.train(lessons, unlabelled, params, progress)
+            trained = method.train(training, unlabelled, params, progress)
         except ValueError as error:
             raise Invalid(str(error)) from error
         # A version that cannot be fitted must fail here, while the old model still serves.
-        trained.fit(fitter.space, lessons, settings.to_goal())
+        trained.fit(fitter.space, training, fitter.goal(settings))
     measures, promoted = trained.measures, job.promote == "always"
     if not promoted:
         with run.stage("comparing", 0.4, 0.95) as progress:
@@ -60,7 +61,9 @@ def train(run: Run) -> None:
                 # The version itself has seen the labels that are held out, so its like is trained afresh.
                 its_params = training_params(serving.kind, serving.params)
                 incumbent = METHODS[serving.kind].learner(unlabelled, its_params, lambda _: progress(0))
-            comparison = compare(fitter.space, lessons, settings.to_goal(), challenger, incumbent, progress)
+            comparison = compare(
+                fitter.space, training, fitter.goal(settings), challenger, incumbent, progress
+            )
         measures = measures | {name: float(value) for name, value in asdict(comparison).items()}
         promoted = job.promote == "if_better" and comparison.clear_win
     with database.write() as connection:

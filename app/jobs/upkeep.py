@@ -2,12 +2,12 @@
 
 import time
 
-from app.engine import due
+from app.engine import due, encoder_use
 from app.engine.fitting import load_space
 from app.settings import Settings
 from app.storage import documents, installation, jobs, profiles
 from app.storage.database import Database
-from app.storage.documents import DAY
+from core.rate import DAY
 
 KEEP_JOBS_DAYS = 30
 OLDEST_SPACE_DAYS = 7
@@ -25,10 +25,27 @@ def expire(database: Database, settings: Settings) -> None:
             documents.delete(connection, numbers)
 
 
+def resume_encoder(database: Database, settings: Settings) -> None:
+    with database.read() as connection:
+        state = installation.read(connection)
+    if encoder_use.is_wanting(state):
+        with database.write() as connection:
+            encoder_use.resume_if_calm(connection)
+
+
+def follow_rate(database: Database, settings: Settings) -> None:
+    with database.write() as connection:
+        due.new_rate(connection)
+
+
 def nightly(database: Database, settings: Settings) -> None:
     with database.read() as connection:
         state, everyone = installation.read(connection), profiles.changed_since(connection, 0)
-    is_old = state.space and time.time() - load_space(database, state.space).clock > OLDEST_SPACE_DAYS * DAY
+    is_old = (
+        state.space
+        and time.time() - load_space(database, state.space, with_encoder=False).clock
+        > OLDEST_SPACE_DAYS * DAY
+    )
     with database.write() as connection:
         jobs.delete_finished(connection, time.time() - KEEP_JOBS_DAYS * DAY)
         if is_old and state.last_arrival > state.space_arrival:

@@ -1,11 +1,11 @@
 """Stats, reasons, queues and previews: what helps someone to judge a profile."""
 
 from datetime import date, datetime
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from app.choices import Condition, ModelName
+from app.choices import Condition, EncoderMode, ModelName
 from app.schemas.common import Name, Page, Reply, Request
 from app.schemas.documents import DocumentId, DocumentIn, Entry
 from app.schemas.profiles import LabelCounts, ProfileSettings
@@ -45,6 +45,14 @@ class ModelOut(Reply):
     age_seconds: float
 
 
+class EncoderOut(Reply):
+    mode: EncoderMode
+    active: bool
+    """Whether scores use the sentence encoder now."""
+    note: str | None
+    """Why they do not."""
+
+
 class ProfileStats(Reply):
     labels: LabelCounts
     set_aside: int
@@ -59,6 +67,9 @@ class ProfileStats(Reply):
     ready: bool
     note: str | None
     """Why the profile delivers nothing, or why `serving` is not `model`."""
+    error: str | None
+    """Set while the profile cannot be fitted."""
+    encoder: EncoderOut
     conditions: list[Condition]
     drift: bool
     """Precision has fallen and stayed down. If the interest has moved, start over."""
@@ -82,6 +93,7 @@ class Stats(Reply):
     indexed_arrivals: int
     arrivals: int
     """Documents and revisions ever taken."""
+    encoder: EncoderOut
 
 
 class Queue(Page[Entry]):
@@ -102,6 +114,15 @@ class DecidingTerm(WeightedTerm):
 
     words: list[str]
     """Its spellings in the document, in lower case."""
+
+
+class DecidingField(Reply):
+    """The document's source, or one value of its metadata, such as the author or a tag."""
+
+    name: str
+    value: str
+    weight: float
+    """How far the log-odds of relevance fall without it."""
 
 
 class NearExample(Reply):
@@ -125,6 +146,12 @@ class Verdict(Reply):
     """The rule that holds the document back."""
     terms_for: list[DecidingTerm]
     terms_against: list[DecidingTerm]
+    meaning: float
+    """How far the log-odds of relevance fall without what the sentence encoder reads in the document."""
+    fields: list[DecidingField]
+    """Those that move the score, strongest first."""
+    decided_by: Literal["rule", "terms", "meaning", "field"] | None
+    """What pushes hardest towards the verdict. Null if nothing does."""
 
 
 class Reasons(Verdict):

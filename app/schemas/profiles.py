@@ -9,7 +9,7 @@ from app.choices import Condition, Method, ModelName, Promote
 from app.schemas.common import Moment, Name, Reply, Request
 from app.schemas.documents import Source
 from app.schemas.jobs import training_params
-from core.models.base import Goal
+from core.decision import Goal
 from core.rules import Rules
 from core.text.terms import plain_words
 
@@ -73,7 +73,7 @@ class Schedule(Request):
 
 class ProfileSettings(Request):
     description: Prose | None = None
-    """What the profile is about, in the words that its documents would use."""
+    """What the profile is about: a sentence or a name."""
     examples: list[Prose] = Field([], max_length=100)
     """Relevant texts. They stay private to the profile."""
     model: ModelName = "adaptive"
@@ -104,6 +104,8 @@ class ProfileOut(Reply, ProfileSettings):
     user: str
     serving: ModelName
     """The model that answers. `adaptive` stands in until `model` has been trained."""
+    note: str | None
+    """Why the description is of no use, if it is not."""
     created_at: datetime
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from app.storage import installation, labels, matches, profiles, tables
+from app.storage import embeddings, installation, labels, matches, profiles, tables
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
 from app.storage.tables import arrivals, documents
 from core.arrays import Ints
+from core.rate import daily_rate
 
-DAY = 86_400
+_RATE_REACH, _RATE_SAMPLE = 10_000_000, 4000
 
 
 class Document(NamedTuple):
@@ -43,6 +44,13 @@ _LENGTHS = Prepared(sa.select(documents.c.number, _LENGTH).where(_NUMBERED))
 _NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids")))
 _DATES = Prepared(sa.select(documents.c.dated).where(OF_ARRIVALS))
 _REPLACE = Prepared(sa.update(documents).where(documents.c.number == sa.bindparam("old")))
+_TIMES = Prepared(sa.select(documents.c.number, documents.c.arrived_at, documents.c.dated).where(_NUMBERED))
+_FIRST_FROM = sa.select(sa.func.min(documents.c.number)).where(documents.c.number >= sa.bindparam("number"))
+_ARRIVED_AT = Prepared(
+    sa.select(documents.c.arrived_at).where(
+        documents.c.number == _FIRST_FROM.correlate(None).scalar_subquery()
+    )
+)
 _IDS = Prepared(sa.select(documents.c.number, documents.c.id).where(_NUMBERED))
 
 
@@ -59,6 +67,7 @@ def revise(connection: Connection, revisions: Mapping[int, Document]) -> None:
     """Replace the documents that have some numbers. Their labels and earlier matches follow them."""
     if revisions:
         _unsettle_profiles(connection, revisions)
+        embeddings.delete(connection, revisions)
         _REPLACE.each(connection, [{"old": old, **new._asdict()} for old, new in revisions.items()])
         matches.follow_revisions(connection, {old: new.number for old, new in revisions.items()})
 
@@ -128,11 +137,17 @@ def expired(connection: Connection, before: float, limit: int) -> list[int]:
     return [number for number, arrived_at in connection.execute(oldest.limit(limit)) if arrived_at < before]
 
 
-def days_spanned(connection: Connection, numbers: Ints) -> float:
-    """How many days some documents cover, at least one.
+def arrived_at(connection: Connection, number: int) -> float:
+    """When the first stored document from a number on arrived, or 0 if there is none."""
+    return next((time for (time,) in _ARRIVED_AT(connection, number=number)), 0.0)
 
-    It goes by the middle four fifths, so that a few stray dates change nothing.
-    """
-    dates = dates_of(connection, numbers[:: len(numbers) // 2000 + 1].tolist())
-    early, late = np.quantile(dates or [0], [0.1, 0.9]).tolist()
-    return max(1.0, float(late - early) / 0.8 / DAY)
+
+def per_day(connection: Connection) -> float:
+    """The stream's rate, from a sample of the arrivals that thins out into the past."""
+    last = installation.read(connection).last_arrival
+    ages = np.unique(np.geomspace(1, max(min(last, _RATE_REACH), 1), _RATE_SAMPLE).round().astype(int))
+    counts = dict(zip((last + 1 - ages).tolist(), np.diff(ages, prepend=0).tolist(), strict=True))
+    found = [
+        (arrived, dated, counts[number]) for number, arrived, dated in _TIMES(connection, numbers=counts)
+    ]
+    return daily_rate(*np.array(found).reshape(-1, 3).T)

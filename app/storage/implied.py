@@ -1,4 +1,4 @@
-"""The unjudged deliveries that a job last froze for a profile; see `core.implied`."""
+"""The unjudged deliveries that a job last froze for a profile; see `core.implicit_feedback`."""
 
 from collections.abc import Mapping
 

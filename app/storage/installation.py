@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.choices import EncoderMode
 from app.storage.prepared import Prepared
 from app.storage.tables import installation
 
@@ -21,10 +22,18 @@ class Installation(NamedTuple):
     profiles_deleted: int
     space: int
     space_arrival: int
-    """The last arrival that the space and its checkpoint take in."""
+    """The last arrival that the space and its checkpoint take in; 0 if it has no checkpoint."""
     checks: int
     indexing: dict[str, Any] | None
     """The Random Indexing settings that the next space is to have."""
+    per_day: float
+    """The stream's rate, as the space has it."""
+    encoder_mode: EncoderMode
+    encoder_model: str
+    encoder_ready_at: int | None
+    """The arrival at which a job had caught up with the embeddings. Only then may a space use the encoder."""
+    space_encoder: str | None
+    """The model whose embeddings the published space uses."""
 
 
 _SELECT = Prepared(sa.select(installation))

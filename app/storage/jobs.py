@@ -74,6 +74,16 @@ def active(connection: Connection, profile: int | None) -> list[Job]:
     return [Job(*row) for row in rows]
 
 
+def of_installation(connection: Connection, kind: str) -> list[Job]:
+    """The active jobs of one of the installation's own kinds."""
+    return [job for job in active(connection, None) if job.kind == kind]
+
+
+def latest(connection: Connection, kind: str) -> Job | None:
+    last = sa.select(sa.func.max(jobs.c.number)).where(jobs.c.profile.is_(None), jobs.c.kind == kind)
+    return next(iter(_where(connection, jobs.c.number == last.scalar_subquery())), None)
+
+
 def page(
     connection: Connection,
     *,

@@ -27,7 +27,7 @@ class Profile(NamedTuple):
     trained_labels: int | None
     """How many labels it had when training was last asked for."""
     implied_at: int
-    """How many deliveries were unjudged when a job last froze some as lessons; 0 if there are none."""
+    """How many deliveries were unjudged when a job last froze implicit labels; 0 if there are none."""
     settings: dict[str, Any]
 
 
@@ -88,6 +88,11 @@ def page(connection: Connection, user: str | None, after: int, limit: int) -> li
     """One user's profiles, or everyone's, in the order that they were made."""
     query = sa.select(profiles).where(_owned(user), profiles.c.number > after).order_by(profiles.c.number)
     return [Profile(*row) for row in connection.execute(query.limit(limit))]
+
+
+def any_has_daily_goal(connection: Connection) -> bool:
+    has_goal = profiles.c.settings["goal"]["per_day"].as_float().is_not(None)
+    return bool(connection.scalar(sa.select(sa.exists().where(has_goal))))
 
 
 def numbers(connection: Connection, user: str | None = None) -> list[int]:

@@ -21,11 +21,25 @@ Part = Literal["space", "checkpoint", "finished"]
 """`finished` holds the context vectors only where they differ from the running sums of the checkpoint."""
 
 
-def save(database: Database, space: int, part: Part, arrays: Iterable[tuple[str, NDArray[Any]]]) -> None:
-    for name, array in arrays:
-        row = {"space": space, "part": part, "name": name, "array": pack({name: array})}
+NamedArrays = Iterable[tuple[str, NDArray[Any]]]
+
+
+def _rows(space: int, part: Part, arrays: NamedArrays) -> Iterator[dict[str, Any]]:
+    return (
+        {"space": space, "part": part, "name": name, "array": pack({name: array})} for name, array in arrays
+    )
+
+
+def save(database: Database, space: int, part: Part, arrays: NamedArrays) -> None:
+    for row in _rows(space, part, arrays):
         with database.write() as connection:
             connection.execute(sa.insert(space_arrays), row)
+
+
+def insert(connection: Connection, space: int, part: Part, arrays: NamedArrays) -> None:
+    """Save a small space within a transaction."""
+    for row in _rows(space, part, arrays):
+        connection.execute(sa.insert(space_arrays), row)
 
 
 class Stored(Mapping[str, NDArray[Any]]):
@@ -53,8 +67,16 @@ class Stored(Mapping[str, NDArray[Any]]):
         return len(self._names)
 
 
-def publish(connection: Connection, space: int, last_arrival: int) -> None:
-    installation.change(connection, space=space, space_arrival=last_arrival)
+def publish(
+    connection: Connection, space: int, last_arrival: int, per_day: float, encoder: str | None
+) -> None:
+    """Have a space serve, unless a later one does. The encoder may have been turned off meanwhile."""
+    state = installation.read(connection)
+    if space > state.space:
+        in_use = None if state.encoder_ready_at is None else encoder
+        installation.change(
+            connection, space=space, space_arrival=last_arrival, per_day=per_day, space_encoder=in_use
+        )
 
 
 def delete_after(connection: Connection, space: int) -> None:

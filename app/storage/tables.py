@@ -57,6 +57,11 @@ installation = Table(
     Column("space_arrival", Number, nullable=False),
     Column("checks", Number, nullable=False),
     Column("indexing", JSON),
+    Column("per_day", Double, nullable=False, server_default="0"),
+    Column("encoder_mode", Text, nullable=False, server_default="off"),
+    Column("encoder_model", Text, nullable=False, server_default=""),
+    Column("encoder_ready_at", Number),
+    Column("space_encoder", Text),
 )
 
 keys = Table(
@@ -88,6 +93,15 @@ documents = Table(
     Column("text", Text, nullable=False),
     _where_set("documents", "source", "dated"),
     _where_set("documents", "duplicate_of"),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("document", Number, ForeignKey("documents.number", ondelete="CASCADE"), primary_key=True),
+    # A hash of the model's name.
+    Column("encoder", Integer, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
 )
 
 # What was decided as each document, or revision, arrived. See `app.storage.matches` for the packing.
@@ -144,7 +158,7 @@ labels = Table(
 # Held-back documents that were offered at random, on whose labels recall rests.
 audits = Table("audits", metadata, of_profile(primary_key=True), _of_document(), sqlite_with_rowid=False)
 
-# Unjudged deliveries that a job has frozen as lessons; see `core.implied`.
+# Unjudged deliveries that a job has frozen as implicit labels; see `core.implicit_feedback`.
 implied = Table(
     "implied",
     metadata,

@@ -9,7 +9,7 @@ from nats.js import JetStreamContext
 from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy, StreamConfig
 from nats.js.errors import NotFoundError
 
-from app.storage.documents import DAY
+from core.rate import DAY
 
 GROUP = "consumers"
 ACK_WAIT_SECONDS = 10

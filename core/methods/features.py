@@ -22,11 +22,11 @@ class TermFeatures:
         return len(self.vocabulary)
 
     @classmethod
-    def of(cls, counts: Rows, *, least_frequency: int = 1, most: int | None = None) -> Self:
-        """The `most` commonest terms among those in at least `least_frequency` documents."""
+    def of(cls, counts: Rows, *, min_frequency: int = 1, most: int | None = None) -> Self:
+        """The `most` commonest terms among those in at least `min_frequency` documents."""
         terms, frequencies = np.unique(counts.terms, return_counts=True)
         kept = highest(frequencies, most)
-        kept = kept[frequencies[kept] >= least_frequency]
+        kept = kept[frequencies[kept] >= min_frequency]
         # With N + 1, a term that is in all of a few documents still counts.
         return cls(Vocabulary(terms[kept]), np.log((len(counts) + 1) / frequencies[kept]).astype(np.float32))
 
@@ -38,7 +38,9 @@ class TermFeatures:
 
     def weigh(self, counts: Rows) -> Rows:
         """Unit log-TF-IDF vectors, in which unknown terms weigh nothing."""
-        return counts.valued((1 + np.log(counts.values)) * self.idf_of(counts.terms)).unit()
+        return counts.valued(
+            np.minimum(counts.values, 1 + np.log(np.maximum(counts.values, 1))) * self.idf_of(counts.terms)
+        ).unit()
 
     def matrix(self, counts: Rows) -> sparse.csr_array:
         return self.weigh(counts).matrix(self.vocabulary)

@@ -22,7 +22,7 @@ SERVING_WIDTH = 0.5
 RIDGE = 0.1
 """Times the mean variance of the activations, whose scale depends on the number of centres."""
 SETTLED = 1e-4
-MOST_ITERATIONS = 30
+MAX_ITERATIONS = 30
 DISTANCE_SAMPLE = 500
 """The median distance is taken among this many documents, so that no step looks at all pairs."""
 
@@ -71,7 +71,7 @@ class Centres:
         documents: sparse.csr_array,
         *,
         tolerance: float = SETTLED,
-        iterations: int = MOST_ITERATIONS,
+        iterations: int = MAX_ITERATIONS,
         progress: Callable[[float], None] = lambda share: None,
     ) -> "Centres":
         """EM at fixed width, until the centres' mean squared step is under `tolerance`."""
@@ -112,7 +112,7 @@ def place_centres(
     documents: sparse.csr_array,
     seeds: sparse.csr_array,
     *,
-    iterations: int = MOST_ITERATIONS,
+    iterations: int = MAX_ITERATIONS,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Centres:
     """Start a centre at each seed, let them settle among the documents, and widen them to serve."""

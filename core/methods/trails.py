@@ -10,13 +10,13 @@ from scipy import sparse
 from core.arrays import Arrays, Floats
 from core.methods.pheromone import deposits
 
-MOST_ANTS = 500
+MAX_ANTS = 500
 """How many ants of one group deposit one by one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Trail:
-    """The summed deposits of weighted ants; exact for up to `MOST_ANTS`.
+    """The summed deposits of weighted ants; exact for up to `MAX_ANTS`.
 
     Most of a deposit is proportional to the cosine, and that part of any number of ants adds up to one
     vector. Only the rest is estimated from a sample, so every ant counts, sampled or not.
@@ -32,13 +32,13 @@ class Trail:
     def lay(cls, ants: sparse.csr_array, weights: Floats, spread: float) -> tuple[Self, Floats]:
         """The trail of ants in random order, and how much of it each one leaves at its own place."""
         sampled = np.zeros(len(weights))
-        sampled[:MOST_ANTS] = weights[:MOST_ANTS]
-        if len(weights) > MOST_ANTS:
+        sampled[:MAX_ANTS] = weights[:MAX_ANTS]
+        if len(weights) > MAX_ANTS:
             sampled *= weights.sum() / max(sampled.sum(), 1e-12)
         left_out = (weights - sampled) * np.exp(-1 / spread**2)
         remainder = (ants.T @ left_out).astype(np.float32)
         own = (sampled + left_out) * (ants.sum(axis=1) > 0)
-        return cls(ants[:MOST_ANTS].tocsc(), sampled[:MOST_ANTS], remainder, spread), own
+        return cls(ants[:MAX_ANTS].tocsc(), sampled[:MAX_ANTS], remainder, spread), own
 
     @classmethod
     def mix(cls, parts: Sequence[tuple[float, "Trail"]]) -> Self:

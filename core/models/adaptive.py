@@ -1,104 +1,120 @@
-"""The default model: a relevant vector minus an irrelevant one, fitted to lessons against the stream."""
+"""The default model: a relevant vector minus an irrelevant one, blended and calibrated by fitted networks."""
+
+import threading
+from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import LRUCache
 
 from core.arrays import Floats, Ints
-from core.calibration import Span
-from core.models.base import Goal, Lessons, Origin
-from core.models.costs import reconsider
-from core.models.emphasis import for_topic
-from core.models.hinge import Features, Teacher, Weights, add_documents, margins
-from core.models.linear import Linear
-from core.rows import Vocabulary
+from core.calibration import Calibrator, shipped
+from core.decision import Decision, Goal
+from core.evidence import Evidence
+from core.hyperparameters import FITTED, RankingSettings
+from core.linear import Linear
+from core.models import guards
+from core.models.components import Components
+from core.models.facts import facts
+from core.models.feature_scales import shortness
+from core.models.ranking import fit_ranking
 from core.space import Space
-from core.thresholds import decide
+from core.thresholds import aimed
+from core.training_set import Origin, TrainingSet
 
-BACKGROUND = 300
-"""How many documents of the space's sample count as irrelevant. More rank no better."""
-BACKGROUND_COST = 0.1
-IRRELEVANT_COST = 0.5
-"""Both against 1 for a relevant lesson."""
-FIRST_SWEEPS, LAST_SWEEPS = 4, 3
-"""Between the two, the costs are set anew by how the first model sees the lessons and the background."""
-FIRST_TERMS, TERMS_A_LESSON, MOST_TERMS = 1000, 10, 4000
-"""How many term weights a model keeps. The faint ones find the last few relevant documents."""
+MIN_FEATURES, FEATURES_PER_EXAMPLE, MAX_FEATURES = 1000, 10, 4000
+"""How many sparse weights a model keeps. They bound its memory and the scorer's time."""
+CACHED_MODELS = 64
+_cached: WeakKeyDictionary[Space, LRUCache[object, tuple[Linear, int]]] = WeakKeyDictionary()
+_caching = threading.Lock()
 
 
-def fit(space: Space, lessons: Lessons, goal: Goal) -> Linear:
-    """Fit a profile's model to lessons of which at least one is relevant."""
-    terms, documents = _numbered(space, lessons)
-    emphasis = for_topic(space, lessons, documents, len(terms))
-    order = np.lexsort([lessons.weights, lessons.origins, lessons.relevant, lessons.keys])
-    costs = lessons.weights * np.where(lessons.relevant, 1, IRRELEVANT_COST)
-    taught = Teacher(documents, order, lessons.relevant[order], costs[order], emphasis)
-    sample = space.sample
-    stream = Features(sample.counts.starts, space.sample_terms.columns, sample.weights, sample.meaning)
-    rows = space.unjudged(lessons.keys)[:BACKGROUND]
-    background = Teacher(
-        stream, rows, np.zeros(len(rows), bool), np.full(len(rows), BACKGROUND_COST), emphasis
+class Fit:
+    """A profile's components and the evidence about them, which a calibrator turns into a model."""
+
+    def __init__(
+        self, space: Space, training: TrainingSet, settings: RankingSettings = FITTED.ranking
+    ) -> None:
+        self._training, self._settings = training, settings
+        self._space, self._ranking = space, fit_ranking(space, training, settings)
+        self.components = found = Components(space, training, self._ranking, settings)
+        relevant = training.weights * training.relevant
+        self._whole = Evidence(
+            found.sample,
+            found.held_out,
+            relevant @ found.fitted / relevant.sum(),
+            training.relevant,
+            training.weights,
+            training.origins,
+            space.sample_rows(training.keys),
+            facts(space, training, self._ranking, found, settings),
+        )
+        self.evidence = self._whole.within(self._ranking.reference)
+
+    def model(self, calibrator: Calibrator, goal: Goal) -> Linear:
+        weights = calibrator.blend(self.evidence)
+        size, short = len(self._space.sample), shortness(self._space, self._training, self._settings)
+        decision = guards.exploring(calibrator.decide(self.evidence, weights), self._training, size, short)
+        model = guards.excluding(self._pruned(weights, decision), float(self.evidence.fitted @ weights))
+        decision = guards.bounded(model, self._training, size)
+        decision = self._no_fewer(decision, weights, calibrator)
+        return replace(model, decision=aimed(decision, self._whole, weights, goal, self._space.per_day))
+
+    def _no_fewer(self, decision: Decision, weights: Floats, calibrator: Calibrator) -> Decision:
+        space, training = self._space, self._training
+        written = np.isin(training.origins, (Origin.DESCRIPTION, Origin.EXAMPLE))
+        if not len(space.sample) or written.all() or not (written & training.relevant).any():
+            return decision
+        alone = _fitted_alone(space, training.take(np.flatnonzero(written)), self._settings, calibrator)
+        irrelevant = training.take(np.flatnonzero((training.origins == Origin.LABEL) & ~training.relevant))
+        return guards.no_fewer(decision, self._whole.sample @ weights, *alone, irrelevant)
+
+    def _pruned(self, weights: Floats, decision: Decision) -> Linear:
+        relevant, irrelevant, coverage_weights = self.components.blend(weights)
+        features, means = self._ranking.features, self._space.sample_features.means
+        net = (relevant - irrelevant)[: len(features)]
+        lengths = np.diff(self._ranking.labelled.starts)
+        count = max(
+            MIN_FEATURES + FEATURES_PER_EXAMPLE * len(lengths), lengths[self._training.relevant].min()
+        )
+        kept = _heaviest(features, net, min(count, MAX_FEATURES))
+        # What the dropped weights add to the usual document becomes the bias.
+        net[kept] = 0
+        columns = np.concatenate([kept, np.arange(len(features), len(relevant))])
+        vectors = features[kept], relevant[columns], irrelevant[columns], float(net[: len(means)] @ means)
+        return Linear(*vectors, self.components.coverage, coverage_weights, decision)
+
+
+def _fitted_alone(
+    space: Space, written: TrainingSet, settings: RankingSettings, calibrator: Calibrator
+) -> tuple[Linear, int]:
+    """The model of a description and examples without any label, and how much of the sample it delivers."""
+    key = (
+        settings,
+        calibrator,
+        *(each.tobytes() for each in (written.keys, written.origins, written.relevant)),
     )
-
-    weights = emphasis.zeroed()
-    _sweep(FIRST_SWEEPS, weights, taught, background)
-    if len(rows):
-        weights = reconsider(space, weights, taught, lessons.weights[order], background)
-    _sweep(LAST_SWEEPS, weights, taught, background)
-
-    held_out = np.empty(len(lessons))
-    held_out[order] = taught.held_out(weights)
-    sample_margins = margins(stream, np.arange(len(sample)), weights)
-    sample_margins[rows] = background.held_out(weights)
-
-    kept = _heaviest(terms, weights.terms, min(FIRST_TERMS + TERMS_A_LESSON * len(lessons), MOST_TERMS))
-    weights = _pruned(weights, kept, space.sample_terms.mean_weights)
-    bias = float(weights.bias[0])
-    span = Span(bias, float(margins(documents, order[taught.relevant], weights).mean()))
-    decision = decide(space, lessons, held_out, sample_margins, goal, span=span)
-
-    relevant = emphasis.zeroed()
-    add_documents(documents, order, np.maximum(taught.shares, 0), relevant, taught.emphasis)
-    towards, net = (np.concatenate([some.terms[kept], some.meaning]) for some in (relevant, weights))
-    return Linear(terms[kept], towards, towards - net, bias, decision)
+    with _caching:
+        cached = _cached.setdefault(space, LRUCache(CACHED_MODELS))
+        if found := cached.get(key):
+            return found
+    model = Fit(space, written, settings).model(calibrator, Goal())
+    found = model, int(model.accepts(space.sample).sum())
+    with _caching:
+        cached[key] = found
+    return found
 
 
-def _numbered(space: Space, lessons: Lessons) -> tuple[Ints, Features]:
-    """The terms of the sample and then the lessons' other terms, and the lessons over those columns."""
-    known, documents = space.sample_terms.vocabulary, lessons.documents
-    columns = known.columns(documents.counts.terms)
-    unknown = np.flatnonzero(columns < 0)
-    others = Vocabulary(documents.counts.terms[unknown])
-    columns[unknown] = len(known) + others.columns(documents.counts.terms[unknown])
-    values, meaning = documents.weights, documents.meaning
-    for row in np.flatnonzero(lessons.origins == Origin.DESCRIPTION):
-        # A description is short by design, not for want of anything to say.
-        description = documents.weighted.take(np.array([row])).unit()
-        values, meaning = values.copy(), meaning.copy()
-        values[documents.counts.starts[row] : documents.counts.starts[row + 1]] = description.values
-        # Where the stream does not know "knitting", the meaning of "knitting patterns" is that of "patterns".
-        meaning[row] *= description.values**2 @ (space.vocabulary.columns(description.terms) >= 0)
-    features = Features(documents.counts.starts, columns.view(np.uint32), values, meaning)
-    return np.concatenate([known.terms, others.terms]), features
+def fit(space: Space, training: TrainingSet, goal: Goal) -> Linear:
+    """Fit a profile's model to a training set with at least one relevant example."""
+    return Fit(space, training).model(shipped("adaptive"), goal)
 
 
-def _sweep(count: int, weights: Weights, *teachers: Teacher) -> None:
-    for sweep in range(count):
-        for teacher in teachers:
-            teacher.sweep(weights, backwards=sweep % 2 == 1)
-
-
-def _heaviest(terms: Ints, weights: Floats, count: int) -> Ints:
-    """The columns of the weights that matter most, in order of term."""
+def _heaviest(features: Ints, weights: Floats, count: int) -> Ints:
+    """The columns of the weights that matter most, in order of feature."""
     columns = np.flatnonzero(weights != 0)
     if len(columns) > count:
-        # The term itself breaks ties, as its column depends on the order of the lessons.
-        sizes = np.abs(weights[columns]).view(np.int32).astype(np.int64) << 32 | terms[columns]
+        # The feature itself breaks ties, as its column depends on the order of the training set.
+        sizes = np.abs(weights[columns]).view(np.int32).astype(np.int64) << 32 | features[columns]
         columns = columns[np.argpartition(-sizes, count)[:count]]
-    return columns[np.argsort(terms[columns])]
-
-
-def _pruned(weights: Weights, kept: Ints, usual_document: Floats) -> Weights:
-    """Only the kept term weights. What the others add to the usual document goes into the bias."""
-    terms = np.zeros_like(weights.terms)
-    terms[kept] = weights.terms[kept]
-    dropped = (weights.terms - terms)[: len(usual_document)] @ usual_document
-    return Weights(terms, weights.meaning, weights.bias + dropped)
+    return columns[np.argsort(features[columns])]

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.arrays import Arrays
+from core.decision import Goal
+from core.linear import Linear
+from core.model import Learner, Model, Progress
 from core.models import adaptive, centroid, pheromone, rbf
-from core.models.base import Goal, Learner, Lessons, Model, Progress
-from core.models.linear import Linear
 from core.models.trained import Trained
 from core.rows import Rows
 from core.space import Space
+from core.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -19,20 +21,20 @@ class Method:
 
     params: type[Any]
     """A frozen dataclass with a default for every field, that refuses bad values with a `ValueError`."""
-    train: Callable[[Lessons, Rows, Any, Progress], Trained]
+    train: Callable[[TrainingSet, Rows, Any, Progress], Trained]
     load: Callable[[Arrays], Trained]
-    least_relevant: int
-    least_irrelevant: int
+    min_relevant: int
+    min_irrelevant: int
 
-    def can_train(self, lessons: Lessons) -> bool:
-        relevant = int(lessons.relevant.sum())
-        return relevant >= self.least_relevant and len(lessons) - relevant >= self.least_irrelevant
+    def can_train(self, training: TrainingSet) -> bool:
+        relevant = int(training.relevant.sum())
+        return relevant >= self.min_relevant and len(training) - relevant >= self.min_irrelevant
 
     def learner(self, unlabelled: Rows, params: Any, progress: Progress) -> Learner:
         """Train and fit in one go, so that a held-out label has no part in either."""
 
-        def learn(space: Space, lessons: Lessons, goal: Goal) -> Model:
-            return self.train(lessons, unlabelled, params, progress).fit(space, lessons, goal)
+        def learn(space: Space, training: TrainingSet, goal: Goal) -> Model:
+            return self.train(training, unlabelled, params, progress).fit(space, training, goal)
 
         return learn
 

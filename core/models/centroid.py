@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.arrays import Arrays, Floats, Ints, unit
-from core.context import SLICE_ROWS, RandomIndexing
-from core.index_vectors import remove_index_vectors, sum_index_vectors
+from core.decision import Decision, Goal
+from core.features.index_vectors import remove_index_vectors, sum_index_vectors
+from core.features.random_indexing import SLICE_ROWS, RandomIndexing
 from core.methods import profiles
-from core.models.background import decide_with
-from core.models.base import Decision, Goal, Lessons, Model
+from core.model import Model
+from core.models.published import Margins
 from core.space import Space
+from core.training_set import TrainingSet
 from core.vectors import Vectors
 
 BACKGROUND_WEIGHT = 0.25
@@ -29,7 +31,7 @@ def _settings(space: Space) -> RandomIndexing:
 def _embed(space: Space, documents: Vectors) -> Floats:
     """Unit sums of unit context vectors, weighted by tf·idf."""
     counts = documents.counts
-    weights = documents.weights * counts.values / (1 + np.log(counts.values))
+    weights = documents.weights * np.maximum(counts.values, 1) / (1 + np.log(np.maximum(counts.values, 1)))
     # A term that is new, or was seen once, has no context to speak of. It stands for its own index vector.
     known = space.vocabulary.columns(counts.terms) >= 0
     settings = _settings(space)
@@ -83,20 +85,20 @@ class Centroid(Model):
         )
 
 
-def fit(space: Space, lessons: Lessons, goal: Goal) -> Centroid:
-    """Sum the relevant lessons, and the irrelevant ones with the background."""
-    lessons = lessons.ordered()
+def fit(space: Space, training: TrainingSet, goal: Goal) -> Centroid:
+    """Sum the relevant examples, and the irrelevant ones with the background."""
+    training = training.ordered()
     if space not in _embedded_samples:
         _embedded_samples[space] = _embed_as_new(space, space.sample, space.sample_keys)
-    background = _embedded_samples[space][space.unjudged(lessons.keys)]
-    documents = np.concatenate([_embed_as_new(space, lessons.documents, lessons.keys), background])
+    background = _embedded_samples[space][space.unjudged(training.keys)]
+    documents = np.concatenate([_embed_as_new(space, training.documents, training.keys), background])
     shares = np.zeros((2, len(documents)), np.float32)
-    shares[:, : len(lessons)] = lessons.weights * [lessons.relevant, ~lessons.relevant]
-    shares[1, len(lessons) :] = BACKGROUND_WEIGHT
+    shares[:, : len(training)] = training.weights * [training.relevant, ~training.relevant]
+    shares[1, len(training) :] = BACKGROUND_WEIGHT
     relevant, irrelevant = shares @ documents
     towards = profiles.held_out_cosines(documents, shares[0], relevant)
     away = profiles.held_out_cosines(documents, shares[1], irrelevant)
     balance = float(np.clip(shares[1] @ towards / max(shares[1] @ away, 1e-9), 0, 1))
     held_out = towards - balance * away
-    decision = decide_with(space, lessons, held_out, 0.0, goal)
+    decision = Margins(space, training, held_out, 0.0).decision(goal)
     return Centroid(space, relevant, irrelevant, balance, decision)

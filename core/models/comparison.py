@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Flags, Floats, Ints
+from core.decision import Goal
 from core.measures import average_precision, f1, recall
-from core.models.base import Goal, Learner, Lessons, Progress
+from core.model import Learner, Progress
 from core.models.folds import NEVER_HELD_OUT, folds_of
 from core.space import Space
+from core.training_set import TrainingSet
 
 FOLDS = 5
 FOLDS_OF_MANY, MANY = 3, 1000
 """With many labels fewer folds decide as surely, and sooner."""
-LEAST_OF_EACH = 5
+MIN_OF_EACH = 5
 """With fewer relevant or irrelevant labels, no win is clear."""
-LEAST_GAIN = 0.01
-LEAST_CONFIDENCE = 0.95
+MIN_GAIN = 0.01
+MIN_CONFIDENCE = 0.95
 RESAMPLES = 400
 FLOOD = 1.5
 """A winner may deliver this many times more of the stream than its verdicts on the labels explain."""
@@ -49,30 +51,35 @@ class _Results:
 
 
 def compare(
-    space: Space, lessons: Lessons, goal: Goal, challenger: Learner, incumbent: Learner, progress: Progress
+    space: Space,
+    training: TrainingSet,
+    goal: Goal,
+    challenger: Learner,
+    incumbent: Learner,
+    progress: Progress,
 ) -> Comparison:
     """The challenger wins clearly if it is surely ahead, ranks no worse, and does not flood the stream.
 
     Ahead means by F1. Under any goal but `balanced` the threshold is given, so it means by ranking.
     """
-    lessons = lessons.ordered()
-    count = FOLDS if len(lessons) < MANY else FOLDS_OF_MANY
-    folds = folds_of(lessons, count)
+    training = training.ordered()
+    count = FOLDS if len(training) < MANY else FOLDS_OF_MANY
+    folds = folds_of(training, count)
     judged = folds != NEVER_HELD_OUT
-    truth = lessons.relevant[judged]
-    if len(np.unique(lessons.keys[judged & lessons.relevant])) < 2:
+    truth = training.relevant[judged]
+    if len(np.unique(training.keys[judged & training.relevant])) < 2:
         return Comparison()
-    stream = space.sample.take(space.unjudged(lessons.keys))
+    stream = space.sample.take(space.unjudged(training.keys))
     new, old = (_Results(np.zeros(len(truth)), np.zeros(len(truth), bool)) for _ in range(2))
     for fold in np.unique(folds[judged]).tolist():
-        training = lessons.take(np.flatnonzero(folds != fold))
-        held_out, places = lessons.documents.take(np.flatnonzero(folds == fold)), folds[judged] == fold
+        rest = training.take(np.flatnonzero(folds != fold))
+        held_out, places = training.documents.take(np.flatnonzero(folds == fold)), folds[judged] == fold
         for learner, results in (challenger, new), (incumbent, old):
             progress(fold / count)
-            model = learner(space, training, goal)
+            model = learner(space, rest, goal)
             margins = model.margins(held_out)
             results.scores[places] = model.decision.scores(margins)
-            results.accepted[places] = margins >= model.decision.cut
+            results.accepted[places] = margins >= model.decision.margin_threshold
             results.delivered += float(model.accepts(stream).sum() / max(len(stream), 1) * places.mean())
     progress(1)
     return _judge(truth, new, old, goal)
@@ -93,10 +100,10 @@ def _judge(truth: Flags, new: _Results, old: _Results, goal: Goal) -> Comparison
     # Labels are mostly of documents that were delivered, so they cannot show a flood of others.
     explained = (old.delivered + 0.002) * (new.accepted.sum() + 1) / (old.accepted.sum() + 1)
     clear_win = (
-        min(truth.sum(), (~truth).sum()) >= LEAST_OF_EACH
-        and gain(np.arange(len(truth))) >= LEAST_GAIN
-        and confidence >= LEAST_CONFIDENCE
-        and new_ranking >= old_ranking - LEAST_GAIN
+        min(truth.sum(), (~truth).sum()) >= MIN_OF_EACH
+        and gain(np.arange(len(truth))) >= MIN_GAIN
+        and confidence >= MIN_CONFIDENCE
+        and new_ranking >= old_ranking - MIN_GAIN
         and (new.delivered <= FLOOD * explained or recall(truth, old.accepted) < SILENT)
     )
     return Comparison(

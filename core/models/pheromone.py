@@ -13,13 +13,14 @@ from scipy import sparse
 
 from core.arrays import Arrays, Flags, Floats, nested, part
 from core.bounds import check_number, check_whole
+from core.decision import Decision, Goal
 from core.methods.features import TermFeatures, highest, information_gains
 from core.methods.trails import Trail
-from core.models.background import decide_with
-from core.models.base import Decision, Goal, Lessons, Model, Progress
+from core.model import Model, Progress
+from core.models.published import Margins
 from core.models.trained import (
-    MOST_SEED,
-    MOST_UNLABELLED,
+    MAX_SEED,
+    MAX_UNLABELLED,
     Trained,
     draw_pool,
     fingerprints,
@@ -28,14 +29,15 @@ from core.models.trained import (
 )
 from core.rows import Rows
 from core.space import Space
+from core.training_set import TrainingSet
 from core.vectors import Vectors
 
-MOST_TERMS = 30_000
+MAX_TERMS = 30_000
 FULL_POOL = 2500
 """A larger pool shares the weight of this many documents, or it would drown every label."""
 RECRUITED_SHARE = 0.5
 """Of the relevant documents expected in the pool. The other half is where the mistakes are."""
-MOST_RECRUITS = 1000
+MAX_RECRUITS = 1000
 STANDING_OUT = 3.0
 """With no prevalence given, documents this many deviations above the pool's mean are taken for relevant."""
 
@@ -57,13 +59,13 @@ class Params:
 
     def __post_init__(self) -> None:
         if self.max_terms is not None:
-            check_whole("max_terms", self.max_terms, 10, MOST_TERMS)
+            check_whole("max_terms", self.max_terms, 10, MAX_TERMS)
         if self.prevalence is not None:
             check_number("prevalence", self.prevalence, 0, 1)
         check_whole("generations", self.generations, 0, 20)
         check_number("pool_weight", self.pool_weight, 0.001, 1)
         check_number("spread", self.spread, 0.5, 10)
-        check_whole("seed", self.seed, 0, MOST_SEED)
+        check_whole("seed", self.seed, 0, MAX_SEED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ class Pheromone(Model):
 
 @dataclass(frozen=True, eq=False)
 class Colonies(Trained):
-    """The unlabelled ants of both colonies. The labelled ones come from the lessons of the day."""
+    """The unlabelled ants of both colonies. The labelled ones come from the examples of the day."""
 
     features: TermFeatures
     recruits: Rows
@@ -98,27 +100,27 @@ class Colonies(Trained):
     pool: Trail
     measures: dict[str, float]
 
-    def fit(self, space: Space, lessons: Lessons, goal: Goal) -> Pheromone:
-        lessons = lessons.ordered()
-        labelled, spread = self.features.matrix(lessons.documents.counts), self.pool.spread
+    def fit(self, space: Space, training: TrainingSet, goal: Goal) -> Pheromone:
+        training = training.ordered()
+        labelled, spread = self.features.matrix(training.documents.counts), self.pool.spread
         # A recruit that has been labelled since is an ant of the colony that its label names, and no other.
-        free = np.flatnonzero(~np.isin(fingerprints(self.recruits), fingerprints(lessons.documents.counts)))
+        free = np.flatnonzero(~np.isin(fingerprints(self.recruits), fingerprints(training.documents.counts)))
         ants = self.features.matrix(self.recruits.take(free))
         recruits, _ = Trail.lay(ants, np.full(len(free), self.recruit_weight), spread)
-        background = self.features.matrix(space.sample.counts.take(space.unjudged(lessons.keys)))
+        background = self.features.matrix(space.sample.counts.take(space.unjudged(training.keys)))
         documents = sparse.vstack([labelled, background], format="csr")
         colonies, held_out = [], np.zeros(documents.shape[0])
-        for sign, side, unlabelled in (1, lessons.relevant, recruits), (-1, ~lessons.relevant, self.pool):
+        for sign, side, unlabelled in (1, training.relevant, recruits), (-1, ~training.relevant, self.pool):
             rows = np.flatnonzero(side)
-            trail, own = Trail.lay(labelled[rows], lessons.weights[rows], spread)
+            trail, own = Trail.lay(labelled[rows], training.weights[rows], spread)
             colony = Trail.mix([(1, trail), (1, unlabelled)])
             sums, masses = colony.at(documents), np.full(len(held_out), colony.mass)
             sums[rows] -= own
-            masses[rows] -= lessons.weights[rows]
+            masses[rows] -= training.weights[rows]
             held_out += sign * _mean(sums, masses)
             colonies.append((sign / colony.mass if colony.mass else 0.0, colony))
         trail = Trail.mix(colonies)
-        return Pheromone(self.features, trail, decide_with(space, lessons, held_out, 0.0, goal))
+        return Pheromone(self.features, trail, Margins(space, training, held_out, 0.0).decision(goal))
 
     def to_arrays(self) -> Arrays:
         ants = nested("recruits", self.recruits.to_arrays()) | nested("pool", self.pool.to_arrays())
@@ -136,16 +138,16 @@ class Colonies(Trained):
         )
 
 
-def train(lessons: Lessons, unlabelled: Rows, params: Params, progress: Progress) -> Colonies:
+def train(training: TrainingSet, unlabelled: Rows, params: Params, progress: Progress) -> Colonies:
     """Recruit the likeliest unlabelled documents to the relevant colony, and leave the rest in the other."""
     progress(0)
-    lessons, counts = lessons.ordered(), draw_pool(unlabelled, lessons, MOST_UNLABELLED, params.seed)
+    training, counts = training.ordered(), draw_pool(unlabelled, training, MAX_UNLABELLED, params.seed)
     progress(0.05)
-    features = _choose_features(lessons, counts, params.max_terms)
+    features = _choose_features(training, counts, params.max_terms)
     progress(0.1)
     pool = features.matrix(counts)
     weight = params.pool_weight * min(1, FULL_POOL / max(len(counts), 1))
-    recruited = _recruit(lessons, features, pool, weight, params, lambda done: progress(0.1 + 0.85 * done))
+    recruited = _recruit(training, features, pool, weight, params, lambda done: progress(0.1 + 0.85 * done))
     rest = np.flatnonzero(~recruited)
     trail, _ = Trail.lay(pool[rest], np.full(len(rest), weight), params.spread)
     progress(1)
@@ -153,17 +155,17 @@ def train(lessons: Lessons, unlabelled: Rows, params: Params, progress: Progress
     return Colonies(features, counts.take(np.flatnonzero(recruited)), weight, trail, measures)
 
 
-def _choose_features(lessons: Lessons, pool: Rows, most: int | None) -> TermFeatures:
-    counts = Rows.join([lessons.documents.counts, pool])
-    features = TermFeatures.of(counts, least_frequency=2, most=MOST_TERMS)
+def _choose_features(training: TrainingSet, pool: Rows, most: int | None) -> TermFeatures:
+    counts = Rows.join([training.documents.counts, pool])
+    features = TermFeatures.of(counts, min_frequency=2, most=MAX_TERMS)
     if most is None:
         return features
-    gains = information_gains(features.matrix(lessons.documents.counts), lessons.relevant.astype(int))
+    gains = information_gains(features.matrix(training.documents.counts), training.relevant.astype(int))
     return features.select(highest(gains, most))
 
 
 def _recruit(
-    lessons: Lessons,
+    training: TrainingSet,
     features: TermFeatures,
     pool: sparse.csr_array,
     weight: float,
@@ -182,10 +184,10 @@ def _recruit(
             parts.append(trail.at(pool[first : first + 10_000]))
         return np.concatenate(parts)
 
-    labelled = features.matrix(lessons.documents.counts)
+    labelled = features.matrix(training.documents.counts)
     relevant, irrelevant = (
-        Trail.lay(labelled[side], lessons.weights[side], params.spread)[0]
-        for side in (lessons.relevant, ~lessons.relevant)
+        Trail.lay(labelled[side], training.weights[side], params.spread)[0]
+        for side in (training.relevant, ~training.relevant)
     )
     everyone, own = Trail.lay(pool, np.full(size, weight), params.spread)
     sums = np.array(
@@ -197,7 +199,7 @@ def _recruit(
         expected = float(np.sum(margins > margins.mean() + STANDING_OUT * margins.std()))
     else:
         expected = params.prevalence * size
-    total = min(int(RECRUITED_SHARE * expected), MOST_RECRUITS)
+    total = min(int(RECRUITED_SHARE * expected), MAX_RECRUITS)
     for generation in range(params.generations):
         count = total * (generation + 1) // params.generations - int(recruited.sum())
         newcomers = highest(np.where(recruited, -np.inf, margins), count)

@@ -9,14 +9,15 @@ from scipy import sparse
 
 from core.arrays import Arrays, Floats, Ints, nested, part
 from core.bounds import check_number, check_whole
+from core.decision import Decision, Goal
 from core.measures import average_precision
 from core.methods.features import TermFeatures, highest, variances
 from core.methods.rbf import RIDGE, Centres, Output, fit_output, place_centres
-from core.models.background import decide_with
-from core.models.base import Decision, Goal, Lessons, Model, Progress
+from core.model import Model, Progress
 from core.models.folds import folds_of
+from core.models.published import Margins
 from core.models.trained import (
-    MOST_SEED,
+    MAX_SEED,
     Trained,
     draw_pool,
     fingerprints,
@@ -25,6 +26,7 @@ from core.models.trained import (
 )
 from core.rows import Rows
 from core.space import Space
+from core.training_set import TrainingSet
 from core.vectors import Vectors
 
 POOL_SIZE = 10_000
@@ -33,15 +35,15 @@ BACKGROUND_SIZE = 1000
 BACKGROUND_WEIGHT = 0.25
 """Unlabelled documents count as weak negatives, so that the network knows the stream that nobody judged."""
 SETTLING_SIZE = 1500
-"""How many lessons of each class EM sees. It bounds a job's time."""
+"""How many examples of each class EM sees. It bounds a job's time."""
 RELEVANT_SEEDS = 0.5
-"""Up to this share of the centres start at relevant lessons, however rare those are."""
+"""Up to this share of the centres start at relevant examples, however rare those are."""
 SCARCITY = 30
-"""Divided by the number of relevant lessons, this is added to the ridge: ten cannot fix 220 weights."""
-LEAST_TERMS = 10
+"""Divided by the number of relevant examples, this is added to the ridge: ten cannot fix 220 weights."""
+MIN_TERMS = 10
 """These many stay, however high the variance threshold."""
 VALIDATION_FOLDS = 4
-MOST_TRIALS = 60
+MAX_TRIALS = 60
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,11 @@ class Params:
             check_number("variance_threshold", threshold, 0, 0.25)
         check_whole("max_terms", self.max_terms, 10, 10_000)
         check_whole("runs", self.runs, 1, 10)
-        check_whole("seed", self.seed, 0, MOST_SEED)
+        check_whole("seed", self.seed, 0, MAX_SEED)
         trials = self.runs * max(len(self.search_centres), 1) * max(len(self.search_variance_thresholds), 1)
-        if trials > MOST_TRIALS:
+        if trials > MAX_TRIALS:
             raise ValueError(
-                f"the search would train {trials} networks, and {MOST_TRIALS} is the most; "
+                f"the search would train {trials} networks, and {MAX_TRIALS} is the most; "
                 "shorten its lists or lower runs"
             )
 
@@ -92,27 +94,27 @@ class HiddenLayer(Trained):
     def activations(self, counts: Rows) -> Floats:
         return self.centres.activations(self.features.matrix(counts))
 
-    def regress(self, lessons: Lessons, background: Rows) -> tuple[Output, Floats]:
-        """The output layer, and the held-out margins of the lessons and then the background."""
-        counts = Rows.join([lessons.documents.counts, background])
+    def regress(self, training: TrainingSet, background: Rows) -> tuple[Output, Floats]:
+        """The output layer, and the held-out margins of the examples and then the background."""
+        counts = Rows.join([training.documents.counts, background])
         documents, hashes = self.features.matrix(counts), fingerprints(counts)
         places = np.minimum(np.searchsorted(self.settlers, hashes), len(self.settlers) - 1)
         unseen = self.centres.activations_without(
             documents, self.shares[places] * (self.settlers[places] == hashes)
         )
-        ridge = RIDGE + SCARCITY / lessons.weights[lessons.relevant].sum(initial=1)
-        targets = np.pad(lessons.relevant, (0, len(background))).astype(np.float64)
-        weights = np.append(lessons.weights, np.full(len(background), BACKGROUND_WEIGHT))
+        ridge = RIDGE + SCARCITY / training.weights[training.relevant].sum(initial=1)
+        targets = np.pad(training.relevant, (0, len(background))).astype(np.float64)
+        weights = np.append(training.weights, np.full(len(background), BACKGROUND_WEIGHT))
         output, held_out = fit_output(
             self.centres.activations(documents), targets[:, None], weights, ridge=ridge, unseen=unseen
         )
         return output, held_out[:, 0]
 
-    def fit(self, space: Space, lessons: Lessons, goal: Goal) -> "Rbf":
-        lessons = lessons.ordered()
-        output, held_out = self.regress(lessons, space.sample.counts.take(space.unjudged(lessons.keys)))
+    def fit(self, space: Space, training: TrainingSet, goal: Goal) -> "Rbf":
+        training = training.ordered()
+        output, held_out = self.regress(training, space.sample.counts.take(space.unjudged(training.keys)))
         blank = output(self.centres.activations(sparse.csr_array((1, len(self.features)))))
-        decision = decide_with(space, lessons, held_out, blank.item(), goal)
+        decision = Margins(space, training, held_out, blank.item()).decision(goal)
         return Rbf(self, output, decision)
 
     def to_arrays(self) -> Arrays:
@@ -157,30 +159,32 @@ class Rbf(Model):
         return cls(hidden, Output(**part("output", arrays)), Decision.from_arrays(arrays))
 
 
-def train(lessons: Lessons, unlabelled: Rows, params: Params, progress: Progress) -> HiddenLayer:
+def train(training: TrainingSet, unlabelled: Rows, params: Params, progress: Progress) -> HiddenLayer:
     """Choose the terms and place the centres, after a search if `params` asks for one."""
     progress(0)
-    lessons, pool = lessons.ordered(), draw_pool(unlabelled, lessons, POOL_SIZE, params.seed)
-    features = TermFeatures.of(Rows.join([lessons.documents.counts, pool]))
+    training, pool = training.ordered(), draw_pool(unlabelled, training, POOL_SIZE, params.seed)
+    features = TermFeatures.of(Rows.join([training.documents.counts, pool]))
     background = pool.take(np.arange(min(len(pool), BACKGROUND_SIZE)))
     found: dict[str, float] = {}
     searched = 0.9 if params.search_centres or params.search_variance_thresholds else 0.0
     if searched:
-        params, found = _search(lessons, background, features, params, lambda done: progress(searched * done))
+        params, found = _search(
+            training, background, features, params, lambda done: progress(searched * done)
+        )
     hidden = _place(
-        lessons, background, features, params, lambda done: progress(searched + (1 - searched) * done)
+        training, background, features, params, lambda done: progress(searched + (1 - searched) * done)
     )
     progress(1)
     return replace(hidden, measures=hidden.measures | found)
 
 
 def _place(
-    lessons: Lessons, background: Rows, features: TermFeatures, params: Params, progress: Progress
+    training: TrainingSet, background: Rows, features: TermFeatures, params: Params, progress: Progress
 ) -> HiddenLayer:
     chance = np.random.default_rng(params.seed)
     relevant, irrelevant = (
-        lessons.documents.counts.take(chance.permutation(np.flatnonzero(side))[:SETTLING_SIZE])
-        for side in (lessons.relevant, ~lessons.relevant)
+        training.documents.counts.take(chance.permutation(np.flatnonzero(side))[:SETTLING_SIZE])
+        for side in (training.relevant, ~training.relevant)
     )
     counts = Rows.join([relevant, irrelevant, background])
     features = features.select(_varying(features.matrix(counts), params))
@@ -201,11 +205,11 @@ def _place(
 def _varying(documents: sparse.csr_array, params: Params) -> Ints:
     spread = variances(documents)
     passing = int(np.count_nonzero((spread >= params.variance_threshold) & (spread > 0)))
-    return highest(spread, min(max(passing, LEAST_TERMS), params.max_terms))
+    return highest(spread, min(max(passing, MIN_TERMS), params.max_terms))
 
 
 def _search(
-    lessons: Lessons, background: Rows, features: TermFeatures, params: Params, progress: Progress
+    training: TrainingSet, background: Rows, features: TermFeatures, params: Params, progress: Progress
 ) -> tuple[Params, dict[str, float]]:
     """The candidate that ranks held-out labels best. The paper chose on its test results; this does not."""
     grid = product(
@@ -215,18 +219,18 @@ def _search(
     candidates = [replace(params, centres=count, variance_threshold=threshold) for count, threshold in grid]
     results = np.zeros((params.runs, len(candidates)))
     for run in range(params.runs):
-        seed = (params.seed + run) % MOST_SEED
-        held_out = folds_of(lessons, VALIDATION_FOLDS, seed) == 0
-        training, validation = lessons.take(np.flatnonzero(~held_out)), lessons.take(np.flatnonzero(held_out))
-        if not (training.relevant.any() and validation.relevant.any()):
+        seed = (params.seed + run) % MAX_SEED
+        held_out = folds_of(training, VALIDATION_FOLDS, seed) == 0
+        rest, validation = training.take(np.flatnonzero(~held_out)), training.take(np.flatnonzero(held_out))
+        if not (rest.relevant.any() and validation.relevant.any()):
             raise ValueError(
                 f"a search needs at least {VALIDATION_FOLDS} relevant labels; add some, or train without one"
             )
         for number, candidate in enumerate(candidates):
             done = (run * len(candidates) + number) / results.size
             progress(done)
-            hidden = _place(training, background, features, replace(candidate, seed=seed), lambda _: None)
-            output, _ = hidden.regress(training, background)
+            hidden = _place(rest, background, features, replace(candidate, seed=seed), lambda _: None)
+            output, _ = hidden.regress(rest, background)
             margins = output(hidden.activations(validation.documents.counts))[:, 0]
             results[run, number] = average_precision(validation.relevant, margins)
     best = int(results.mean(axis=0).argmax())

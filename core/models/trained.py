@@ -6,12 +6,14 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Arrays, Ints, nested, part
-from core.models.base import Goal, Lessons, Model
+from core.decision import Goal
+from core.model import Model
 from core.rows import Rows
 from core.space import Space
+from core.training_set import TrainingSet
 
-MOST_UNLABELLED = 50_000
-MOST_SEED = 2**32 - 1
+MAX_UNLABELLED = 50_000
+MAX_SEED = 2**32 - 1
 
 
 class Trained(ABC):
@@ -21,8 +23,8 @@ class Trained(ABC):
     """What the job found, for its result."""
 
     @abstractmethod
-    def fit(self, space: Space, lessons: Lessons, goal: Goal) -> Model:
-        """A `Learner`: quickly finish the model from today's lessons."""
+    def fit(self, space: Space, training: TrainingSet, goal: Goal) -> Model:
+        """A `Learner`: quickly finish the model from today's examples."""
 
     @abstractmethod
     def to_arrays(self) -> Arrays: ...
@@ -47,8 +49,10 @@ def fingerprints(counts: Rows) -> Ints:
     return np.diff(totals[counts.starts])
 
 
-def draw_pool(unlabelled: Rows, lessons: Lessons, most: int, seed: int) -> Rows:
-    """Distinct documents that are no lesson, in a random order that does not depend on the given one."""
+def draw_pool(unlabelled: Rows, training: TrainingSet, most: int, seed: int) -> Rows:
+    """Distinct documents that are no example, in a random order that does not depend on the given one."""
     hashes, rows = np.unique(fingerprints(unlabelled), return_index=True)
-    usable = ~np.isin(hashes, fingerprints(lessons.documents.counts)) & (np.diff(unlabelled.starts)[rows] > 0)
+    usable = ~np.isin(hashes, fingerprints(training.documents.counts)) & (
+        np.diff(unlabelled.starts)[rows] > 0
+    )
     return unlabelled.take(np.random.default_rng(seed).permutation(rows[usable])[:most])

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from icu4py.breakers import WordBreaker
 
-from core.arrays import Floats, Ints, kernel
+from core.arrays import Ints, kernel
+from core.hyperparameters import HAND_SET
 from core.rows import Rows
-from core.text.words import LONGEST_FOLDED, NO_TERM, fold, term_of
-
-TITLE_WEIGHT = 1.5
-"""How many occurrences in the text one occurrence in the title is worth."""
+from core.text.sequences import to_sequences
+from core.text.words import MAX_FOLDED_LENGTH, classify, fold
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so a dictionary must.
 _UNSPACED = re.compile(
@@ -33,7 +32,8 @@ def _letter(char: str) -> int:
 
 
 _LETTERS = np.array([_letter(chr(code)) for code in range(_LAST_LETTER + 2)], np.uint32)
-# A slot holds half of a word's hash beside its term, in one number, so threads need no lock.
+# A slot holds 30 bits of a word's hash, its kind and its term in one number, so threads need no lock.
+_CHECK_SHIFT = 34
 _known_words = np.zeros(2**20, np.uint64)
 # Nobody can craft a word that takes another's slot. No result depends on the value.
 _SEED = np.uint64(secrets.randbits(63))
@@ -57,33 +57,14 @@ def _split(chars: Ints, letters: Ints, seed: np.uint64) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _recall(hashes: Ints, known_words: Ints) -> tuple[Ints, Ints]:
-    """The terms of the words seen before, and the places of the others."""
-    terms, unknown, count = np.empty(len(hashes), np.uint32), np.empty(len(hashes), np.int64), 0
+def _look_up(hashes: Ints, known_words: Ints) -> tuple[Ints, Ints]:
+    """The cache's entries for the words seen before, and the places of the others."""
+    entries, unknown, count = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int64), 0
     for at in range(len(hashes)):
         entry = known_words[hashes[at] & np.uint64(len(known_words) - 1)]
-        terms[at], unknown[count] = np.uint32(entry), at
-        count += (entry ^ hashes[at]) >> np.uint64(32) != 0
-    return terms, unknown[:count]
-
-
-@kernel
-def _by_document(
-    terms: Ints, spans: Ints, ends: Ints, title_weight: float
-) -> tuple[Ints, Ints, Floats, Ints]:
-    """Drop the words without a term. `ends` holds the end of each title and each text, in turn."""
-    starts, values = np.zeros(len(ends) // 2 + 1, np.int64), np.empty(len(terms), np.float32)
-    at = count = 0
-    for field, end in enumerate(ends):
-        value = 1.0 if field % 2 else title_weight
-        while at < len(terms) and spans[at, 0] < end:
-            term = terms[at]
-            terms[count], values[count] = term, value
-            spans[count, 0], spans[count, 1] = spans[at, 0], spans[at, 1]
-            count += term != NO_TERM
-            at += 1
-        starts[field // 2 + 1] = count
-    return starts, terms[:count], values[:count], spans[:count]
+        entries[at], unknown[count] = entry, at
+        count += (entry ^ hashes[at]) >> np.uint64(_CHECK_SHIFT) != 0
+    return entries, unknown[:count]
 
 
 def _code_points(text: str) -> Ints:
@@ -103,7 +84,7 @@ def plain_words(text: str) -> str:
     """
     spaced = _UNSPACED.sub(r" \g<0> ", text) + " "
     _, spans = _split(_code_points(spaced), _LETTERS, _SEED)
-    return fold(" ".join(["", *(spaced[start:end][:LONGEST_FOLDED] for start, end in spans.tolist()), ""]))
+    return fold(" ".join(["", *(spaced[start:end][:MAX_FOLDED_LENGTH] for start, end in spans.tolist()), ""]))
 
 
 @dataclass(frozen=True)
@@ -122,7 +103,12 @@ class Terms:
 
     def words(self, places: Ints) -> list[str]:
         """The words, in lower case, at some places of `sequence.terms`."""
-        return [self.text[start:end].lower() for start, end in self.spans[places].tolist()]
+        return [self.text[start:end].lower().replace("\n", " ") for start, end in self.spans[places].tolist()]
+
+    def in_lower_case(self) -> Rows:
+        """Each document's terms that it writes without a capital at least once."""
+        firsts = _code_points(self.text)[self.spans[:, 0]]
+        return self.sequence.where(_LETTERS.take(firsts, mode="clip") == firsts).merged()
 
     def names(self) -> dict[int, str]:
         """For each term, the first word that gave it."""
@@ -138,15 +124,17 @@ def read_terms(documents: Iterable[tuple[str, str]]) -> Terms:
     """
     fields = [_spaced(field) for document in documents for field in document]
     text = " ".join([*fields, ""])
-    hashes, spans = _split(_code_points(text), _LETTERS, _SEED)
-    terms, unknown = _recall(hashes, _known_words)
+    chars = _code_points(text)
+    hashes, spans = _split(chars, _LETTERS, _SEED)
+    entries, unknown = _look_up(hashes, _known_words)
     if len(unknown):
         new, firsts, repeats = np.unique(hashes[unknown], return_index=True, return_inverse=True)
-        words = spans[unknown[firsts]].tolist()
-        found = np.array([term_of(text[start:end]) for start, end in words], np.uint64)
-        terms[unknown] = found[repeats]
-        _known_words[new % len(_known_words)] = new >> 32 << 32 | found
+        classified = (classify(text[start:end]) for start, end in spans[unknown[firsts]].tolist())
+        found = np.array([kind << 32 | term for term, kind in classified], np.uint64)
+        entries[unknown] = found[repeats]
+        _known_words[new % len(_known_words)] = new >> _CHECK_SHIFT << _CHECK_SHIFT | found
     ends = np.array([len(field) + 1 for field in fields], np.int64).cumsum()
-    starts, terms, values, spans = _by_document(terms, spans, ends, TITLE_WEIGHT)
+    weights = HAND_SET.title_weight, HAND_SET.number_weight
+    starts, terms, values, spans = to_sequences(chars, entries, spans, ends, *weights)
     sequence = Rows(starts, terms, values)
     return Terms(sequence, sequence.merged(), text, spans)

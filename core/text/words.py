@@ -1,4 +1,4 @@
-"""What a word counts as. A word's term never depends on the text around it, so no language is detected."""
+"""From a word to its term, by one rule for all languages, so that none has to be detected."""
 
 import re
 import threading
@@ -10,15 +10,20 @@ import xxhash
 from core.text.stop_words import STOP_WORDS
 
 NO_TERM = 0
-LONGEST_WORD = 40
-LONGEST_FOLDED = 4 * LONGEST_WORD
+MAX_WORD_LENGTH = 40
+MAX_FOLDED_LENGTH = 4 * MAX_WORD_LENGTH
 """Folding takes time by the square of a run of combining marks, so a word is cut here first."""
-LONGEST_STEM = 7
-"""Cuts endings that the English stemmer does not know. Six would make "internet" and "international" one."""
-LONGEST_PLAIN_WORD = 3
+MAX_DIGITS = 4
+"""Longer numbers are amounts and serial numbers, which would fill the vocabulary."""
+SHORT_WORD_LENGTH = 3
 """In words this short an accent or a last vowel tells words apart, as in Spanish "año" and "ano"."""
 
+# The kinds of word. All but the first give a term only in some places.
+WORD, STOP_WORD, NUMBER, LETTER = range(4)
+
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# Inflections of Romance and Germanic languages. Seven letters stay, or "internet" would be "intern".
+_INFLECTED = re.compile(r"(.{7,}?)(?:[aeiou][dnrst]?|na|nd|ment|ci|ng|sk)+")
 _LANGUAGE_OF_SCRIPT = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 _stemmers = {script: Stemmer.Stemmer(name, maxCacheSize=0) for script, name in _LANGUAGE_OF_SCRIPT.items()}
 _english = Stemmer.Stemmer("english", maxCacheSize=0)
@@ -30,14 +35,22 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def term_of(word: str) -> int:
-    """The stable 32-bit id of a word's term, or `NO_TERM` for a word that says nothing of a topic."""
-    word = fold(word[:LONGEST_FOLDED]).strip("&")
-    if word in STOP_WORDS or word.isdigit() or len(word) > LONGEST_WORD or (len(word) < 2 and word.isascii()):
-        return NO_TERM
+def classify(word: str) -> tuple[int, int]:
+    """The stable 32-bit id of a word's term, or `NO_TERM`, and the word's kind."""
+    word = fold(word[:MAX_FOLDED_LENGTH]).strip("&")
+    if not 0 < len(word) <= (MAX_DIGITS if word.isdigit() else MAX_WORD_LENGTH):
+        return NO_TERM, WORD
+    if word in STOP_WORDS:
+        # With a mark, so that "WHO" and "ALS" are not the stems of "whos" and "alses".
+        return term_id(f"{word}!"), STOP_WORD
+    if word.isdigit() or (len(word) == 1 and word.isascii()):
+        return term_id(word), NUMBER if word.isdigit() else LETTER
     with _stemming:
-        stem = _stem(word)
-    return xxhash.xxh32_intdigest(stem.encode()) or 1
+        return term_id(_stem(word)), WORD
+
+
+def term_id(text: str) -> int:
+    return xxhash.xxh32_intdigest(text.encode()) or 1
 
 
 def _stem(word: str) -> str:
@@ -49,11 +62,12 @@ def _stem(word: str) -> str:
 
 def _latin_stem(word: str) -> str:
     """One rule for every language in the Latin script. Codes such as "rtx4090ti" stay whole."""
-    if len(word) > LONGEST_PLAIN_WORD and not word.isascii():
+    if len(word) > SHORT_WORD_LENGTH and not word.isascii():
         word = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
     if not word.isalpha():
         return word
     stem: str = _english.stemWord(word)
-    if len(stem) > LONGEST_PLAIN_WORD + 1 and stem[-1] in "aeio":
+    if len(stem) > SHORT_WORD_LENGTH + 1 and stem[-1] in "aeio":
         stem = stem[:-1]
-    return stem[:LONGEST_STEM]
+    inflected = _INFLECTED.fullmatch(stem)
+    return inflected[1] if inflected else stem

@@ -106,7 +106,7 @@ def test_recall_rests_on_a_random_sample_of_what_was_held_back(taught):
 
 def test_the_list_picks_out_profiles_that_need_attention(taught):
     taught.profile("silent", description="volcano eruption lava")
-    taught.profile("flooding", description="bank", goal={"per_day": 100})
+    taught.profile("flooding", description="bank", goal={"per_day": 300})
     taught.profile("healthy", examples=[news.text("film", number) for number in range(3)])
     taught.post(*news.stream(80, start=20))
     taught.label("rates", {id: at < 40 for at, id in enumerate(taught.matched("rates"))})

@@ -1,4 +1,4 @@
-"""The seven promises of docs/design.md."""
+"""The promises of docs/design.md. tests/quality holds the last."""
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
@@ -135,7 +135,8 @@ def test_the_old_space_serves_on_when_a_reindex_fails(taught, monkeypatch):
     for _ in range(3):
         taught.run_job("reindex", ends="failed")
     with taught.engine.database.read() as connection:
-        assert len(set(connection.scalars(sa.select(tables.space_arrays.c.space)))) == 2
+        stored = set(connection.scalars(sa.select(tables.space_arrays.c.space)))
+    assert sum(space > taught.get("/stats")["space"] for space in stored) == 1
     assert taught.scores("rates", *PROBES) == before
 
 

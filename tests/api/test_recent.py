@@ -32,7 +32,7 @@ def test_a_small_installation_makes_queues_ready_once_one_was_asked_for(api, war
     assert warm() == 6
 
     ready = api.get("/profiles/wheat/queue", limit=100)
-    monkeypatch.setattr(api.engine, "recent", recent.Recent(api.engine.database))
+    monkeypatch.setattr(api.engine, "recent", recent.Recent())
     assert ready == api.get("/profiles/wheat/queue", limit=100)
     assert ready["considered"] == 96
 

@@ -77,7 +77,7 @@ def test_a_url_without_a_scheme_is_refused(shell):
 def test_the_local_key_goes_to_the_local_service_only(shell, server):
     Path("data").mkdir()
     Path("data/admin.key").write_text("secret\n")
-    server.serve("/v1/stats", b'{"documents": 0}')
+    server.serve("/v1/stats", b'{"documents": 0, "encoder": {"note": null}}')
     shell(server.url, None)("stats")
     Path("data/url").write_text(server.url)
     shell(None, None)("stats")

@@ -1,17 +1,17 @@
 """The default model, on the small inputs that break filters."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from core.models import costs
-from core.models.adaptive import FIRST_TERMS, TERMS_A_LESSON, fit
-from core.models.base import Goal, Origin
+from app.engine.writing import encode_writing, written
+from core.decision import Goal
+from core.models import components
+from core.models.adaptive import FEATURES_PER_EXAMPLE, MIN_FEATURES, fit
 from core.space import Space
 from tests import news
-from tests.core.classroom import STREAM, encode, others, space_from, space_of, teach, texts
+from tests.core.examples import STREAM, encode, others, space_from, space_of, teach, texts
 
 EXAMPLES = [
     "The central bank cut its main interest rate by half a point to support lending.",
@@ -22,16 +22,16 @@ NEAR_COPY = "The central bank has cut its main interest rate by half a point, to
 UNRELATED = "The striker scored twice in the derby, and the home side went top of the league."
 
 
-def delivers(space, lessons, *some):
-    return fit(space, lessons, Goal()).accepts(encode(space, some)).tolist()
+def delivers(space, training, *some):
+    return fit(space, training, Goal()).accepts(encode(space, some)).tolist()
 
 
-def scores(space, lessons, *some):
-    return fit(space, lessons, Goal()).scores(encode(space, some))
+def scores(space, training, *some):
+    return fit(space, training, Goal()).scores(encode(space, some))
 
 
 def describe(space, description):
-    return replace(teach(space, [description]), origins=np.full(1, Origin.DESCRIPTION))
+    return encode_writing(space, None, written(description, []))
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 5, 30, 100])
@@ -48,9 +48,9 @@ def test_a_near_copy_is_delivered_after_300_unrelated_negatives(space):
 
 def test_one_common_word_does_not_match_a_description():
     space = Space.empty()
-    lessons = describe(space, "news about central banks and interest rates")
+    training = describe(space, "news about central banks and interest rates")
     probes = "Good news for the football club", "The central bank raised interest rates on Monday"
-    assert delivers(space, lessons, *probes) == [False, True]
+    assert delivers(space, training, *probes) == [False, True]
 
 
 def test_a_description_alone_finds_its_topic():
@@ -68,6 +68,37 @@ def test_a_description_alone_finds_its_topic():
 def test_a_description_that_the_stream_has_nothing_on_stays_quiet():
     space = space_of()
     assert not any(delivers(space, describe(space, "knitting wool sweater plans"), *others("", 20, 500)))
+
+
+@pytest.mark.parametrize("space", [Space.empty(), space_of()], ids=["no stream", "a stream"])
+@pytest.mark.parametrize(
+    ("description", "higher", "lower"),
+    [
+        ("C# and .NET", "C# 14 adds extension members", "Net profit rose"),
+        ("hepatitis C", "hepatitis C cure", "hepatitis B cure"),
+        ("type 1 diabetes", "type 1 diabetes trial", "type 2 diabetes trial"),
+        ("hyperthyroidism", "hyperthyroidism study", "hyperthermia study"),
+        ("Australia", "Australia news", "Australopithecus news"),
+        ("C++", "New C++ compiler released", "Plan C"),
+        ("WHO", "WHO declares emergency", "Mayor declares emergency"),
+        ("Boeing 737", "Boeing 737 grounded", "Boeing 787 grounded"),
+        ("oil but not palm oil", "crude oil prices rise", "palm oil prices rise"),
+        ("aceite, pero no de palma", "sube el aceite de oliva", "sube el aceite de palma"),
+    ],
+)
+def test_a_description_keeps_what_people_distinguish(space, description, higher, lower):
+    model = fit(space, describe(space, description), Goal())
+    high, low = model.decision.slope * model.margins(encode(space, [higher, lower]))
+    assert high > low + 0.5
+
+
+def test_a_name_delivers_its_mentions_and_not_its_field():
+    def naming(some):
+        return [f"{text} said Harwell Mills today" for text in some]
+
+    space = space_from([*STREAM, *naming(texts("wheat", 5, 100))])
+    mentions, field = naming([*texts("wheat", 3, 500), *texts("film", 3, 500)]), texts("wheat", 20, 600)
+    assert delivers(space, describe(space, "Harwell Mills"), *mentions, *field) == [True] * 6 + [False] * 20
 
 
 def test_chinese_needs_no_spaces():
@@ -99,10 +130,10 @@ def test_a_flood_of_other_topics_changes_few_verdicts():
 
 def test_a_keyword_outweighs_the_rest_of_its_topic():
     space = space_of()
-    lessons = teach(space, [f"{text} durum" for text in texts("wheat", 6)], texts("wheat", 6, 100))
+    training = teach(space, [f"{text} durum" for text in texts("wheat", 6)], texts("wheat", 6, 100))
     unseen = texts("wheat", 10, 500)
-    assert sum(delivers(space, lessons, *(f"{text} durum" for text in unseen))) >= 9
-    assert sum(delivers(space, lessons, *unseen)) <= 1
+    assert sum(delivers(space, training, *(f"{text} durum" for text in unseen))) >= 9
+    assert sum(delivers(space, training, *unseen)) <= 1
 
 
 def test_near_misses_let_everyday_words_part_documents_on_one_topic(monkeypatch):
@@ -110,24 +141,24 @@ def test_near_misses_let_everyday_words_part_documents_on_one_topic(monkeypatch)
         return [f"{text} randomised placebo trial" for text in some]
 
     space = space_from([*STREAM[::3], *as_trials(STREAM[1::3] + STREAM[2::3])])
-    lessons = teach(space, as_trials(texts("wheat", 20, 100)), texts("wheat", 60, 200))
+    training = teach(space, as_trials(texts("wheat", 20, 100)), texts("wheat", 60, 200))
 
     def pairs_in_order():
-        found = scores(space, lessons, *as_trials(texts("wheat", 50, 500)), *texts("wheat", 50, 600))
+        found = scores(space, training, *as_trials(texts("wheat", 50, 500)), *texts("wheat", 50, 600))
         return (found[:50, None] > found[50:]).mean()
 
-    contested = pairs_in_order()
-    monkeypatch.setattr(costs, "_contest", lambda *_: 0)
-    assert contested > pairs_in_order() + 0.08
+    with_border, fit_border = pairs_in_order(), components.fit_border
+    monkeypatch.setattr(components, "fit_border", lambda *given: [0 * part for part in fit_border(*given)])
+    assert with_border > pairs_in_order() + 0.02
 
 
-def test_long_lessons_keep_the_same_heaviest_terms_in_any_order():
+def test_long_examples_keep_the_same_heaviest_terms_in_any_order():
     space = space_of()
     long = [" ".join(f"code{story}x{word}" for word in range(900)) for story in range(3)]
-    lessons = teach(space, long)
-    model, reordered = fit(space, lessons, Goal()), fit(space, lessons.take(np.array([2, 0, 1])), Goal())
-    assert len(model.terms) == FIRST_TERMS + 3 * TERMS_A_LESSON
-    assert model.terms.tolist() == reordered.terms.tolist()
+    training = teach(space, long)
+    model, reordered = fit(space, training, Goal()), fit(space, training.take(np.array([2, 0, 1])), Goal())
+    assert len(model.features) == MIN_FEATURES + 3 * FEATURES_PER_EXAMPLE
+    assert model.features.tolist() == reordered.features.tolist()
 
 
 @pytest.mark.parametrize("words", [3000, 20_000])

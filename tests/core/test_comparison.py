@@ -3,25 +3,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.coverage import Coverage
+from core.decision import Decision, Goal
+from core.linear import Linear
 from core.models import adaptive
-from core.models.base import Decision, Goal, Origin
 from core.models.comparison import compare
 from core.models.folds import NEVER_HELD_OUT, folds_of
-from core.models.linear import Linear
+from core.training_set import Origin
 from tests import news
-from tests.core.classroom import others, read, space_of, teach, texts, unwatched
+from tests.core.examples import others, read, space_of, teach, texts, unwatched
 
 WHEAT, OTHERS = texts("wheat", 15), others("wheat", 4)
 
 
-def silent(space, lessons, goal):
-    model = adaptive.fit(space, lessons, goal)
-    return replace(model, decision=replace(model.decision, cut=np.inf))
+def silent(space, training, goal):
+    model = adaptive.fit(space, training, goal)
+    return replace(model, decision=replace(model.decision, margin_threshold=np.inf))
 
 
 def duel(challenger, incumbent, relevant=WHEAT, irrelevant=OTHERS, goal=None):
-    lessons = teach(space_of(), relevant, irrelevant)
-    return compare(space_of(), lessons, goal or Goal(), challenger, incumbent, unwatched)
+    training = teach(space_of(), relevant, irrelevant)
+    return compare(space_of(), training, goal or Goal(), challenger, incumbent, unwatched)
 
 
 def test_only_the_better_model_wins():
@@ -48,8 +50,9 @@ def test_a_flood_that_the_labels_cannot_see_is_no_win():
     def delivering(*words):
         """A learner whose model delivers whatever holds one of some words."""
         terms = read([" ".join(words)])[0].counts.terms
-        weights = np.pad(np.ones(len(terms), np.float32), (0, space_of().sample.meaning.shape[1]))
-        return lambda space, lessons, goal: Linear(terms, weights, 0 * weights, 0, Decision(1, 0, 1e-6))
+        weights = np.pad(np.ones(len(terms), np.float32), (0, space_of().sample.dense.shape[1]))
+        no_coverage = Coverage(terms[:0], weights[:0]), np.zeros(2, np.float32)
+        return lambda *_: Linear(terms, weights, 0 * weights, 0, *no_coverage, Decision(1, 0, 1e-6))
 
     wheat, rates, incumbent = texts("wheat", 30), texts("rates", 10), delivering("barley")
     assert duel(delivering(news.TOPICS["wheat"]), incumbent, wheat, rates).clear_win
@@ -62,23 +65,23 @@ def test_a_flood_that_the_labels_cannot_see_is_no_win():
 def test_each_label_is_held_out_once():
     taught = []
 
-    def spy(space, lessons, goal):
-        taught.extend(lessons.keys.tolist())
-        return adaptive.fit(space, lessons, goal)
+    def spy(space, training, goal):
+        taught.extend(training.keys.tolist())
+        return adaptive.fit(space, training, goal)
 
     duel(spy, adaptive.fit)
     assert np.unique(taught, return_counts=True)[1].tolist() == [4] * 35
 
 
 def test_folds_share_out_each_class_whatever_the_order():
-    lessons = teach(space_of(), WHEAT, OTHERS)
-    folds, backwards = folds_of(lessons, 5), np.arange(len(lessons))[::-1]
-    assert np.bincount(folds[lessons.relevant]).tolist() == [3] * 5
-    assert (folds_of(lessons.take(backwards), 5) == folds[backwards]).all()
+    training = teach(space_of(), WHEAT, OTHERS)
+    folds, backwards = folds_of(training, 5), np.arange(len(training))[::-1]
+    assert np.bincount(folds[training.relevant]).tolist() == [3] * 5
+    assert (folds_of(training.take(backwards), 5) == folds[backwards]).all()
 
 
 def test_copies_share_a_fold_and_a_description_has_none():
-    lessons = teach(space_of(), ["wheat prices", *WHEAT, WHEAT[0]])
-    lessons.origins[0] = Origin.DESCRIPTION
-    folds = folds_of(lessons, 5)
+    training = teach(space_of(), ["wheat prices", *WHEAT, WHEAT[0]])
+    training.origins[0] = Origin.DESCRIPTION
+    folds = folds_of(training, 5)
     assert (folds[0], folds[1]) == (NEVER_HELD_OUT, folds[-1])

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from core.arrays import unit
-from core.context import VARIANTS, ContextVectors, RandomIndexing
-from core.index_vectors import sum_index_vectors
-from core.text.words import term_of
+from core.features.index_vectors import sum_index_vectors
+from core.features.random_indexing import VARIANTS, ContextVectors, RandomIndexing
+from core.text.words import classify
 from tests import news
-from tests.core.classroom import STREAM, read
+from tests.core.examples import STREAM, read
 
 
 def context_of(texts, batch=1000, context=None, **settings):
@@ -20,7 +20,7 @@ def context_of(texts, batch=1000, context=None, **settings):
 
 
 def column(context, word):
-    return context.vocabulary.columns(np.array([term_of(word)], np.uint32))[0]
+    return context.vocabulary.columns(np.array([classify(word)[0]], np.uint32))[0]
 
 
 def vectors(context):
@@ -32,7 +32,7 @@ def vector(context, word):
 
 
 def index_vector(word):
-    terms = np.array([term_of(word)], np.uint32)
+    terms = np.array([classify(word)[0]], np.uint32)
     return sum_index_vectors(256, 10, np.array([0, 1]), terms, np.ones(1, np.float32))[0]
 
 
@@ -90,7 +90,7 @@ def test_more_reflections_relate_terms_that_never_meet():
 def test_the_nearest_terms_share_a_topic(variant, subtract_mean):
     context = context_of(STREAM, variant=variant, subtract_mean=subtract_mean, dimension=1024)
     names, cosines = zip(
-        *context.finished(lambda: [read(STREAM)[0]]).nearest(term_of("wheat"), 3), strict=True
+        *context.finished(lambda: [read(STREAM)[0]]).nearest(classify("wheat")[0], 3), strict=True
     )
     assert set(names) <= set(news.TOPICS["wheat"].split()) - {"wheat"}
     assert 1 >= cosines[0] >= cosines[1] >= cosines[2] > 0
@@ -98,7 +98,7 @@ def test_the_nearest_terms_share_a_topic(variant, subtract_mean):
 
 def test_an_unknown_term_has_no_neighbours_and_adds_nothing():
     for context in context_of([], subtract_mean=True), context_of(STREAM, subtract_mean=True):
-        assert context.nearest(term_of("zzyzx"), 3) == []
+        assert context.nearest(classify("zzyzx")[0], 3) == []
         assert not context.embed(read(["zzyzx"])[0].counts).any()
 
 
@@ -145,7 +145,7 @@ class ReadOnce(Mapping):
 
 @pytest.mark.parametrize("before", [0, 100])
 def test_a_checkpoint_goes_on_as_if_unbroken(before, monkeypatch):
-    monkeypatch.setattr("core.context.SLICE_ROWS", 64)
+    monkeypatch.setattr("core.features.random_indexing.SLICE_ROWS", 64)
     settings = {"variant": "wRI", "subtract_mean": True, "window": 3, "max_terms": 150}
     texts = ["säd 小麦", *STREAM]
     loaded = ContextVectors.from_arrays(ReadOnce(dict(context_of(texts[:before], **settings).named_arrays())))

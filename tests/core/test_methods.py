@@ -10,7 +10,7 @@ from core.methods.features import TermFeatures, information_gains, variances
 from core.methods.pheromone import UNASSIGNED, JoiningRules, densities, deposits, self_train
 from core.methods.rbf import Centres, fit_output, median_squared_distance, place_centres
 from tests import news
-from tests.core.classroom import UNLABELLED
+from tests.core.examples import UNLABELLED
 
 DOCUMENTS = TermFeatures.of(UNLABELLED).matrix(UNLABELLED)
 CLASSES = np.arange(len(UNLABELLED)) % len(news.TOPICS)
@@ -99,7 +99,7 @@ def test_an_ant_joins_at_random_among_few_candidates_and_waits_among_many():
 
 
 def test_a_sampled_trail_is_close_to_the_exact_one(monkeypatch):
-    monkeypatch.setattr(trails, "MOST_ANTS", 30)
+    monkeypatch.setattr(trails, "MAX_ANTS", 30)
     ants, weights = DOCUMENTS[:180], np.full(180, 0.1)
     trail, _ = trails.Trail.lay(ants, weights, 1)
     assert trail.ants.shape[0] == 30
@@ -109,7 +109,7 @@ def test_a_sampled_trail_is_close_to_the_exact_one(monkeypatch):
 
 
 def test_each_ant_knows_its_own_deposit(monkeypatch):
-    monkeypatch.setattr(trails, "MOST_ANTS", 2)
+    monkeypatch.setattr(trails, "MAX_ANTS", 2)
     strangers = rows([1, 0, 0], [0, 0, 0], [0, 1, 0], [0, 0, 1])
     trail, own = trails.Trail.lay(strangers, np.array([1, 1, 0.5, 2]), 1)
     assert own == pytest.approx(trail.at(strangers))

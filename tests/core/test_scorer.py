@@ -1,14 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from core import scorer
-from core.models.base import Decision
-from core.models.linear import Linear
+from core.coverage import Coverage
+from core.decision import Decision
+from core.linear import Linear
 from core.rows import Rows, Vocabulary
 from core.scorer import Scorer
-from core.vectors import Vectors
+from core.vectors import Documents, Vectors
 
-MEANINGS = 4
+DENSE = 4
 
 
 def some_terms(chance, count):
@@ -20,13 +23,30 @@ def documents(chance, count):
     rows = [some_terms(chance, 12) for _ in range(count)]
     weights = chance.random(sum(map(len, rows)), np.float32)
     counts = Rows(np.cumsum([0, *map(len, rows)]), np.concatenate(rows), weights)
-    return Vectors(counts, weights, chance.random((count, MEANINGS), np.float32))
+    fields = Rows(
+        np.arange(count + 1), chance.integers(501, 504, count, np.uint32), np.ones(count, np.float32)
+    )
+    return Vectors(
+        replace(Documents.of_terms(counts), fields=fields), weights, chance.random((count, DENSE), np.float32)
+    )
 
 
 def model(chance):
-    terms = some_terms(chance, 20)
-    relevant, irrelevant = chance.random((2, len(terms) + MEANINGS), np.float32)
-    return Linear(terms, relevant, irrelevant, chance.normal(), Decision(2, -1, chance.normal()))
+    terms, described = (
+        np.append(some_terms(chance, 20), np.uint32(502)),
+        some_terms(chance, chance.integers(4)),
+    )
+    relevant, irrelevant = chance.random((2, len(terms) + DENSE), np.float32)
+    coverage = Coverage(described, np.full(len(described), 1 / max(len(described), 1), np.float32))
+    return Linear(
+        terms,
+        relevant,
+        irrelevant,
+        chance.normal(),
+        coverage,
+        chance.random(2, np.float32),
+        Decision(2, -1, chance.normal()),
+    )
 
 
 def test_after_any_changes_the_scorer_agrees_with_each_model(monkeypatch):

@@ -3,7 +3,7 @@ import pytest
 
 from core import space as spaces
 from core.space import Space, is_due
-from tests.core.classroom import STREAM, encode, read, space_from, space_of, texts
+from tests.core.examples import STREAM, encode, read, space_from, space_of, texts
 
 
 @pytest.mark.parametrize(("published_at", "first_due"), [(0, 30), (100, 140), (1_000_000, 1_100_000)])
@@ -12,8 +12,8 @@ def test_a_space_is_due_as_the_stream_grows(published_at, first_due):
     assert is_due(published_at, first_due)
 
 
-def test_words_that_share_documents_share_a_meaning():
-    wheat, barley, rocket = encode(space_of(), ["wheat", "barley", "rocket"]).meaning
+def test_words_that_share_documents_lie_together():
+    wheat, barley, rocket = encode(space_of(), ["wheat", "barley", "rocket"]).dense
     assert wheat @ barley > 0.7
     assert wheat @ rocket < 0.2
 
@@ -21,7 +21,7 @@ def test_words_that_share_documents_share_a_meaning():
 def test_a_term_first_seen_after_the_space_counts_at_once():
     vectors = encode(space_of(), ["zeppelin", "zeppelin wheat"])
     assert vectors.weights[1] > vectors.weights[2] > 0
-    assert not vectors.meaning[0].any()
+    assert not vectors.dense[0].any()
 
 
 def test_a_document_is_encoded_alike_alone_in_a_batch_and_after_storage():
@@ -29,7 +29,7 @@ def test_a_document_is_encoded_alike_alone_in_a_batch_and_after_storage():
     together = encode(space_of(), some).take(np.array([3]))
     alone = encode(Space.from_arrays(space_of().to_arrays()), [some[3]])
     assert np.array_equal(alone.weights, together.weights)
-    assert np.allclose(alone.meaning, together.meaning, atol=1e-6)
+    assert np.allclose(alone.dense, together.dense, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_document_is_encoded_alike_alone_in_a_batch_and_after_storage():
 )
 def test_any_stream_gives_finite_vectors(stream):
     vectors = encode(space_from(stream), ["wheat harvest", "", "w1"])
-    assert np.isfinite(vectors.meaning).all()
+    assert np.isfinite(vectors.dense).all()
     assert 1 < vectors.weights @ vectors.weights < 3
 
 
@@ -56,13 +56,13 @@ def test_a_bare_title_weighs_less_than_a_whole_text():
 
 
 def test_long_documents_make_a_smaller_sample(monkeypatch):
-    monkeypatch.setattr(spaces, "LONGEST_KEPT_SAMPLE", 1000)
+    monkeypatch.setattr(spaces, "MAX_KEPT_SAMPLE_TERMS", 1000)
     space = space_from(STREAM)
     assert 950 < len(space.sample.counts.terms) <= 1000
     assert len(space.sample_keys) == len(space.sample)
 
 
-def test_the_unjudged_rows_are_those_without_a_lesson():
+def test_the_unjudged_rows_are_those_without_a_label():
     space = space_of()
     keys = read([STREAM[0], STREAM[7], "not in the stream"])[1]
     left = space.sample_keys[space.unjudged(keys)]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.sums import Sums, add_signed, fill
+from core.features.sums import Sums, add_signed, fill
 
 ROWS, WIDTH = 12, 8
 EVERY = np.arange(ROWS)

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.hyperparameters import HAND_SET
 from core.rows import Rows, Vocabulary
-from core.text.terms import TITLE_WEIGHT, plain_words, read_terms
-from core.text.words import term_of
+from core.text.terms import plain_words, read_terms
+from core.text.words import classify
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 
@@ -34,7 +35,7 @@ def test_a_phrase_has_the_same_terms_inside_a_sentence(phrase, sentence):
 def test_a_title_weighs_more_and_words_keep_their_spelling():
     terms = read_terms([("Rates", "The bank cut its rate.")])
     weights = dict(zip(map(terms.names().get, terms.counts.terms.tolist()), terms.counts.values, strict=True))
-    assert weights == {"rates": TITLE_WEIGHT + 1, "bank": 1, "cut": 1}
+    assert weights == {"rates": HAND_SET.title_weight + 1, "bank": 1, "cut": 1}
 
 
 @quick
@@ -62,7 +63,7 @@ def test_a_vocabulary_numbers_terms_as_a_dictionary_would(some, more):
 def test_a_words_term_does_not_depend_on_what_was_read_before():
     terms_of("İT İS İN İşlem")
     assert terms_of("it is in") == []
-    assert terms_of("işlem") == [term_of("işlem")]
+    assert terms_of("işlem") == [classify("işlem")[0]]
 
 
 def test_a_joined_name_survives_beside_chinese():

@@ -1,14 +1,16 @@
-"""Calibration and goals, on margins drawn so that the true probability is known."""
-
-from types import SimpleNamespace
+"""Goals, on margins drawn so that the true probability is known."""
 
 import numpy as np
 import pytest
 from scipy.special import expit
 
+from core.decision import Decision, Goal
+from core.evidence import Evidence
 from core.measures import precision, recall
-from core.models.base import Goal, Lessons, Origin
-from core.thresholds import decide
+from core.thresholds import aimed
+from core.training_set import Origin
+
+TRUE_CURVE = Decision(slope=10, intercept=-5, margin_threshold=0.45)
 
 
 def true_probability(margins):
@@ -21,38 +23,34 @@ def draw(count, seed):
     return margins, chance.random(count) < true_probability(margins)
 
 
-def decision_for(goal, per_day=200, scale=1):
-    """From a sample of 2,000 that is all judged."""
+def threshold_for(goal, per_day=200, judged=200):
+    """From a sample of 2,000, of which the best-ranked are judged."""
     margins, relevant = draw(2000, seed=0)
-    lessons = Lessons(None, relevant, np.ones(2000), np.full(2000, Origin.LABEL), np.arange(2000))
-    space = SimpleNamespace(per_day=per_day, sample_keys=lessons.keys, unjudged=lambda keys: np.empty(0, int))
-    return decide(space, lessons, scale * margins, scale * margins, goal)
+    rows = np.argsort(-margins)[:judged]
+    labels = relevant[rows], np.ones(judged), np.full(judged, Origin.LABEL), rows
+    evidence = Evidence(margins[:, None], margins[rows, None], np.ones(1), *labels, np.empty(0))
+    return aimed(TRUE_CURVE, evidence, np.ones(1), goal, per_day).margin_threshold
 
 
 MARGINS, TRUTH = draw(50_000, seed=1)
 
 
-def test_labels_make_scores_true_probabilities():
-    assert np.abs(decision_for(Goal()).scores(MARGINS) - true_probability(MARGINS)).max() < 0.06
-
-
 @pytest.mark.parametrize("target", [0.6, 0.8, 0.9])
 @pytest.mark.parametrize("measure", [precision, recall])
 def test_a_goal_is_met(measure, target):
-    cut = decision_for(Goal(measure.__name__, target)).cut
-    assert measure(TRUTH, cut <= MARGINS) == pytest.approx(target, abs=0.05)
+    delivered = threshold_for(Goal(measure.__name__, target)) <= MARGINS
+    assert measure(TRUTH, delivered) == pytest.approx(target, abs=0.05)
 
 
 @pytest.mark.parametrize("wanted", [5, 60])
 def test_a_daily_goal_is_met(wanted):
-    assert 200 * np.mean(decision_for(Goal("per_day", wanted)).cut <= MARGINS) == pytest.approx(
-        wanted, rel=0.2
-    )
+    assert 200 * np.mean(threshold_for(Goal("per_day", wanted)) <= MARGINS) == pytest.approx(wanted, rel=0.2)
+
+
+def test_a_daily_goal_counts_only_what_passes_the_rules():
+    threshold = threshold_for(Goal("per_day", 10, eligible=np.arange(2000) % 2 == 0))
+    assert 100 * np.mean(threshold <= MARGINS) == pytest.approx(10, rel=0.2)
 
 
 def test_a_daily_goal_waits_until_the_stream_has_a_rate():
-    assert decision_for(Goal("per_day", 5), per_day=0) == decision_for(Goal())
-
-
-def test_the_scale_of_margins_does_not_matter():
-    assert decision_for(Goal(), scale=0.01).cut == pytest.approx(0.01 * decision_for(Goal()).cut)
+    assert threshold_for(Goal("per_day", 5), per_day=0) == TRUE_CURVE.margin_threshold

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from app.storage.packing import pack, unpack
+from core.decision import Goal
 from core.models import pheromone, rbf
-from core.models.base import Goal
 from core.models.catalog import METHODS
 from core.models.trained import draw_pool, fingerprints
 from tests import news
-from tests.core.classroom import UNLABELLED, encode, others, read, space_of, teach, texts, unwatched
+from tests.core.examples import UNLABELLED, encode, others, read, space_of, teach, texts, unwatched
 
 WHEAT, OTHERS = texts("wheat", 12), others("wheat", 4)
 
@@ -79,13 +79,13 @@ def test_the_seed_chooses_the_centres():
 
 def test_a_variance_threshold_drops_terms():
     counts = [train(METHODS["rbf"], variance_threshold=value).measures["terms"] for value in (0, 0.002, 0.25)]
-    assert counts[0] > counts[1] > counts[2] == rbf.LEAST_TERMS
+    assert counts[0] > counts[1] > counts[2] == rbf.MIN_TERMS
 
 
 def test_the_search_rejects_a_network_that_is_too_small():
-    lessons = teach(space_of(), WHEAT + texts("film", 12), texts("rates", 12) + texts("space", 12))
+    training = teach(space_of(), WHEAT + texts("film", 12), texts("rates", 12) + texts("space", 12))
     params = rbf.Params(search_centres=[2, 40], search_variance_thresholds=[0.25, 0], runs=2)
-    measures = rbf.train(lessons, UNLABELLED, params, unwatched).measures
+    measures = rbf.train(training, UNLABELLED, params, unwatched).measures
     assert (measures["candidates"], measures["variance_threshold"]) == (4, 0)
     assert measures["validation_average_precision"] > 0.95
 
@@ -103,8 +103,8 @@ def test_recruits_are_relevant_and_half_of_those_expected():
 
 def test_a_recruit_that_is_marked_irrelevant_leaves_the_relevant_colony():
     trained = train(METHODS["pheromone"], prevalence=0.1)
-    lessons = teach(space_of(), WHEAT, texts("wheat", 28, 12))
-    assert (trained.fit(space_of(), lessons, Goal()).trail.weights > 0).sum() == len(WHEAT)
+    training = teach(space_of(), WHEAT, texts("wheat", 28, 12))
+    assert (trained.fit(space_of(), training, Goal()).trail.weights > 0).sum() == len(WHEAT)
 
 
 def test_information_gain_keeps_the_terms_of_the_topic():
@@ -112,7 +112,7 @@ def test_information_gain_keeps_the_terms_of_the_topic():
     assert np.isin(kept, read([news.TOPICS["wheat"]])[0].counts.terms).all()
 
 
-def test_the_pool_holds_no_lesson_copy_or_blank():
+def test_the_pool_holds_no_example_copy_or_blank():
     counts = read(["wheat corn", "corn wheat", "", "crude oil", "ship"])[0].counts
     assert len(draw_pool(counts, teach(space_of(), ["ship"]), 10, 0)) == 2
 

@@ -15,8 +15,20 @@ function ruleInWords(rule) {
   return `Your rule holds it back: ${RULES[name](subject)}.`;
 }
 
+const fieldInWords = ({ name, value }) => `its ${name === "tags" ? "tag" : name} “${value}”`;
+
+/** The marked words need no sentence, but the meaning and the fields cannot be seen. */
+function decider({ decided_by: part, fields, relevant }) {
+  const field = fields.find(({ weight }) => weight > 0 === relevant);
+  if (part === "field" && field) return ` What decided is ${fieldInWords(field)}.`;
+  return part === "meaning" ? " What decided is its meaning, more than its words." : "";
+}
+
 export function inOneLine(verdict) {
-  if (verdict.rule) return ruleInWords(verdict.rule);
+  return verdict.rule ? ruleInWords(verdict.rule) : againstTheBar(verdict) + decider(verdict);
+}
+
+function againstTheBar(verdict) {
   const [score, bar] = [percent(verdict.score), percent(verdict.threshold)];
   if (!verdict.relevant) return `It scores ${score}, under the bar of ${bar}.`;
   if (verdict.delivered === false) return `It was held back on arrival, but now clears the bar of ${bar}.`;
@@ -33,10 +45,13 @@ function example({ document, relevant, title }) {
 }
 
 export function inFull(reasons) {
+  const fields = reasons.fields.map(({ name, value, weight }) => ({ term: `${name}: ${value}`, weight }));
+  const towards = [...reasons.terms_for, ...fields.filter(({ weight }) => weight > 0)];
+  const against = [...reasons.terms_against, ...fields.filter(({ weight }) => weight < 0)];
   const rows = [
     ["Verdict", inOneLine(reasons)],
-    ["For", reasons.terms_for.length ? chips(reasons.terms_for) : "No term speaks for it."],
-    ["Against", reasons.terms_against.length > 0 && chips(reasons.terms_against, "against")],
+    ["For", towards.length ? chips(towards) : "No term speaks for it."],
+    ["Against", against.length > 0 && chips(against, "against")],
     ["Most like", reasons.nearest.length > 0 && h("ul.plain", reasons.nearest.map(example))],
   ];
   return h("dl.reasons", rows.map(([name, content]) => content && [h("dt", name), h("dd", content)]));

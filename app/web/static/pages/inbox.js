@@ -1,5 +1,5 @@
 import { all, get, route } from "../api.js";
-import { button, linkButton, select, switcher } from "../controls.js";
+import { button, linkButton, notice, select, switcher } from "../controls.js";
 import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
 import { count, DAY_MS } from "../format.js";
@@ -93,5 +93,6 @@ export async function inbox(context) {
   await deck.refresh();
   const links = VIEWS.map(([name, label]) => [profilePlace(context.profile.id, "inbox", name), label, name === chosen]);
   const news = chosen !== "voted" && newsOf(deck, arrivals, context.signal);
-  return [h("div.toolbar", switcher("segments", "View", links), news, period), deck.element];
+  const toolbar = h("div.toolbar", switcher("segments", "View", links), news, period);
+  return [context.profile.note && notice(context.profile.note), toolbar, deck.element];
 }

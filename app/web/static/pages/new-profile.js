@@ -35,7 +35,7 @@ export function newProfile({ profiles, signal }) {
   const fields = form(
     "Make the profile",
     make,
-    field("What do you want to read?", sentence, "Use the words that the stories would use. Your thumbs do the rest."),
+    field("What do you want to read?", sentence, "One sentence is enough, in any language. Your thumbs do the rest."),
     field("Name", name),
   );
   const welcome = profiles.length ? "" : "Welcome. ";

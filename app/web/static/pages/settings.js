@@ -55,9 +55,9 @@ function interestPanels(profile, signal) {
   const [[goal, readGoal], [rules, readRules]] = [goalFields(profile.goal), ruleFields(profile.rules)];
   const changes = () => ({ description: description.value.trim() || null, goal: readGoal(), rules: readRules() });
   async function save() {
-    await call("PATCH", route("profiles", profile.id), { body: changes() });
+    const { note } = await call("PATCH", route("profiles", profile.id), { body: changes() });
     go();
-    say("Saved.");
+    say(note ? `Saved. ${note}` : "Saved.");
   }
   const fields = form("Save", save, field("What do you want to read?", description), goal, rules);
   const { id, examples, model, half_life_days } = profile;

@@ -30,6 +30,7 @@ export async function stats({ profile }) {
   });
   return [
     found.note && notice(found.note),
+    found.encoder.mode !== "off" && found.encoder.note && notice(found.encoder.note),
     warnings,
     h(
       "dl.tiles",

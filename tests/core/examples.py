@@ -1,14 +1,15 @@
-"""A small stream of made-up stories, its space, and lessons from it."""
+"""A small stream of made-up stories, its space, and training sets from it."""
 
 from functools import cache
 
 import numpy as np
 
 from app.engine.encoding import as_bytes, keys_of
-from core.context import ContextVectors, RandomIndexing
-from core.models.base import Lessons, Origin
-from core.space import SAMPLE_SIZE, Space
+from core.features.random_indexing import ContextVectors, RandomIndexing
+from core.space import SAMPLE_SIZE, Sample, Space
 from core.text.terms import read_terms
+from core.training_set import Origin, TrainingSet
+from core.vectors import Documents
 from tests import news
 
 
@@ -34,7 +35,8 @@ def space_from(stream, **settings):
     context = ContextVectors(RandomIndexing(**{"dimension": 256, "max_terms": 4000} | settings))
     context.update(terms, keys)
     sample, context = np.argsort(keys)[:SAMPLE_SIZE], context.finished(lambda: [terms])
-    return Space.build(context, terms.counts.take(sample), keys[sample], per_day=100, clock=0)
+    documents, lower_case = Documents.of_terms(terms.counts).take(sample), terms.in_lower_case().take(sample)
+    return Space.build(context, Sample(documents, keys[sample], sample, lower_case), per_day=100, clock=0)
 
 
 @cache
@@ -43,13 +45,16 @@ def space_of(each=40, **settings):
 
 
 def encode(space, some):
-    return space.encode(read(some)[0])
+    return space.encode(Documents.of_terms(read(some)[0].counts))
 
 
 def teach(space, relevant, irrelevant=()):
-    terms, keys = read([*relevant, *irrelevant])
+    both = [*relevant, *irrelevant]
+    keys = read(both)[1]
     answers = np.arange(len(keys)) < len(relevant)
-    return Lessons(space.encode(terms), answers, np.ones(len(keys)), np.full(len(keys), Origin.LABEL), keys)
+    return TrainingSet(
+        encode(space, both), answers, np.ones(len(keys)), np.full(len(keys), Origin.LABEL), keys
+    )
 
 
 def unwatched(share):

@@ -60,7 +60,7 @@ def _fill(slots: Ints, terms: Ints) -> None:
         insert_term(slots, term, column)
 
 
-class Census:
+class BoundedVocabulary:
     """At most `capacity` terms, each with a column, a name and its document frequency."""
 
     def __init__(self, capacity: int) -> None:
@@ -86,7 +86,7 @@ class Census:
         """Count documents from `first` on, and return the first one whose new terms find no room.
 
         Writes the column of each entry of `terms.counts` into `columns`. Just after an eviction one document
-        always goes through, with as many of its terms as fit, so that a huge one cannot empty the census.
+        always goes through, with as many of its terms as fit, so that a huge one cannot empty the vocabulary.
         """
         counts, sequence = terms.counts, terms.sequence
         state = self.slots, self._terms, self._frequencies, self._last_seen, len(self), self.documents
@@ -123,12 +123,12 @@ class Census:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], capacity: int) -> Self:
-        census = cls(capacity)
-        census.documents = int(arrays["documents"][0])
+        vocabulary = cls(capacity)
+        vocabulary.documents = int(arrays["documents"][0])
         names = arrays["names"].tobytes().decode()
-        census.names = names.split("\n") if names else []
-        census.terms[:] = arrays["terms"]
-        census.frequencies[:] = arrays["frequencies"]
-        census._last_seen[: len(census)] = arrays["last_seen"]
-        _fill(census.slots, census.terms)
-        return census
+        vocabulary.names = names.split("\n") if names else []
+        vocabulary.terms[:] = arrays["terms"]
+        vocabulary.frequencies[:] = arrays["frequencies"]
+        vocabulary._last_seen[: len(vocabulary)] = arrays["last_seen"]
+        _fill(vocabulary.slots, vocabulary.terms)
+        return vocabulary

@@ -7,12 +7,12 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from core import index_vectors
 from core.arrays import Floats, Ints, unit
 from core.bounds import check_whole
-from core.census import Census
+from core.features import index_vectors
+from core.features.bounded_vocabulary import BoundedVocabulary
+from core.features.sums import Sums, fill
 from core.rows import Rows, Vocabulary, find_columns, project
-from core.sums import Sums, fill
 from core.text.terms import Terms
 
 Variant = Literal["RI", "wRI", "TRI", "RRI"]
@@ -63,7 +63,7 @@ class ContextVectors:
 
     def __init__(self, settings: RandomIndexing) -> None:
         self.settings = settings
-        self._census = Census(settings.max_terms)
+        self._counted = BoundedVocabulary(settings.max_terms)
         self.sums = Sums.zeros(settings.max_terms, settings.dimension)
         """By column, the plain sums: neither scaled nor with the mean subtracted."""
         self._vocabulary: Vocabulary | None = None
@@ -71,19 +71,19 @@ class ContextVectors:
 
     @property
     def documents(self) -> int:
-        return self._census.documents
+        return self._counted.documents
 
     @property
     def vocabulary(self) -> Vocabulary:
         """The terms' columns, until the next update."""
         if self._vocabulary is None:
-            self._vocabulary = Vocabulary(self._census.terms)
+            self._vocabulary = Vocabulary(self._counted.terms)
         return self._vocabulary
 
     @property
     def frequencies(self) -> Ints:
         """By column, how many documents held the term since it last entered the vocabulary."""
-        return self._census.frequencies
+        return self._counted.frequencies
 
     @property
     def idf(self) -> Floats:
@@ -92,7 +92,7 @@ class ContextVectors:
 
     @property
     def names(self) -> list[str]:
-        return self._census.names
+        return self._counted.names
 
     def update(self, terms: Terms, keys: Ints) -> None:
         """Add documents. Each one's index vector comes from its key, a stable hash of its content."""
@@ -101,18 +101,18 @@ class ContextVectors:
         self._vocabulary, self._scales_and_means = None, {}
         columns, first, just_evicted = np.empty(len(terms.counts.terms), np.int32), 0, False
         while True:
-            stop = self._census.count(terms, first, columns, just_evicted=just_evicted)
+            stop = self._counted.count(terms, first, columns, just_evicted=just_evicted)
             self._add(terms, keys, columns, first, stop)
             if stop == len(terms):
                 return
-            self.sums.compact(*self._census.evict(), len(self._census))
+            self.sums.compact(*self._counted.evict(), len(self._counted))
             first, just_evicted = stop, True
 
     def _add(self, terms: Terms, keys: Ints, columns: Ints, first: int, stop: int) -> None:
         settings, rows = self.settings, terms.counts
         if settings.variant == "wRI":
             rows = terms.sequence
-            columns = find_columns(self._census.slots, rows.terms)
+            columns = find_columns(self._counted.slots, rows.terms)
         entries = self.sums, settings.nonzeros, rows.starts[first : stop + 1], columns, rows.values
         if settings.variant == "wRI":
             index_vectors.add_windows(*entries, rows.terms, settings.window)
@@ -134,7 +134,7 @@ class ContextVectors:
         settings, previous = self.settings, None
         for _ in range(settings.iterations):
             reflection = ContextVectors(settings)
-            reflection._census = Census.from_arrays(self._census.to_arrays(), settings.max_terms)
+            reflection._counted = BoundedVocabulary.from_arrays(self._counted.to_arrays(), settings.max_terms)
             for counts in (rows for terms in batches() for rows in terms.counts.slices(SLICE_ROWS)):
                 columns = self.vocabulary.columns(counts.terms)
                 weights = counts.values * _by_column(term_weights, columns)
@@ -152,7 +152,7 @@ class ContextVectors:
     def scales_and_mean(self, *, unit_terms: bool = True) -> tuple[Floats, Floats]:
         """A term stands for `scales[column] * sums[column] - mean`; the mean is 0 unless subtracted."""
         if unit_terms not in self._scales_and_means:
-            count = len(self._census)
+            count = len(self._counted)
             scales = np.ones(count, np.float32)
             if unit_terms:
                 squares = np.concatenate([np.vecdot(block, block) for block in self.sums.blocks(count)])
@@ -195,8 +195,8 @@ class ContextVectors:
         """The state, good until the next update. Each slice is made as it is asked for."""
         variant, *numbers = astuple(self.settings)
         yield "settings", np.array([VARIANTS.index(variant), *numbers], np.int64)
-        yield from self._census.to_arrays().items()
-        columns = np.arange(len(self._census))
+        yield from self._counted.to_arrays().items()
+        columns = np.arange(len(self._counted))
         for number, start in enumerate(columns[::SLICE_ROWS]):
             yield f"vectors.{number}", self.sums.take(columns[start : start + SLICE_ROWS])
 
@@ -205,8 +205,8 @@ class ContextVectors:
         """Read each array once, so that `arrays` may fetch them as they are asked for."""
         variant, subtract_mean, *numbers = arrays["settings"].tolist()
         context = cls(RandomIndexing(VARIANTS[variant], bool(subtract_mean), *numbers))
-        context._census = Census.from_arrays(arrays, context.settings.max_terms)
-        for number, start in enumerate(range(0, len(context._census), SLICE_ROWS)):
+        context._counted = BoundedVocabulary.from_arrays(arrays, context.settings.max_terms)
+        for number, start in enumerate(range(0, len(context._counted), SLICE_ROWS)):
             fill(context.sums, start, arrays[f"vectors.{number}"])
         return context
 

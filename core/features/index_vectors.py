@@ -8,7 +8,7 @@ every entry's row of `sums`, or -1 for a term that has none.
 import numpy as np
 
 from core.arrays import Floats, Ints, kernel
-from core.sums import Sums, add_signed, spill_of
+from core.features.sums import Sums, add_signed, spill_of
 
 
 @kernel

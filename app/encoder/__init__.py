@@ -1,0 +1,1 @@
+"""The sentence encoder: its files, running it, and when it is used."""

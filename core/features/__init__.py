@@ -1,0 +1,1 @@
+"""The feature blocks: terms, context vectors, the sentence encoder and fields."""
