@@ -7,10 +7,10 @@ from app.evaluation.evaluate import evaluate
 from app.evaluation.plan import Order, Plan, Protocol
 from benchmarks.corpora import load
 from benchmarks.tables import figure, table
-from core.context import RandomIndexing
+from core.features.random_indexing import RandomIndexing
 
 TITLE = "The four models in other languages: macro-F1"
-CORPORA = ("swedish", "spanish", "chinese")
+CORPORA = ("swedish", "spanish")
 PLANS = {"five folds": Plan(protocol=Protocol.FOLDS, shares=(1.0,)), "replay": Plan(protocol=Protocol.REPLAY)}
 
 

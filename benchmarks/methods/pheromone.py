@@ -67,7 +67,7 @@ def _equal_lengths(parts: list[sparse.csr_array]) -> list[sparse.csr_array]:
 
 def _predictions(parts: list[Rows], classes: Ints, chance: np.random.Generator) -> Iterator[tuple[str, Ints]]:
     seen = Rows.join(parts[:2])
-    every, repeated = TermFeatures.of(seen), TermFeatures.of(seen, least_frequency=2)
+    every, repeated = TermFeatures.of(seen), TermFeatures.of(seen, min_frequency=2)
     selected = every.select(highest(information_gains(every.matrix(parts[0]), classes), SELECTED_TERMS))
     vectors = [selected.matrix(part) for part in parts]
     paper = JoiningRules(joining="random")

@@ -11,7 +11,7 @@ from benchmarks.corpora import load
 from benchmarks.methods.corpus import sequences
 from benchmarks.tables import figure, table
 from core.arrays import Flags, Floats, Ints, unit
-from core.context import VARIANTS, ContextVectors, RandomIndexing
+from core.features.random_indexing import VARIANTS, ContextVectors, RandomIndexing
 from core.measures import f1
 from core.methods import profiles
 from core.methods.features import TermFeatures

@@ -14,7 +14,7 @@ from benchmarks.methods.corpus import classes_of, sequences
 from benchmarks.tables import figure, table
 from core.arrays import Floats, Ints
 from core.methods.features import TermFeatures, highest, variances
-from core.methods.rbf import MOST_ITERATIONS, SETTLED, Centres, fit_output, place_centres
+from core.methods.rbf import MAX_ITERATIONS, SETTLED, Centres, fit_output, place_centres
 from core.rows import Rows
 
 TITLE = "RBF network: accuracy on five newsgroups"
@@ -28,7 +28,7 @@ def _network(
     targets: Floats,
     test: sparse.csr_array,
     seeds: Ints,
-    iterations: int = MOST_ITERATIONS,
+    iterations: int = MAX_ITERATIONS,
 ) -> Ints:
     centres = place_centres(training, training[seeds], iterations=iterations)
     output, _ = fit_output(centres.activations(training), targets, np.ones(len(targets)))

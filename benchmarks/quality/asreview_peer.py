@@ -19,6 +19,9 @@ class Reviewer:
         self._features = self._learner.transform(pd.DataFrame(texts, columns=["title", "abstract"]))
         self._verdicts: dict[str, Any] = {}
 
+    def arrive(self, places: object) -> None:
+        """It has all the records from the start."""
+
     def create(self, profile: str, settings: Mapping[str, Any]) -> None:
         self._verdicts[profile] = np.full(self._features.shape[0], -1)
 

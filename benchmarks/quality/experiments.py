@@ -1,210 +1,275 @@
-"""The experiments. Each prints one line a figure, as it is measured."""
+"""The experiments. Each gives one line a figure, as it is measured."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from app.files.records import Record, read_records
-from benchmarks.corpora import load
+from app.engine.encoding import contents_of
+from app.files.records import Record
+from benchmarks import interests
+from benchmarks.corpora import REVIEWS, load
 from benchmarks.quality import protocols
-from benchmarks.quality.peers import LIBRARIES, Peer, Weighted
-from benchmarks.quality.protocols import (
-    LONGEST_STREAM,
-    LOT,
-    Filter,
-    Habit,
-    Ranker,
-    Reader,
-    history_of,
-    topics_of,
-)
-from benchmarks.quality.service import tamiz
-from core.arrays import Flags, Floats, Ints
-from core.measures import f1, precision, recall, t11su
+from benchmarks.quality.protocols import LONGEST_STREAM, LOT, Filter, Habit, Reader, history_of, topics_of
+from benchmarks.quality.systems import Start, Systems
+from core.arrays import Flags, Floats
+from core.measures import f1, precision, recall
 
-Start = Callable[[], AbstractContextManager[Filter]]
-
-LARGE = ["reuters21578", "20newsgroups"]
-STREAMS = [*LARGE, "chinese", "spanish", "swedish", "spanish-sib200", "swedish-sib200"]
-REVIEWS = ["screening-antipsychotics", "screening-calcium-blockers", "screening-depression-models"]
-HABITS = {
-    "one example": Habit(examples=1),
-    "votes on a fifth": Habit(votes=lambda place, relevant: place % 5 == 0),
-    "only thumbs up": Habit(votes=lambda place, relevant: relevant),
-    "only thumbs down": Habit(votes=lambda place, relevant: not relevant),
-}
-GOALS = {"precision": 0.8, "recall": 0.9, "per_day": 3}
+Figures = dict[str, float]
+PAPER_TOPICS = ("wheat", "corn", "grain", "crude", "ship", "trade", "interest", "money-fx")
+FOLDS, DRAWS, NAMES = 5, 3, 30
 LABELS_BEFORE_GOAL = 30
-DESCRIPTIONS = {
-    "wheat": "Wheat harvests, exports and prices",
-    "corn": "Corn and maize crops, exports and prices",
-    "grain": "Grain crops and trade: wheat, corn, barley, rice",
-    "crude": "Crude oil production and prices, OPEC",
-    "ship": "Shipping, ports, tankers and other vessels",
-    "trade": "International trade: deficits, tariffs and trade disputes",
-    "interest": "Interest rates set by banks and central banks",
-    "money-fx": "Currency exchange rates and central bank intervention in money markets",
-}
-"""The Random Indexing paper's eight topics. The descriptions were written once, and not tuned."""
-FOLDS, DRAWS = 5, 3
+BROAD = 0.12
+"""A union of topics that fills this share of a stream is a broad interest."""
 
 
-def _stream(folder: Path, corpus: str) -> list[Record]:
-    return [record for record in load(folder, corpus) if (record.title + record.text).strip()][
-        :LONGEST_STREAM
-    ]
+@dataclass(frozen=True)
+class Data:
+    """A corpus, or a view of it."""
+
+    corpus: str
+    first: int = LONGEST_STREAM
+    headlines: bool = False
+    broad: bool = False
+
+    def __str__(self) -> str:
+        views = (
+            [f"first {self.first:,}"] * (self.first < LONGEST_STREAM)
+            + ["headlines"] * self.headlines
+            + ["broad"] * self.broad
+        )
+        return ", ".join([self.corpus, *views])
+
+    def records(self, folder: Path) -> list[Record]:
+        records = load(folder, self.corpus)
+        if self.headlines:
+            records = list({r.title: replace(r, text="") for r in records if r.title.strip()}.values())
+        return records[: self.first]
+
+    def readers(self, records: Sequence[Record], habit: Habit) -> dict[str, Reader]:
+        """One for each topic with enough documents. Without examples, it has its first description."""
+        labels = [record.topics for record in records]
+        plain, found = topics_of(labels), interests.topics(self.corpus, labels)
+        chosen = [
+            t for t in found if ("+" in t.name and t.truth.mean() >= BROAD if self.broad else t.name in plain)
+        ]
+        if habit.examples:
+            return {f"topic{number}": Reader(habit, topic.truth) for number, topic in enumerate(chosen)}
+        return {
+            f"topic{number}": Reader(
+                replace(habit, settings={"description": topic.descriptions[0]}), topic.truth
+            )
+            for number, topic in enumerate(chosen)
+            if topic.descriptions
+        }
 
 
-def _truth(records: Sequence[Record], topic: str) -> Flags:
-    return np.array([topic in record.topics for record in records])
-
-
-def _readers(records: Sequence[Record], habit: Habit) -> dict[str, Reader]:
-    topics = topics_of([record.topics for record in records])
-    return {f"topic{number}": Reader(habit, _truth(records, topic)) for number, topic in enumerate(topics)}
-
-
-def _summary(pairs: Sequence[tuple[Flags, Flags]]) -> dict[str, float]:
+def _summary(pairs: Sequence[tuple[Flags, Flags]]) -> Figures:
     """Each measure's mean over pairs of truth and verdicts."""
-    measures = f1, t11su, precision, recall
-    return {measure.__name__: float(np.mean([measure(*pair) for pair in pairs])) for measure in measures}
-
-
-def _line(*names: str, **figures: float) -> str:
-    return f"{', '.join(names)}: {', '.join(f'{name} {value:.3f}' for name, value in figures.items())}"
-
-
-def _replayed(start: Start, readers: Mapping[str, Reader], count: int) -> dict[str, float]:
-    with start() as system:
-        delivered = protocols.adaptive(system, readers, count)
-    first = history_of(count)
-    return _summary([(readers[name].truth[first:], delivered[name][first:]) for name in readers])
-
-
-def _peers(records: Sequence[Record]) -> Iterator[tuple[str, list[Start]]]:
-    features = Weighted(records)
-
-    def start(name: str, threshold: float) -> AbstractContextManager[Filter]:
-        return nullcontext(Peer(features, LIBRARIES[name], threshold))
-
-    for name, library in LIBRARIES.items():
-        yield name, [partial(start, name, threshold) for threshold in library.thresholds]
-
-
-def _compared(
-    corpus: str, records: Sequence[Record], measure: Callable[[Start], dict[str, float]], peers: bool
-) -> Iterator[str]:
-    for name, starts in _peers(records) if peers else [("Tamiz", [partial(tamiz, records)])]:
-        yield _line(corpus, name, **max(map(measure, starts), key=lambda figures: figures["f1"]))
-
-
-def adaptive(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    records = _stream(folder, corpus)
-    measure = partial(_replayed, readers=_readers(records, Habit()), count=len(records))
-    return _compared(corpus, records, measure, peers)
-
-
-def habits(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    records = _stream(folder, corpus)
-    for name, habit in HABITS.items():
-        measure = partial(_replayed, readers=_readers(records, habit), count=len(records))
-        yield from _compared(f"{corpus}, {name}", records, measure, peers)
-
-
-def descriptions(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    records = _stream(folder, corpus)
-    readers = {
-        topic: Reader(Habit(0, lambda place, relevant: False, {"description": text}), _truth(records, topic))
-        for topic, text in DESCRIPTIONS.items()
+    return {
+        measure.__name__: float(np.mean([measure(*pair) for pair in pairs]))
+        for measure in (f1, precision, recall)
     }
-    yield _line(corpus, **_replayed(partial(tamiz, records), readers, len(records)))
-
-
-def goals(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    records = _stream(folder, corpus)
-    for kind, target in GOALS.items():
-        readers, pairs = _readers(records, Habit(settings={"goal": {kind: target}})), []
-        with tamiz(records) as system:
-            delivered = protocols.adaptive(system, readers, len(records))
-        for name, reader in readers.items():
-            # Count from the first lot that arrived after the profile had enough labels.
-            labels = reader.habit.examples + np.cumsum(delivered[name])
-            first = (np.searchsorted(labels, LABELS_BEFORE_GOAL) // LOT + 1) * LOT
-            if reader.truth[first:].any() and delivered[name][first:].any():
-                pairs.append((reader.truth[first:], delivered[name][first:]))
-        per_day = LOT * float(np.mean([passed.mean() for _, passed in pairs]))
-        yield _line(corpus, f"{kind} {target}", f"{len(pairs)} profiles", **_summary(pairs), per_day=per_day)
 
 
 def _calibration_error(scores: Floats, truth: Flags) -> float:
     """The gap between mean score and share relevant, averaged over ten bands of score by their sizes."""
     bands = np.minimum(scores * 10, 9).astype(int)
-    return float(np.abs(np.bincount(bands, scores - truth)).sum() / len(scores))
+    return float(np.abs(np.bincount(bands, scores - truth)).sum() / max(len(scores), 1))
 
 
-def calibration(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    records = _stream(folder, corpus)
-    readers, first, lots = _readers(records, Habit()), history_of(len(records)), []
-    with tamiz(records) as system:
-
-        def watch(lot: Ints) -> None:
-            lots.append(system.scores(list(readers), lot))
-
-        delivered = protocols.adaptive(system, readers, len(records), watch)
-    scores, passed = np.hstack(lots), np.array([delivered[name][first:] for name in readers])
-    truth = np.array([reader.truth[first:] for reader in readers.values()])
-    overall = _calibration_error(scores.ravel(), truth.ravel())
-    yield _line(corpus, overall=overall, delivered=_calibration_error(scores[passed], truth[passed]))
+Measure = Callable[[Filter], Figures]
+Experiment = Callable[[Path, Data], tuple[list[Record], Measure]]
+"""Gives the documents of an experiment, and what measures a new system on them."""
 
 
-def labelled(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    records = [
-        record for record in load(folder, corpus, DESCRIPTIONS) if (record.title + record.text).strip()
+def _replayed(system: Filter, readers: Mapping[str, Reader], count: int) -> Figures:
+    first, lots = history_of(count), []
+    delivered = protocols.adaptive(
+        system, readers, count, lambda lot: lots.append(system.scores(list(readers), lot))
+    )
+    passed, truth = (
+        np.array(rows)[:, first:] for rows in (list(delivered.values()), [r.truth for r in readers.values()])
+    )
+    error = _calibration_error(np.hstack(lots)[passed], truth[passed])
+    if not truth.any():
+        return {"in_a_thousand": 1000 * float(passed.mean())}
+    return _summary(list(zip(truth, passed, strict=True))) | {"calibration_error": error}
+
+
+def filtering(habit: Habit) -> Experiment:
+    def experiment(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+        records = data.records(folder)
+        return records, lambda system: _replayed(system, data.readers(records, habit), len(records))
+
+    return experiment
+
+
+def _unattended(records: Sequence[Record], wanted: Sequence[interests.Interest]) -> Measure:
+    readers = {
+        f"topic{number}": Reader(
+            replace(NO_VOTES, settings={"description": each.descriptions[0]}), each.truth
+        )
+        for number, each in enumerate(wanted)
+    }
+    return lambda system: _replayed(system, readers, len(records))
+
+
+def names(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+    records = data.records(folder)
+    drawn = interests.names(contents_of(records), 10 * NAMES, np.random.default_rng(0))
+    return records, _unattended(
+        records, [n for n in drawn if n.truth[history_of(len(records)) :].sum() >= 10][:NAMES]
+    )
+
+
+def absent(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+    records = data.records(folder)
+    return records, _unattended(records, interests.absent(len(records)))
+
+
+def inbox(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+    records = data.records(folder)
+    readers, later = data.readers(records, NO_VOTES), np.arange(len(records) // 3, len(records))
+
+    def measure(system: Filter) -> Figures:
+        stops = protocols.inbox(system, readers, later)
+        by_stop = {
+            n: np.array([f1(readers[p].truth[later], said[p]) for p in readers]) for n, said in stops.items()
+        }
+        harmed = np.min(list(by_stop.values()), axis=0) < by_stop[0] - 0.1
+        figures = {f"f1_{votes}": float(some.mean()) for votes, some in by_stop.items()}
+        return figures | {"f1": figures[f"f1_{max(stops)}"], "harmed": float(harmed.mean())}
+
+    return records, measure
+
+
+def first_batch(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+    records, batch = data.records(folder), np.arange(250)
+    truths = [
+        reader.truth for reader in data.readers(records, Habit()).values() if reader.truth[batch].sum() >= 5
     ]
-    truths = {topic: _truth(records, topic) for topic in DESCRIPTIONS}
-    folds = np.random.default_rng(0).permutation(len(records)) % FOLDS
 
-    def measure(start: Start) -> dict[str, float]:
-        pairs = []
-        for tested in (folds == fold for fold in range(FOLDS)):
-            with start() as system:
-                verdicts = protocols.labelled(system, truths, tested)
-            pairs += [(truths[topic][tested], verdicts[topic]) for topic in truths]
-        return _summary(pairs)
+    def measure(system: Filter) -> Figures:
+        for number, truth in enumerate(truths):
+            examples = (records[place] for place in np.flatnonzero(truth)[-3:])
+            system.create(f"topic{number}", {"examples": [f"{each.title}\n{each.text}" for each in examples]})
+        return _summary(
+            list(zip((truth[batch] for truth in truths), system.arrive(batch).values(), strict=True))
+        )
 
-    return _compared(corpus, records, measure, peers)
+    return records, measure
 
 
-def screening(folder: Path, corpus: str, peers: bool) -> Iterator[str]:
-    found = read_records(folder / f"{corpus}.jsonl.gz")
-    records = [record for record in found if isinstance(record, Record)]
+def shift(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+    """The stream's own documents are judged before and after three times as many of another field."""
+    own, others = data.records(folder), load(folder, "reuters21578")[: 3 * data.first // 2]
+    readers, (history, later) = data.readers(own, Habit()), np.array_split(np.arange(len(own)), 2)
+
+    def measure(system: Filter) -> Figures:
+        system.arrive(history)
+        for name, reader in readers.items():
+            system.create(name, {})
+            system.teach({name: dict.fromkeys(np.flatnonzero(reader.truth[history])[-3:].tolist(), True)})
+        before = _summary([(r.truth[later], system.classify(name, later)) for name, r in readers.items()])
+        for lot in np.array_split(len(own) + np.arange(len(others)), 12):
+            system.arrive(lot)
+        after = _summary([(r.truth[later], system.classify(name, later)) for name, r in readers.items()])
+        return after | {"kept": after["f1"] / before["f1"]}
+
+    return own + others, measure
+
+
+def goal(kind: str, target: float) -> Experiment:
+    def experiment(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+        records = data.records(folder)
+        readers = data.readers(records, Habit(settings={"goal": {kind: target}}))
+
+        def measure(system: Filter) -> Figures:
+            delivered, pairs = protocols.adaptive(system, readers, len(records)), []
+            for name, reader in readers.items():
+                # Count from the first lot that arrived after the profile had enough labels.
+                labels = reader.habit.examples + np.cumsum(delivered[name])
+                first = (np.searchsorted(labels, LABELS_BEFORE_GOAL) // LOT + 1) * LOT
+                if reader.truth[first:].any() and delivered[name][first:].any():
+                    pairs.append((reader.truth[first:], delivered[name][first:]))
+            return _summary(pairs) | {"per_day": LOT * float(np.mean([passed.mean() for _, passed in pairs]))}
+
+        return records, measure
+
+    return experiment
+
+
+def labelled(fold: int) -> Experiment:
+    def experiment(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+        records = load(folder, data.corpus, PAPER_TOPICS)
+        truths = {topic: np.array([topic in record.topics for record in records]) for topic in PAPER_TOPICS}
+        tested = np.random.default_rng(0).permutation(len(records)) % FOLDS == fold
+
+        def measure(system: Filter) -> Figures:
+            verdicts = protocols.labelled(system, truths, tested)
+            return _summary([(truths[topic][tested], verdicts[topic]) for topic in truths])
+
+        return records, measure
+
+    return experiment
+
+
+def screening(folder: Path, data: Data) -> tuple[list[Record], Measure]:
+    records = data.records(folder)
     truth = np.array([bool(record.topics) for record in records])
 
-    def line(name: str, system: Ranker) -> str:
+    def measure(system: Filter) -> Figures:
+        system.arrive(np.arange(len(records)))
         loss, read = np.mean([protocols.screening(system, truth, seed) for seed in range(DRAWS)], axis=0)
-        return _line(corpus, name, loss=loss, read_for_95=read)
+        return {"loss": loss, "read_for_95": read}
 
-    if peers:
-        # It brings a web application with it, so it is not among this project's dependencies.
-        from benchmarks.quality.asreview_peer import Reviewer
-
-        yield line("ASReview", Reviewer(records))
-    else:
-        with tamiz(records) as system:
-            system.arrive(np.arange(len(records)))
-            yield line("Tamiz", system)
+    return records, measure
 
 
-EXPERIMENTS = {
-    "adaptive": (adaptive, STREAMS),
-    "habits": (habits, LARGE),
-    "descriptions": (descriptions, LARGE[:1]),
-    "goals": (goals, LARGE),
-    "calibration": (calibration, STREAMS[:5]),
-    "labelled": (labelled, LARGE[:1]),
-    "screening": (screening, REVIEWS),
+NO_VOTES = Habit(0, lambda place, relevant: False)
+REUTERS, NEWSGROUPS = LARGE = [Data("reuters21578"), Data("20newsgroups")]
+OTHERS = [Data(name) for name in ("chinese", "spanish", "swedish", "spanish-sib200", "swedish-sib200")]
+HEADLINES = [
+    Data("reuters21578", 2000, headlines=True),
+    Data("20newsgroups", 2000, headlines=True),
+    Data("20newsgroups", 1000, headlines=True, broad=True),
+]
+BACKLOGS = [Data("reuters21578", 4500), Data("20newsgroups", 4500), Data("20newsgroups", 4500, broad=True)]
+
+EXPERIMENTS: dict[str, tuple[list[Experiment], list[Data]]] = {
+    "examples": ([filtering(Habit())], LARGE + OTHERS + HEADLINES),
+    "sentence": ([filtering(Habit(0))], LARGE + OTHERS + HEADLINES),
+    "sentence-alone": ([filtering(NO_VOTES)], LARGE + OTHERS + HEADLINES),
+    "inbox": ([inbox], BACKLOGS),
+    "one-example": ([filtering(Habit(1))], LARGE),
+    "a-fifth": ([filtering(Habit(votes=lambda place, relevant: place % 5 == 0))], LARGE),
+    "only-up": ([filtering(Habit(votes=lambda place, relevant: relevant))], LARGE),
+    "only-down": ([filtering(Habit(votes=lambda place, relevant: not relevant))], LARGE),
+    "names": ([names], LARGE),
+    "absent": ([absent], LARGE),
+    "first-batch": ([first_batch], LARGE),
+    "shift": ([shift], [Data("20newsgroups", 4000)]),
+    "precision": ([goal("precision", 0.8)], LARGE),
+    "recall": ([goal("recall", 0.9)], LARGE),
+    "per-day": ([goal("per_day", 3)], LARGE),
+    "labelled": ([labelled(fold) for fold in range(FOLDS)], [REUTERS]),
+    "screening": ([screening], [Data(name) for name in REVIEWS]),
 }
-WITH_PEERS = ["adaptive", "habits", "labelled", "screening"]
+"""By name, the runs whose figures are averaged, and the data that they are made on."""
+
+
+def run(runs: Sequence[Experiment], folder: Path, data: Data, systems: Systems) -> Iterator[str]:
+    prepared = [experiment(folder, data) for experiment in runs]
+
+    def measured(start: Start) -> Figures:
+        found = []
+        for _, measure in prepared:
+            with start() as system:
+                found.append(measure(system))
+        return {name: float(np.mean([figures[name] for figures in found])) for name in found[0]}
+
+    for name, starts in systems(data.corpus, prepared[0][0]):
+        best = max(map(measured, starts), key=lambda figures: figures.get("f1", 0))
+        yield f"{data}; {name}: {', '.join(f'{figure} {value:.3f}' for figure, value in best.items())}"

@@ -1,4 +1,4 @@
-"""What people would use instead: a library's learner, on Tamiz's terms and the whole corpus's idf."""
+"""What people would use instead: a library's learner, on Tamiz's terms or on sentence embeddings."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -9,12 +9,14 @@ import numpy as np
 from river import linear_model, optim
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from vowpalwabbit import Workspace
 
+from app.engine.encoding import Content, Embed
 from app.files.records import Record
 from benchmarks.quality.protocols import Labels
-from core.arrays import Flags, Floats, Ints
+from core.arrays import Flags, Floats, Ints, unit
 from core.rows import Vocabulary
 from core.text.terms import read_terms
 
@@ -40,15 +42,15 @@ class Refitted:
     """scikit-learn's LinearSVC, fitted anew on all labels after each round."""
 
     def __init__(self, features: Weighted) -> None:
-        self._matrix, self._model = features.matrix, LinearSVC(class_weight="balanced", random_state=0)
+        self._features, self._model = features, LinearSVC(class_weight="balanced", random_state=0)
         self._labels: dict[int, bool] = {}
 
     def learn(self, labels: Mapping[int, bool]) -> None:
         self._labels |= labels
-        self._model.fit(self._matrix[list(self._labels)], list(self._labels.values()))
+        self._model.fit(self._features.matrix[list(self._labels)], list(self._labels.values()))
 
     def scores(self, places: Ints) -> Floats:
-        return self._model.decision_function(self._matrix[places])
+        return self._model.decision_function(self._features.matrix[places])
 
 
 class Online(ABC):
@@ -132,6 +134,10 @@ class Peer:
         self._arrived: Ints = np.empty(0, np.int64)
 
     def create(self, profile: str, settings: Mapping[str, Any]) -> None:
+        if settings:
+            raise SystemExit(
+                "This peer starts only from labels, and has no goals. Choose another experiment."
+            )
         self._learners[profile], self._judged[profile] = self._library.learner(self._features), []
 
     def arrive(self, places: Ints) -> dict[str, Flags]:
@@ -149,3 +155,49 @@ class Peer:
 
     def classify(self, profile: str, places: Ints) -> Flags:
         return self._learners[profile].scores(places) > self._threshold
+
+    def scores(self, profiles: Sequence[str], places: Ints) -> Floats:
+        return np.clip([self._learners[profile].scores(places) for profile in profiles], 0, 1)
+
+    def queue(self, profile: str, limit: int) -> list[int]:
+        places = np.setdiff1d(self._arrived, self._judged[profile])
+        return places[np.argsort(-self._learners[profile].scores(places))[:limit]].tolist()
+
+
+class Embedded:
+    """A corpus's embeddings, centred on their mean. Written texts are added as further rows."""
+
+    def __init__(self, contents: Sequence[Content], embed: Embed) -> None:
+        rows, self._embed = unit(embed(contents).astype(np.float32)), embed
+        self._centre = rows.mean(axis=0)
+        self.matrix = unit(rows - self._centre)
+
+    def add(self, texts: Sequence[str], centring: float) -> range:
+        rows = unit(self._embed([("", text) for text in texts]).astype(np.float32))
+        self.matrix = np.vstack([self.matrix, unit(rows - centring * self._centre)])
+        return range(len(self.matrix) - len(texts), len(self.matrix))
+
+
+class Logistic(Refitted):
+    """scikit-learn's logistic regression, fitted anew on all labels after each round."""
+
+    def __init__(self, features: Embedded) -> None:
+        super().__init__(features)
+        self._model = LogisticRegression(
+            class_weight="balanced", solver="liblinear", dual=True, random_state=0
+        )
+
+    def scores(self, places: Ints) -> Floats:
+        return self._model.predict_proba(self._features.matrix[places])[:, 1]
+
+
+class EncoderPeer(Peer):
+    """Logistic regression on sentence embeddings. A description is one more relevant document."""
+
+    def __init__(self, features: Embedded, threshold: float) -> None:
+        super().__init__(features, Library(Logistic, ()), threshold)
+
+    def create(self, profile: str, settings: Mapping[str, Any]) -> None:
+        super().create(profile, {})
+        if description := settings.get("description"):
+            self.teach({profile: dict.fromkeys(self._features.add([description], centring=0.5), True)})

@@ -7,32 +7,36 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from core.arrays import Flags, Ints
+from core.arrays import Flags, Floats, Ints
 
 LONGEST_STREAM = 9000
 LOT = 100
 """Documents between two rounds of feedback. They are dated so that a lot is a day."""
+SHORT_STREAM = 2000
+"""A stream of up to this many comes in smaller lots."""
 SCREENED_A_ROUND = 10
+INBOX_STOPS = (0, 3, 20)
 
 Labels = dict[str, dict[int, bool]]
 """By profile, the verdict on each of some documents, named by their place in the corpus."""
 
 
-class Learner(Protocol):
+class Ranker(Protocol):
     def create(self, profile: str, settings: Mapping[str, Any]) -> None: ...
 
     def teach(self, labels: Labels) -> None: ...
 
+    def queue(self, profile: str, limit: int) -> list[int]: ...
 
-class Filter(Learner, Protocol):
+
+class Filter(Ranker, Protocol):
     def arrive(self, places: Ints) -> dict[str, Flags]:
         """Add documents to the stream, and say for each profile which it delivers."""
 
     def classify(self, profile: str, places: Ints) -> Flags: ...
 
-
-class Ranker(Learner, Protocol):
-    def queue(self, profile: str, limit: int) -> list[int]: ...
+    def scores(self, profiles: Sequence[str], places: Ints) -> Floats:
+        """One row a profile."""
 
 
 @dataclass(frozen=True)
@@ -78,15 +82,31 @@ def adaptive(
         examples = np.flatnonzero(reader.truth[:start])[::-1][: reader.habit.examples]
         labels[name] = dict.fromkeys(examples.tolist(), True)
     delivered = {name: np.zeros(count, bool) for name in readers}
-    for first in range(start, count, LOT):
+    size = LOT if count > SHORT_STREAM else LOT // 4
+    for first in range(start, count, size):
         system.teach(labels)
-        lot = np.arange(first, min(first + LOT, count))
+        lot = np.arange(first, min(first + size, count))
         watch(lot)
         for name, passed in system.arrive(lot).items():
             delivered[name][lot] = passed
             verdicts = zip(lot[passed].tolist(), readers[name].truth[lot[passed]].tolist(), strict=True)
             labels[name] = {place: yes for place, yes in verdicts if readers[name].habit.votes(place, yes)}
     return delivered
+
+
+def inbox(system: Filter, readers: Mapping[str, Reader], later: Ints) -> dict[int, dict[str, Flags]]:
+    """Label the top of the queue over a backlog. At each stop, the verdicts on later documents."""
+    system.arrive(np.arange(later[0]))
+    for name, reader in readers.items():
+        system.create(name, reader.habit.settings)
+    stops = {}
+    for votes in range(max(INBOX_STOPS) + 1):
+        if votes in INBOX_STOPS:
+            stops[votes] = {name: system.classify(name, later) for name in readers}
+        system.teach(
+            {name: {top: bool(r.truth[top]) for top in system.queue(name, 1)} for name, r in readers.items()}
+        )
+    return stops
 
 
 def labelled(system: Filter, truths: Mapping[str, Flags], tested: Flags) -> dict[str, Flags]:

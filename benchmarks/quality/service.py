@@ -75,7 +75,8 @@ class Tamiz:
 
 @contextmanager
 def tamiz(records: Sequence[Record]) -> Iterator[Tamiz]:
-    with tempfile.TemporaryDirectory() as folder, Service(Path(folder)) as service:
+    with tempfile.TemporaryDirectory() as folder, Service(Path(folder), encoder="auto") as service:
+        service.api.settle(600)
         service.api.http.timeout = None
         yield Tamiz(service.api, records)
         assert not service.api.get("/jobs", state="failed")["items"]

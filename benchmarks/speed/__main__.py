@@ -12,11 +12,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import in_memory, ingest, pages, reading, size, stream
+from benchmarks.speed import encoder, in_memory, ingest, pages, reading, size, stream
 
 PARTS = {
     "memory": in_memory.run,
     "batches": ingest.batches,
+    "encoder": encoder.run,
     "singles": ingest.singles,
     "stream": stream.run,
     "feedback": reading.feedback,

@@ -5,18 +5,20 @@ from pathlib import Path
 import numpy as np
 
 from app.engine.encoding import as_bytes, keys_of
-from app.engine.rehearsal import rehearse
+from app.engine.warm_up import warm_up
 from app.lots import lots
 from benchmarks.speed import peers
 from benchmarks.speed.workload import BATCH, CORPORA, Workload, seconds, workload
 from benchmarks.tables import header, row
-from core.context import ContextVectors, RandomIndexing
+from core.decision import Goal
+from core.features.random_indexing import ContextVectors, RandomIndexing
 from core.models import adaptive
-from core.models.base import Goal, Lessons, Origin
 from core.scorer import Scorer
-from core.space import Space
+from core.space import Sample, Space
 from core.text import terms
 from core.text.terms import read_terms
+from core.training_set import Origin, TrainingSet
+from core.vectors import Documents
 
 
 def _tamiz(work: Workload, profiles: int) -> float:
@@ -26,9 +28,10 @@ def _tamiz(work: Workload, profiles: int) -> float:
     history, keys = read_terms(contents), keys_of(as_bytes(contents))
     context = ContextVectors(RandomIndexing())
     context.update(history, keys)
-    space = Space.build(context, history.counts, keys, per_day=1, clock=0)
-    taught = Lessons(
-        space.encode(history),
+    documents = Documents.of_terms(history.counts)
+    space = Space.build(context, Sample(documents, keys, keys, history.in_lower_case()), per_day=1, clock=0)
+    taught = TrainingSet(
+        space.encode(documents),
         np.ones(len(keys), bool),
         np.ones(len(keys)),
         np.full(len(keys), Origin.LABEL),
@@ -40,12 +43,15 @@ def _tamiz(work: Workload, profiles: int) -> float:
     scorer = Scorer().changed(dict(enumerate(models, 1)))
     batches = list(lots(((document["title"], document["text"]) for document in work.stream), BATCH))
     return len(work.stream) / seconds(
-        lambda: [len(scorer.match(space.encode(read_terms(lot))).scores) for lot in batches]
+        lambda: [
+            len(scorer.match(space.encode(Documents.of_terms(read_terms(lot).counts))).scores)
+            for lot in batches
+        ]
     )
 
 
 def run(folder: Path) -> None:
-    rehearse()
+    warm_up()
     header("Documents", "Profiles", "Tamiz", "scikit-learn", "Vowpal Wabbit", "Ratio to scikit-learn")
     for name, kind in CORPORA.items():
         work = workload(folder, name)

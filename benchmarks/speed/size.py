@@ -21,7 +21,7 @@ STEP = 20_000
 PATIENCE = 900
 
 
-def _megabytes(service: Service) -> tuple[float, float]:
+def megabytes(service: Service) -> tuple[float, float]:
     """Resident memory of the API process, and of it and its workers with shared pages counted once."""
     api = psutil.Process(service.process.pid)
     everyone = [api, *api.children(recursive=True)]
@@ -35,7 +35,7 @@ def _peaks(service: Service) -> Iterator[list[float]]:
     def watch() -> None:
         while not done.wait(0.1):
             with suppress(psutil.Error):
-                peaks[:] = map(max, peaks, _megabytes(service))
+                peaks[:] = map(max, peaks, megabytes(service))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -59,7 +59,7 @@ def small(folder: Path) -> None:
         reading.timed(service)
         service.api.run_job("reindex")
         header("10 profiles, 50,000 documents", "MB")
-        row("API and worker, after every kind of request", _megabytes(service)[1])
+        row("API and worker, after every kind of request", megabytes(service)[1])
         row("The same, at their peak", peaks[1])
 
 

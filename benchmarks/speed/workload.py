@@ -75,15 +75,18 @@ def post_all(service: Service, encoded: Sequence[bytes]) -> None:
 
 
 @contextmanager
-def stocked(work: Workload, profiles: int, database: str = "SQLite") -> Iterator[Service]:
+def stocked(
+    work: Workload, profiles: int, database: str = "SQLite", encoder: str = "off"
+) -> Iterator[Service]:
     """A service with the history and profiles p0, p1 and so on, all fitted."""
     with (
         tempfile.TemporaryDirectory() as folder,
         empty_postgres() if database == "Postgres" else nullcontext() as url,
-        Service(Path(folder), database_url=url) as service,
+        Service(Path(folder), database_url=url, encoder=encoder) as service,
     ):
         api = service.api
         api.http.timeout = None
+        api.settle(600)
         post_all(service, list(bodies(work.history)))
         api.settle()
         for number, places in enumerate(work.examples(profiles)):

@@ -1,0 +1,1 @@
+"""Fit the default model's numbers on episodes replayed from labelled corpora."""

@@ -1,0 +1,160 @@
+"""Random streams drawn from a corpus, so that the fit sees many sizes, lengths and mixes of topics."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from app.engine.encoding import Content
+from app.files.records import Record
+from benchmarks import interests
+from benchmarks.corpora import REVIEWS, family_of
+from benchmarks.interests import Interest
+from core.arrays import Ints
+from core.features.fields import field_rows, fields_of
+from core.rows import Rows
+from core.space import FIRST_SPACE
+
+SHARES = {
+    "reuters21578": 0.27,
+    "20newsgroups": 0.3,
+    "chinese": 0.08,
+    "spanish": 0.05,
+    "swedish": 0.04,
+    "spanish-sib200": 0.07,
+    "swedish-sib200": 0.07,
+    "screening-antipsychotics": 0.04,
+    "screening-calcium-blockers": 0.04,
+    "screening-depression-models": 0.04,
+}
+"""How often each corpus is drawn."""
+TEST_SIZE = 1500
+
+
+@dataclass(frozen=True)
+class RandomStream:
+    corpora: frozenset[str]
+    is_specialist: bool
+    """Whether it is all on one subject, as in a literature review."""
+    contents: list[Content]
+    fields: Rows | None
+    history: int
+    """How many documents have arrived when the profiles are made."""
+    tested: Ints
+    """The last documents, which never arrive."""
+    with_encoder: bool
+    topics: list[Interest]
+    names: list[Interest]
+
+
+def _reweighted(records: Sequence[Record], count: int, chance: np.random.Generator) -> list[Record]:
+    """Some records: half of the time with each topic made rarer or commoner, else a stretch as it is."""
+    if chance.random() < 0.5:
+        first = chance.integers(len(records) - count + 1)
+        return list(records[first : first + count])
+    kinds, kind_of = np.unique([(record.topics or [""])[0] for record in records], return_inverse=True)
+    weights = chance.lognormal(0, chance.uniform(0.5, 1.5), len(kinds))[kind_of]
+    rows = chance.choice(
+        len(records), min(count, int(0.7 * len(records))), replace=False, p=weights / weights.sum()
+    )
+    return [records[row] for row in chance.permutation(rows)]
+
+
+def _invented_fields(records: Sequence[Record], chance: np.random.Generator) -> tuple[Rows, list[Interest]]:
+    """A source that partly follows the topic, and a region that follows nothing but is someone's interest."""
+    regions, loyalty = chance.integers(chance.integers(3, 12), size=len(records)), chance.random()
+    sources = [
+        r.topics[0] if r.topics and chance.random() < loyalty else str(chance.integers(20)) for r in records
+    ]
+    rows = field_rows(
+        [
+            fields_of(source, {"region": region})
+            for source, region in zip(sources, regions.tolist(), strict=True)
+        ]
+    )
+    return rows, [Interest(f"region {region}", regions == region, ()) for region in range(2)]
+
+
+def _one_field(corpus: str, records: Sequence[Record], chance: np.random.Generator) -> Sequence[Record]:
+    """The records of one large topic or union of topics, as a specialist's feeds would bring them."""
+    fields = [
+        each.truth
+        for each in interests.topics(corpus, [r.topics for r in records])
+        if each.truth.sum() >= 500
+    ]
+    return list(compress(records, fields[chance.integers(len(fields))])) if fields else records
+
+
+def _unions(topics: Sequence[Interest], chance: np.random.Generator) -> list[Interest]:
+    """Broad interests, each made of a few topics at random."""
+    plain, found = [topic for topic in topics if "+" not in topic.name], []
+    for _ in range(len(plain) // 5):
+        parts = [plain[at] for at in chance.choice(len(plain), chance.integers(2, 5), replace=False)]
+        described = (
+            [" and ".join(part.descriptions[0] for part in parts)]
+            if all(part.descriptions for part in parts)
+            else []
+        )
+        found.append(Interest("union", np.any([part.truth for part in parts], axis=0), described))
+    return found
+
+
+def _history(available: int, chance: np.random.Generator) -> int:
+    if chance.random() < 0.1:
+        return int(chance.choice([0, chance.integers(1, FIRST_SPACE)]))
+    size = np.exp(chance.triangular(np.log(FIRST_SPACE), np.log(900), np.log(3500)))
+    return int(min(size, available * chance.uniform(0.15, 0.4)))
+
+
+def draw(corpora: Mapping[str, Sequence[Record]], seed: int) -> RandomStream:
+    chance, shares = np.random.default_rng(seed), np.array([SHARES[name] for name in corpora])
+    corpus = str(chance.choice(list(corpora), p=shares / shares.sum()))
+    records, headlines = (
+        corpora[corpus],
+        chance.random() < 0.45 and corpora[corpus][0].title and corpus not in REVIEWS,
+    )
+    if headlines:
+        records = list({record.title: record for record in records if record.title}.values())
+    is_specialist = corpus in REVIEWS or (len(records) > 4000 and chance.random() < 0.1)
+    records = _one_field(corpus, records, chance) if is_specialist else records
+    history = len(records) // 2 if corpus in REVIEWS else _history(len(records), chance)
+    records = _reweighted(
+        records, min(int(history * chance.uniform(2, 5)) + 120 + TEST_SIZE, len(records), 7000), chance
+    )
+    tested = min(TEST_SIZE, int(0.4 * len(records)) if history > FIRST_SPACE else len(records) - 120)
+    history = min(history, int((len(records) - tested) * (0.95 if corpus in REVIEWS else 0.6)))
+    own, intruder = np.ones(len(records), bool), None
+    if chance.random() < 0.2 and history > FIRST_SPACE and not is_specialist:
+        intruder = str(chance.choice([name for name in corpora if family_of(name) != family_of(corpus)]))
+        count = min(int(history * chance.uniform(1, 4)), len(corpora[intruder]), 5000)
+        others, end = _reweighted(corpora[intruder], count, chance), len(records) - tested
+        middle = history + (end - history) // 4
+        # Another field fills the stream for a while, or is there throughout.
+        records = [*records[:history], *others, *records[history:middle], *records[end:]]
+        own = np.repeat([True, False, True], [history, len(others), middle - history + tested])
+        if chance.random() < 0.3:
+            order = chance.permutation(len(records))
+            records, own = [records[place] for place in order], own[order]
+    contents = [(record.title, "" if headlines and record.title else record.text) for record in records]
+    fields, topics = _invented_fields(records, chance) if chance.random() < 0.12 else (None, [])
+    places = np.arange(len(records) - tested, len(records))
+    found = interests.topics(
+        corpus, [record.topics if is_own else () for record, is_own in zip(records, own, strict=True)]
+    )
+    found = [each for each in found if each.truth[places].sum() >= 4]
+    topics += [*found, *_unions(found, chance), Interest("field", own, ())]
+    topics = [each for each in topics if 0 < each.truth[places].mean() < 0.7]
+    names = [each for each in interests.names(contents, 12, chance) if each.truth[places].sum() >= 2]
+    corpora_used = frozenset(filter(None, [corpus, intruder]))
+    return RandomStream(
+        corpora_used,
+        is_specialist,
+        contents,
+        fields,
+        history,
+        places,
+        bool(chance.random() < 0.7),
+        topics,
+        names,
+    )

@@ -1,0 +1,124 @@
+"""Fit a calibrator's three networks to snapshots."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from benchmarks.fit.descent import Schedule, fit_network
+from benchmarks.fit.snapshots import Snapshot
+from core.arrays import Floats, Ints
+from core.calibration import Calibrator, softplus
+from core.evidence import Evidence
+from core.network import Network
+
+# Larger networks, or less decay, fit the corpora better and a corpus that is left out worse.
+BLENDING = Schedule(units=24, decay=0.08, steps=5000)
+CURVE = Schedule(units=16, decay=0.12, steps=7500, runs=3)
+RARE = 0.004
+"""Added to a topic's prevalence wherever that divides, so that an absent interest has a finite weight."""
+
+
+class ThresholdFit(NamedTuple):
+    schedule: Schedule
+    softness: float
+    """The width, in log odds, of the smooth step that stands for the threshold."""
+    silence: float
+    """The threshold maximises ln(F1 + this). A silent profile gets no labels, so low F1 weighs most."""
+
+
+THRESHOLD = ThresholdFit(Schedule(units=24, decay=0.04, steps=8000, runs=3), softness=0.15, silence=0.3)
+PUBLISHED_THRESHOLD = ThresholdFit(
+    Schedule(units=8, decay=0.3, steps=3500, runs=2), softness=0.18, silence=0.2
+)
+"""Smaller, since the published models have a twentieth of the snapshots."""
+
+
+class Trainer:
+    """Snapshots as arrays, with a row for each. `kept` is 0 for the components to do without."""
+
+    def __init__(self, snapshots: Sequence[Snapshot], kept: Floats | float = 1) -> None:
+        self._snapshots, self._kept = snapshots, kept
+        self.scores = np.array([snapshot.scores for snapshot in snapshots], np.float32) * kept
+        self.relevant = np.array([snapshot.relevant for snapshot in snapshots], np.float32)
+        self.shares = np.array([snapshot.weights for snapshot in snapshots], np.float32)
+        self.prevalence = (self.shares * self.relevant).sum(axis=1, keepdims=True)
+        self.components = np.array([self._evidence(snapshot).component_statistics for snapshot in snapshots])
+
+    def _evidence(self, snapshot: Snapshot) -> Evidence:
+        scores = {name: getattr(snapshot.evidence, name) for name in ("sample", "labelled", "fitted")}
+        return replace(
+            snapshot.evidence, **{name: s.astype(np.float32) * self._kept for name, s in scores.items()}
+        )
+
+    def blending(self, used: Ints) -> Network:
+        """By log loss under the best intercept for each snapshot, so that only the ranking counts."""
+        weights, used = self.shares / (self.prevalence + RARE), used[self.prevalence[used, 0] > 0]
+
+        def gradient(rows: Ints, outputs: Floats) -> Floats:
+            scores, relevant, weight = (each[used[rows]] for each in (self.scores, self.relevant, weights))
+            margins, total = (
+                (scores @ softplus(outputs)[:, :, None])[:, :, 0],
+                (weight * relevant).sum(axis=1),
+            )
+            # By bisection, since Newton's method fails where the classes lie far apart.
+            step = np.abs(margins).max(axis=1, keepdims=True) + 8
+            for _ in range(13):
+                step /= 2
+                margins -= step * np.sign((weight * expit(margins)).sum(axis=1) - total)[:, None]
+            errors = weight * (expit(margins) - relevant)
+            # The last term holds the weights of components that a kind of profile never has.
+            return (errors[:, None, :] @ scores)[:, 0] * expit(outputs) + 1e-5 * outputs
+
+        return fit_network(self.components[used], np.full(self.scores.shape[2], 2), gradient, BLENDING)
+
+    def blended(self, blending: Network) -> tuple[Floats, Floats]:
+        """Each snapshot's margin statistics, and the margins of its tested documents."""
+        statistics, margins = [], []
+        for snapshot, components, scores in zip(self._snapshots, self.components, self.scores, strict=True):
+            evidence, blend = self._evidence(snapshot), softplus(blending(components))
+            statistics.append(evidence.margin_statistics(blend))
+            margins.append(scores @ blend - evidence.margins(blend)[2])
+        return np.array(statistics), np.array(margins)
+
+    def curve(self, used: Ints, statistics: Floats, margins: Floats) -> Network:
+        """By plain log loss, so that a score is a probability."""
+
+        def gradient(rows: Ints, outputs: Floats) -> Floats:
+            rows, slopes = used[rows], np.exp(np.clip(outputs[:, 1:], -4, 4))
+            log_odds = slopes * (margins[rows] - outputs[:, :1])
+            errors = self.shares[rows] * (expit(log_odds) - self.relevant[rows])
+            return np.column_stack([-(errors * slopes).sum(axis=1), (errors * log_odds).sum(axis=1)])
+
+        return fit_network(statistics[used], np.array([6, -0.3]), gradient, CURVE)
+
+    def threshold(self, used: Ints, statistics: Floats, log_odds: Floats, how: ThresholdFit) -> Network:
+        """By a smooth F1, in which silence is perfect for an absent interest."""
+
+        def gradient(rows: Ints, outputs: Floats) -> Floats:
+            shares, relevant, prevalence = (
+                each[used[rows]] for each in (self.shares, self.relevant, self.prevalence)
+            )
+            passed, absent = expit((log_odds[used[rows]] - outputs) / how.softness), RARE * (prevalence == 0)
+            whole = (shares * passed).sum(axis=1, keepdims=True) + prevalence + absent
+            f1 = (2 * (shares * passed * relevant).sum(axis=1, keepdims=True) + absent) / whole
+            slopes = shares * (2 * relevant - f1) / whole * passed * (1 - passed)
+            return slopes.sum(axis=1, keepdims=True) / (f1 + how.silence)
+
+        return fit_network(statistics[used], np.array([-0.7]), gradient, how.schedule)
+
+    def calibrator(self, used: Ints, how: ThresholdFit = THRESHOLD) -> tuple[Calibrator, Floats, Floats]:
+        """Fitted on some snapshots; and for all of them the tested documents' log odds, and the threshold."""
+        blending = self.blending(used)
+        statistics, margins = self.blended(blending)
+        curve = self.curve(used, statistics, margins)
+        outputs = np.array([curve(row) for row in statistics])
+        log_odds = np.exp(outputs[:, 1:]) * (margins - outputs[:, :1])
+        threshold = self.threshold(used, statistics, log_odds, how)
+        return (
+            Calibrator(blending, curve, threshold),
+            log_odds,
+            np.array([threshold(row) for row in statistics]),
+        )

@@ -1,0 +1,62 @@
+"""What people might want from a corpus: a topic, a name or something that it lacks."""
+
+import json
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from app.engine.encoding import Content
+from core.arrays import Flags
+from core.text.stop_words import STOP_WORDS
+
+_WRITTEN = json.loads(Path(__file__).with_name("interests.json").read_bytes())
+_PUNCTUATION = str.maketrans(string.punctuation, " " * len(string.punctuation))
+_CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}(?: [A-Z][a-z]{2,})?(?= [a-z]|[,.'])")
+
+
+class Interest(NamedTuple):
+    name: str
+    truth: Flags
+    descriptions: Sequence[str]
+
+
+def topics(corpus: str, labels: Sequence[Sequence[str]]) -> list[Interest]:
+    """The corpus's own topics, and the unions and differences of them that have a description."""
+    described, found = _WRITTEN.get(corpus, {}), []
+    for name in sorted({*described, *(topic for some in labels for topic in some)}):
+        wanted, _, unwanted = name.partition(" - ")
+        members = set(wanted.split("+"))
+        truth = np.array([not members.isdisjoint(some) and unwanted not in some for some in labels])
+        found.append(Interest(name, truth, described.get(name, ())))
+    return found
+
+
+def absent(count: int) -> list[Interest]:
+    """Interests that none of so many documents touches."""
+    return [Interest(text, np.zeros(count, bool), [text]) for text in _WRITTEN["absent"]]
+
+
+def names(contents: Sequence[Content], count: int, chance: np.random.Generator) -> list[Interest]:
+    """Names drawn from the documents. Whatever mentions one is relevant to it."""
+    texts = [f"{title}\n{text}" for title, text in contents]
+    seen, words = (
+        Counter(name for text in texts for name in set(_CAPITALISED.findall(text))),
+        set(" ".join(texts).split()),
+    )
+    usable = [
+        name
+        for name, times in sorted(seen.items())
+        if times >= 4 and (" " in name or name.lower() not in words) and name.lower() not in STOP_WORDS
+    ]
+    spaced = (
+        [f" {' '.join(text.lower().translate(_PUNCTUATION).split())} " for text in texts] if usable else []
+    )
+    return [
+        Interest(name, np.array([f" {name.lower()} " in text for text in spaced]), [name])
+        for name in chance.permutation(usable)[:count].tolist()
+    ]
