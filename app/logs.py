@@ -15,7 +15,7 @@ import orjson
 
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
-_LONGEST_CHAIN = 5
+_MAX_CHAIN_LENGTH = 5
 
 
 def error_name(error: BaseException) -> str:
@@ -25,7 +25,7 @@ def error_name(error: BaseException) -> str:
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(_LONGEST_CHAIN):
+    for _ in range(_MAX_CHAIN_LENGTH):
         if error is not None:
             yield error
             error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)

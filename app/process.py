@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from app.problems import Unavailable
+from app.domain.errors import Unavailable
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 DATABASE_WAIT_SECONDS = 60
-FINISHING_SECONDS = 20
+SHUTDOWN_SECONDS = 20
 """How long the work in flight may take after SIGTERM."""
 
 Result = TypeVar("Result")
@@ -49,19 +49,20 @@ def read_settings() -> "Settings":
 
 def prepare(*, attached: bool = False) -> "Settings":
     """Read the settings and, on SQLite, become one of the file's users."""
-    from app import memory, occupancy
+    from app import memory
+    from app.storage import file_lock
 
     memory.use_one_heap()
     settings = read_settings()
     if settings.sqlite_file:
         try:
-            occupancy.enter(settings.sqlite_file, come_back=not attached)
+            file_lock.enter(settings.sqlite_file, come_back=not attached)
         except OSError as error:
             sys.exit(f"Cannot open the database: {error}")
     return settings
 
 
-def patiently(step: Callable[[], Result], patience: float = DATABASE_WAIT_SECONDS) -> Result:
+def retrying(step: Callable[[], Result], patience: float = DATABASE_WAIT_SECONDS) -> Result:
     """Take a step of starting up. A database that is itself starting, or starting again, gets a minute."""
     deadline = time.monotonic() + patience
     while True:
@@ -84,7 +85,7 @@ def open_database(settings: "Settings", patience: float = DATABASE_WAIT_SECONDS)
 
     try:
         database = Database(settings.database)
-        patiently(database.migrate, patience)
+        retrying(database.migrate, patience)
     except ArgumentError:
         sys.exit("TAMIZ_DATABASE_URL: give a URL such as postgresql://user:password@host/tamiz.")
     except LaterReleaseError as error:

@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from app.choices import DEFAULT_ENCODER, EncoderMode
+from app.domain.choices import DEFAULT_ENCODER, EncoderMode
 from app.home import data_dir
 from core.features.random_indexing import RandomIndexing, Variant
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-from app.files.records import Record, read_records
+from app.connectors.files.records import Record, read_records
 
 REVIEWS = ("screening-antipsychotics", "screening-calcium-blockers", "screening-depression-models")
 

@@ -22,11 +22,11 @@ import orjson
 import psutil
 
 from app.cli.client import Client, route
-from app.cli.read_ahead import MOST_ITEMS
+from app.cli.read_ahead import MAX_ITEMS
 from app.cli.temporary import temporary_service
-from app.files.records import Record, read_records
-from app.files.rows import Format
-from app.files.writers import write_rows
+from app.connectors.files.records import Record, read_records
+from app.connectors.files.rows import Format
+from app.connectors.files.writers import write_rows
 from benchmarks.tables import header, row
 
 Document = dict[str, Any]
@@ -44,8 +44,8 @@ def fresh_service(profiles: list[str]) -> Iterator[Service]:
 def time_route(service: Service, documents: list[Document]) -> float:
     """The route at its best: the bodies are encoded beforehand, and the replies are not parsed."""
     url, key = service
-    starts = range(0, len(documents), MOST_ITEMS)
-    bodies = [orjson.dumps({"documents": documents[start : start + MOST_ITEMS]}) for start in starts]
+    starts = range(0, len(documents), MAX_ITEMS)
+    bodies = [orjson.dumps({"documents": documents[start : start + MAX_ITEMS]}) for start in starts]
     with httpx.Client(headers={"Authorization": f"Bearer {key}"}, timeout=None, trust_env=False) as http:
         began = time.perf_counter()
         for body in bodies:

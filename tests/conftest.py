@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from fastapi.testclient import TestClient
 
-from app.engine import access
-from app.engine.engine import Engine
-from app.http import application
+from app.api import application
 from app.jobs.workflows import attempt_job
 from app.process import open_database
+from app.runtime.stream import Engine
+from app.services import auth
 from app.settings import Settings
 from app.storage import jobs
 from tests.feed_server import FeedServer
@@ -44,7 +44,7 @@ def database_url(request):
 @contextmanager
 def _app_in_process(settings):
     database = open_database(settings)
-    access.ensure_admin(database, settings)
+    auth.ensure_admin(database, settings)
     engine = Engine(settings, database)
     engine.record_settings()
 

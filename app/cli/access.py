@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from app.choices import Role
 from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import Table, note, print_items, report
+from app.domain.choices import Role
 
 keys = typer.Typer(help="Make and revoke keys.", no_args_is_help=True)
 users = typer.Typer(help="Remove users.", no_args_is_help=True)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 NOT_FOUND, TOO_LARGE = 404, 413
 BUSY = (429, 503)
-PATIENCE_SECONDS = 120
+RETRY_TIMEOUT_SECONDS = 120
 PAGE = 500
 EXITS = {
     **dict.fromkeys([400, 409, TOO_LARGE, 422], Exit.USAGE),
@@ -107,7 +107,7 @@ class Client:
     def request(self, method: str, path: str, content: bytes | None = None, **query: Any) -> bytes:
         """The reply to a request, which is repeated for as long as a busy service asks, within reason."""
         query = {name: value for name, value in {"user": self.user, **query}.items() if value is not None}
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + RETRY_TIMEOUT_SECONDS
         for attempt in count():
             reply = self._send(method, path, content, query)
             if (

@@ -13,7 +13,7 @@ from app.cli.display import Table, note, print_items
 from app.cli.temporary import temporary_service
 
 if TYPE_CHECKING:
-    from app.files.records import Record
+    from app.connectors.files.records import Record
 
 SAMPLE = Path(__file__).with_name("demo_news.csv")
 """Invented news, written and labelled by a language model. Whatever is about railways is relevant."""
@@ -66,7 +66,7 @@ def demo(as_json: options.AsJson = False) -> None:
 
     Runs a service of its own in a temporary folder, and touches no other.
     """
-    from app.files.records import Record, read_records
+    from app.connectors.files.records import Record, read_records
 
     records = [record for record in read_records(SAMPLE) if isinstance(record, Record)]
     stream, unseen = records[:-HELD_OUT], records[-HELD_OUT:]

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.choices import ModelName
 from app.cli import display, options
 from app.cli.exits import CommandError, Exit
 from app.cli.tally import Tally
+from app.connectors.files.rows import UnreadableError
+from app.domain.choices import ModelName
 from app.evaluation.plan import Order, Plan, Protocol, UnfitError
-from app.files.rows import UnreadableError
 
 if TYPE_CHECKING:
-    from app.engine.encoding import Embed
     from app.evaluation.results import Evaluation
+    from app.runtime.vectorizer import Embed
     from app.settings import Settings
 
 
@@ -52,9 +52,9 @@ def evaluate(
 
     # Before NumPy is imported, because this also limits its threads.
     settings = read_settings()
+    from app.connectors.files.records import read_records
     from app.evaluation import evaluate as evaluation
     from app.evaluation.collection import collect
-    from app.files.records import read_records
 
     if report and not report.parent.is_dir():
         raise CommandError(f"--report: there is no folder {report.parent}; make it first.", Exit.USAGE)
@@ -92,7 +92,7 @@ def _encoder(settings: "Settings", documents: int) -> "Embed | None":
     """The sentence encoder, where the service would use it on so many documents."""
     from app.encoder.cache import encoders
     from app.encoder.files import EncoderError
-    from app.engine.encoder_use import MAX_PER_HOUR
+    from app.services.encoder_use import MAX_PER_HOUR
 
     if settings.encoder == "off":
         return None

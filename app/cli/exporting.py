@@ -13,7 +13,7 @@ from app.cli import lists, options, transfer
 from app.cli.client import connect, route
 from app.cli.display import note, progress_bar
 from app.cli.exits import CommandError, Exit
-from app.files.rows import Format
+from app.connectors.files.rows import Format
 
 app = typer.Typer(help="Write matches, labels or a whole profile to a file.", no_args_is_help=True)
 
@@ -61,7 +61,7 @@ def _save(pieces: Iterable[bytes], output: Path | None) -> None:
 
 
 def _export(rows: Iterable[dict[str, Any]], output: Path | None, format: Written | None) -> None:
-    from app.files.writers import write_rows
+    from app.connectors.files.writers import write_rows
 
     count = 0
 

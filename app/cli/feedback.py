@@ -13,7 +13,7 @@ from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import LABEL_COUNTS, Tally
 from app.cli.upload import Item, upload
-from app.files.rows import Reading, Row, map_rows
+from app.connectors.files.rows import Reading, Row, map_rows
 
 
 class Answer(StrEnum):
@@ -34,7 +34,7 @@ def _label_each(client: Client, profile: str, answer: Answer, documents: list[st
 
 
 def _label_from_file(client: Client, profile: str, file: Path, reading: Reading, *, as_json: bool) -> None:
-    from app.files.records import LABEL_COLUMNS, label_in
+    from app.connectors.files.records import LABEL_COLUMNS, label_in
 
     wanted, tally = chosen(LABEL_COLUMNS, reading), Tally()
 

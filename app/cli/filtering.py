@@ -11,7 +11,7 @@ from app.cli.display import headline, print_json, printable
 from app.cli.inputs import PIPE, chosen, rows_of
 from app.cli.tally import Tally
 from app.cli.upload import batches, item, post_documents
-from app.files.rows import Rejection
+from app.connectors.files.rows import Rejection
 
 
 def filter_documents(
@@ -28,7 +28,7 @@ def filter_documents(
     Reads what `tamiz import` reads, or plain text with one document a line. Nothing is stored or learned.
     Prints headlines to a terminal, and JSON Lines to anything else.
     """
-    from app.files.records import COLUMNS, records_in
+    from app.connectors.files.records import COLUMNS, records_in
 
     reading, tally = options.reading(format, encoding, dates, columns), Tally()
     wanted = chosen(COLUMNS, reading)

@@ -14,10 +14,10 @@ from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import Tally
 from app.cli.upload import Item, item, upload
-from app.files.rows import Reading, Rejection
+from app.connectors.files.rows import Reading, Rejection
 
 if TYPE_CHECKING:
-    from app.files.records import Record
+    from app.connectors.files.records import Record
 
 
 def _has_topic(record: "Record", topic: str) -> bool:
@@ -26,7 +26,7 @@ def _has_topic(record: "Record", topic: str) -> bool:
 
 def _check_topic(paths: list[Path], reading: Reading, topic: str) -> None:
     """A misspelt topic would turn every label of the profile to no. A pipe cannot be read twice to check."""
-    from app.files.records import Record, read_records
+    from app.connectors.files.records import Record, read_records
 
     if all(path.is_file() or path.is_dir() for path in paths):
         records = (each for path in paths for each in read_records(path, reading) if isinstance(each, Record))
@@ -91,7 +91,7 @@ def import_files(
     Reads JSON Lines, JSON, CSV, TSV, xlsx, RIS, and folders of text and HTML, gzipped or not.
     Running it again adds nothing twice, but puts back the file's texts and labels.
     """
-    from app.files.records import COLUMNS, records_in
+    from app.connectors.files.records import COLUMNS, records_in
 
     if topic is not None and relevant is not None:
         raise CommandError("Give --topic or --relevant/--irrelevant, not both.", Exit.USAGE)

@@ -9,7 +9,7 @@ from typing import IO
 
 from app.cli.display import note, progress_bar
 from app.cli.exits import CommandError, Exit
-from app.files.rows import Columns, Reading, Rejection, Row, UnreadableError
+from app.connectors.files.rows import Columns, Reading, Rejection, Row, UnreadableError
 
 PIPE = Path("-")
 
@@ -24,7 +24,7 @@ def _standard_input() -> IO[bytes]:
 def _rows(
     paths: Sequence[Path], columns: Columns, reading: Reading, advance: Callable[[int], object] | None
 ) -> Iterator[Row | Rejection]:
-    from app.files.formats import STANDARD_INPUT, path_rows, stream_rows
+    from app.connectors.files.formats import STANDARD_INPUT, path_rows, stream_rows
 
     for path in paths:
         if path == PIPE:
@@ -47,7 +47,7 @@ def chosen(columns: Columns, reading: Reading) -> Columns:
 @contextmanager
 def rows_of(paths: Sequence[Path], columns: Columns, reading: Reading) -> Iterator[Iterator[Row | Rejection]]:
     """The rows of files and folders, or of standard input for `-`, whose length nobody knows."""
-    from app.files.formats import files_under
+    from app.connectors.files.formats import files_under
 
     if PIPE in paths:
         yield _rows(paths, columns, reading, None)

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import orjson
 import typer
 
-from app.choices import JobKind, Promote
 from app.cli import options
 from app.cli.client import Client, connect, route
 from app.cli.display import Table, note, print_fields, print_items, printable, progress_bar, report
 from app.cli.exits import CommandError
+from app.domain.choices import JobKind, Promote
 
 app = typer.Typer(help="Start, follow and cancel background jobs.", no_args_is_help=True)
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from app.choices import QueueOrder
 from app.cli import options
 from app.cli.client import Client, connect, route
 from app.cli.display import Table, headline, print_items
+from app.domain.choices import QueueOrder
 
 UNJUDGED: Table = {
     "Score": "score",

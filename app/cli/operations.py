@@ -9,7 +9,7 @@ import typer
 
 from app.cli import options
 from app.cli.exits import CommandError, Exit
-from app.problems import Problem
+from app.domain.errors import Problem
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -52,8 +52,7 @@ def restore(
     yes: options.Yes = False,
 ) -> None:
     """Put a backup in the SQLite database's place. A running service starts again by itself."""
-    from app import occupancy
-    from app.storage import backups
+    from app.storage import backups, file_lock
     from migrations import LaterReleaseError
 
     with (
@@ -66,7 +65,7 @@ def restore(
             raise CommandError("A later release of Tamiz wrote this backup. Upgrade Tamiz.") from error
         if database.exists():
             options.confirm(f"Set aside {database}, with all that came after the backup?", yes=yes)
-        with occupancy.alone(database, send_out=True):
+        with file_lock.alone(database, send_out=True):
             kept = backups.swap(copy, database, settings.data_dir)
     typer.echo(f"Restored {file}. The keys are now those of the backup.")
     if kept:
@@ -79,15 +78,14 @@ def move(
     """Copy a stopped SQLite installation into Postgres."""
     from pydantic import SecretStr
 
-    from app import occupancy
     from app.process import open_database
-    from app.storage import moving
+    from app.storage import file_lock, moving
 
     if not url.startswith("postgres"):
         raise CommandError("Give a URL such as postgresql://user@host/tamiz.", Exit.USAGE)
     with (
         _on_sqlite() as (settings, file),
-        occupancy.alone(file, send_out=False),
+        file_lock.alone(file, send_out=False),
         closing(open_database(settings)) as source,
         closing(open_database(settings.model_copy(update={"database_url": SecretStr(url)}), 0)) as target,
     ):

@@ -8,7 +8,7 @@ import typer
 
 from app.cli.display import note
 from app.cli.exits import CommandError, Exit
-from app.files.rows import DateOrder, Format, Reading
+from app.connectors.files.rows import DateOrder, Format, Reading
 
 ProfileId = Annotated[str, typer.Argument(metavar="PROFILE", help="The profile's id.")]
 User = Annotated[str | None, typer.Option(help="With an admin key: whose profiles, if not `default`'s.")]

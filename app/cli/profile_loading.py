@@ -11,7 +11,7 @@ from app.cli.display import note, progress_bar, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import Tally
-from app.files.rows import Columns, Location, Rejection, Row, UnreadableError, map_rows
+from app.connectors.files.rows import Columns, Location, Rejection, Row, UnreadableError, map_rows
 
 
 class _Loading:
@@ -23,9 +23,9 @@ class _Loading:
         self._first: dict[tuple[str | None, str], Location] = {}
 
     def put(self, row: Row) -> None:
-        from app.files.profile_rows import settings_in
-        from app.files.values import read_name
-        from app.schemas.profiles import ListedProfile
+        from app.api.schemas.profiles import ListedProfile
+        from app.connectors.files.profile_rows import settings_in
+        from app.connectors.files.values import read_name
 
         fields, others = self._columns.split(row.values)
         for name in sorted(others.keys() - self._ignored):
@@ -64,7 +64,7 @@ def load_profiles(
     The columns are id, and any of user, description, examples, goal, model, must, never, allow_sources,
     block_sources and half_life_days. A row replaces a profile's settings and keeps its labels.
     """
-    from app.files.profile_rows import COLUMNS
+    from app.connectors.files.profile_rows import COLUMNS
 
     reading, tally = options.reading(format, encoding, None, columns), Tally()
     wanted = chosen(COLUMNS, reading)

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from app.choices import ModelName
 from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
-from app.files.rows import UnreadableError
+from app.connectors.files.rows import UnreadableError
+from app.domain.choices import ModelName
 
 Texts = list[str] | None
 
@@ -47,8 +47,8 @@ def set_profile(
 
     Repeat an option to give a list, which replaces the old one. An empty value clears a setting.
     """
-    from app.files.profile_rows import read_goal
-    from app.files.values import read_json
+    from app.connectors.files.profile_rows import read_goal
+    from app.connectors.files.values import read_json
 
     changes = _given({"description": description, "examples": example, "model": model})
     if goal is not None:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from app.choices import Condition
 from app.cli import lists, options, profile_loading, profile_settings, transfer
 from app.cli.client import connect, route
 from app.cli.display import Table, note, print_fields, print_items, print_json, report, shortened
 from app.cli.exits import CommandError, Exit
+from app.domain.choices import Condition
 
 app = typer.Typer(help="Make, inspect and change profiles.", no_args_is_help=True)
 

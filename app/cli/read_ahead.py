@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 
-MOST_ITEMS = 1000
-MOST_BYTES = 8 << 20
+MAX_ITEMS = 1000
+MAX_BYTES = 8 << 20
 LINGER_SECONDS = 0.2
 """How long a batch that has begun waits to fill. It is all the delay that a slow pipe suffers."""
 
@@ -24,7 +24,7 @@ class ReadAhead(Generic[Item]):
         self._error: BaseException | None = None
 
     def _full(self) -> bool:
-        return len(self._waiting) >= MOST_ITEMS or self._bytes >= MOST_BYTES
+        return len(self._waiting) >= MAX_ITEMS or self._bytes >= MAX_BYTES
 
     def _read(self) -> None:
         try:

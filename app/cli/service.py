@@ -18,7 +18,7 @@ def serve(
     from app.process import prepare
 
     settings = prepare()
-    from app.http.server import run
+    from app.api.server import run
 
     run(settings, host, port, with_worker=worker)
 
@@ -47,6 +47,6 @@ def consume(
             ' or `uv tool install ".[nats]"`.'
         )
     settings = prepare()
-    from app.stream.consumer import run
+    from app.connectors.nats.consumer import run
 
     run(settings, batch)

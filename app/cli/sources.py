@@ -9,7 +9,7 @@ from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import Table, note, print_items, report
 from app.cli.tally import Tally
-from app.files.rows import Location, Rejection
+from app.connectors.files.rows import Location, Rejection
 
 app = typer.Typer(help="Add and watch RSS and Atom feeds.", no_args_is_help=True)
 

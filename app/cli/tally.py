@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from app.cli.display import note
 from app.cli.exits import CommandError, Exit
-from app.files.counts import Counts
-from app.files.rows import Rejection
+from app.connectors.files.counts import Counts
+from app.connectors.files.rows import Rejection
 
 DOCUMENT_COUNTS = (
     "Read {read:,}: {new:,} new, {revised:,} revised, {duplicate:,} duplicate, {rejected:,} rejected."

@@ -20,7 +20,7 @@ from app.cli.exits import CommandError, Exit
 from app.cli.inputs import rows_of
 from app.cli.tally import Tally
 from app.cli.upload import Item, item, upload
-from app.files.rows import Columns, Format, Reading, Rejection, Row
+from app.connectors.files.rows import Columns, Format, Reading, Rejection, Row
 
 MARK, VERSION = "tamiz_profile", 1
 
@@ -32,7 +32,7 @@ def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
 def packed(client: Client, profile: str) -> Iterator[bytes]:
     settings = _without(client.get(route("profiles", profile)), "id", "user", "serving", "note", "created_at")
     yield orjson.dumps({MARK: VERSION, "id": profile, "settings": settings}) + b"\n"
-    # Those set aside come first, so that one start over between the two lots restores both.
+    # Those set aside come first, so that one start over between the two batches restores both.
     for set_aside in (True, False):
         for label in client.items(route("profiles", profile, "labels"), full=True):
             if label["set_aside"] == set_aside:
@@ -97,8 +97,10 @@ def import_profile(
             )
         may_post = bool({"admin", "ingest"}.intersection(client.get(route("me"))["roles"]))
         client.call("PUT", route("profiles", profile), head.values["settings"])
-        for set_aside, lot in groupby(rows, lambda row: isinstance(row, Row) and row.values.get("set_aside")):
-            upload(client, _items(client, lot, profile, may_post=may_post), tally)
+        for set_aside, batch in groupby(
+            rows, lambda row: isinstance(row, Row) and row.values.get("set_aside")
+        ):
+            upload(client, _items(client, batch, profile, may_post=may_post), tally)
             if set_aside:
                 client.post(route("profiles", profile, "start-over"))
     report({"id": profile, **asdict(tally)}, f"Made the profile {profile}. {tally}", as_json=as_json)

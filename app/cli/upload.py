@@ -9,7 +9,7 @@ from app.cli.client import TOO_LARGE, Client, RefusedError, route
 from app.cli.display import note
 from app.cli.read_ahead import ReadAhead
 from app.cli.tally import Tally
-from app.files.rows import Location, Rejection, document_json
+from app.connectors.files.rows import Location, Rejection, document_json
 
 
 class Item(NamedTuple):

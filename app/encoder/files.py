@@ -8,10 +8,10 @@ from pathlib import Path
 import xxhash
 from filelock import FileLock
 
-from app.choices import DEFAULT_ENCODER
+from app.domain.choices import DEFAULT_ENCODER
+from app.domain.errors import Problem
 from app.encoder.model import SENTENCEPIECE_FILE, TOKENIZER_FILE, SentenceEncoder
 from app.home import cache_dir
-from app.problems import Problem
 
 log = logging.getLogger(__name__)
 

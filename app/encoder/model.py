@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.lots import lots
+from app.batching import batched
 from core.arrays import Ints
 
 SENTENCEPIECE_FILE, TOKENIZER_FILE = "sentencepiece.bpe.model", "tokenizer.json"
@@ -69,11 +69,11 @@ class SentenceEncoder:
         for row, some in enumerate(tokens):
             by_length[len(some)].append(row)
         batches = [
-            batch for length, rows in by_length.items() for batch in lots(rows, BATCH_TOKENS // length)
+            batch for length, rows in by_length.items() for batch in batched(rows, BATCH_TOKENS // length)
         ]
         embeddings = np.empty((len(texts), self.width), np.int8)
         # A few at a time, so that a large request does not keep a small one waiting.
-        for group in lots(batches, 2 * MAX_THREADS):
+        for group in batched(batches, 2 * MAX_THREADS):
             results = self._pool.map(self._run, ([tokens[row] for row in batch] for batch in group))
             for batch, result in zip(group, results, strict=True):
                 embeddings[batch] = result

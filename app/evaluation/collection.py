@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.encoding import Content, Embed, Readable, as_bytes, keys_of, read_documents, with_html
+from app.connectors.files.records import Record
 from app.evaluation.plan import Order, UnfitError
-from app.files.records import Record
+from app.runtime.vectorizer import Content, Embed, Readable, as_bytes, keys_of, read_documents, with_html
 from core.arrays import Flags, Ints
 from core.vectors import Documents
 

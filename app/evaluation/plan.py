@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import get_args
 
-from app.choices import ModelName
+from app.domain.choices import ModelName
 
 
 class Protocol(StrEnum):

@@ -16,8 +16,8 @@ from core.space import Space
 CURVE_AXIS = "Documents filtered"
 HISTORY = 5
 """One document in this many has passed before the profiles are made."""
-LEAST_TO_FIND = 5
-LARGEST_BATCH, LEAST_BATCHES = 100, 20
+MIN_TO_FIND = 5
+MAX_BATCH_SIZE, MIN_BATCHES = 100, 20
 """Feedback comes after each batch, and a small file needs its rounds too."""
 STRETCHES = 8
 
@@ -36,10 +36,10 @@ def measured_rows(documents: int) -> Ints:
 def obstacle(truth: Truth, plan: Plan) -> str | None:
     to_find = int(truth.relevant[measured_rows(len(truth.relevant))].sum())
     before = int(truth.relevant.sum()) - to_find
-    if before >= plan.examples and to_find >= LEAST_TO_FIND:
+    if before >= plan.examples and to_find >= MIN_TO_FIND:
         return None
     return (
-        f"a replay needs {plan.examples} relevant documents in the first fifth and {LEAST_TO_FIND} after it, "
+        f"a replay needs {plan.examples} relevant documents in the first fifth and {MIN_TO_FIND} after it, "
         f"and there are {before} and {to_find}; try --protocol folds, or fewer --examples"
     )
 
@@ -75,7 +75,7 @@ def run(
         )
         for model, (topic, truth) in product(plan.models, truths.items())
     }
-    size = min(LARGEST_BATCH, max(len(rows) // LEAST_BATCHES, 1))
+    size = min(MAX_BATCH_SIZE, max(len(rows) // MIN_BATCHES, 1))
     for first in range(0, len(rows), size):
         batch = rows[first : first + size]
         for reader in readers.values():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from app.engine.encoding import Content, as_bytes, keys_of
+from app.runtime.vectorizer import Content, as_bytes, keys_of
 from core.arrays import Flags, Ints
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors, RandomIndexing
@@ -17,7 +17,7 @@ from core.text.terms import Terms, read_terms
 from core.training_set import Origin, TrainingSet
 from core.vectors import Documents
 
-LOT = 2000
+BATCH_SIZE = 2000
 
 
 class Stream:
@@ -43,8 +43,11 @@ class Stream:
     def _terms(self, rows: Ints) -> Terms:
         return read_terms(self._contents[row] for row in rows.tolist())
 
-    def _lots(self) -> Iterator[Terms]:
-        return (self._terms(self.arrived[first : first + LOT]) for first in range(0, len(self.arrived), LOT))
+    def _batches(self) -> Iterator[Terms]:
+        return (
+            self._terms(self.arrived[first : first + BATCH_SIZE])
+            for first in range(0, len(self.arrived), BATCH_SIZE)
+        )
 
     def arrive(self, rows: Ints) -> None:
         """Learn from documents, and publish a space if one falls due."""
@@ -54,7 +57,7 @@ class Stream:
             self.publish()
 
     def publish(self) -> None:
-        context = ContextVectors.from_arrays(dict(self._context.named_arrays())).finished(self._lots)
+        context = ContextVectors.from_arrays(dict(self._context.named_arrays())).finished(self._batches)
         rows = self.arrived[np.argsort(self.keys[self.arrived])[:SAMPLE_SIZE]]
         sample = Sample(self._documents.take(rows), self.keys[rows], rows, self._terms(rows).in_lower_case())
         self.space = Space.build(context, sample, per_day=self._per_day, clock=0, fitted=self.fitted)

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from app.jobs import encoder, upkeep
-from app.jobs.implied import freeze
+from app.connectors.feeds import polling
+from app.connectors.outbound.attempts import in_background
+from app.connectors.webhooks import sending
+from app.jobs import encoder, maintenance
+from app.jobs.implicit_labels import freeze
 from app.jobs.reindex import reindex
 from app.jobs.run import Run
 from app.jobs.training import train
-from app.outbound.rounds import in_background
-from app.outputs import sending
 from app.settings import Settings
-from app.sources import polling
 from app.storage.database import Database
 
 JOBS: dict[str, Callable[[Run], None]] = {
@@ -23,7 +23,7 @@ JOBS: dict[str, Callable[[Run], None]] = {
 }
 
 
-class Chore(NamedTuple):
+class PeriodicTask(NamedTuple):
     """Work that one of the workers does by the clock. It may be cut short, or run twice."""
 
     cron: str
@@ -31,10 +31,10 @@ class Chore(NamedTuple):
     work: Callable[[Database, Settings], None]
 
 
-CHORES = {
-    "expire": Chore("* * * * *", upkeep.expire),
-    "encoder": Chore("* * * * *", upkeep.resume_encoder),
-    "rate": Chore("30 */4 * * *", upkeep.follow_rate),
-    "nightly": Chore("0 3 * * *", upkeep.nightly),
-    "outbound": Chore("*/2 * * * * *", in_background(polling.poll, sending.send)),
+PERIODIC_TASKS = {
+    "expire": PeriodicTask("* * * * *", maintenance.expire),
+    "encoder": PeriodicTask("* * * * *", maintenance.resume_encoder),
+    "rate": PeriodicTask("30 */4 * * *", maintenance.follow_rate),
+    "nightly": PeriodicTask("0 3 * * *", maintenance.nightly),
+    "outbound": PeriodicTask("*/2 * * * * *", in_background(polling.poll, sending.send)),
 }

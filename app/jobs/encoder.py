@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from app.batching import batched
 from app.encoder.cache import Embedder, encoders
-from app.engine import encoder_use
-from app.engine.encoding import stored_embeddings
-from app.engine.recent import REACH
 from app.jobs.run import Run
-from app.lots import lots
+from app.runtime.vector_cache import MAX_RANKED
+from app.runtime.vectorizer import stored_embeddings
+from app.services import encoder_use
 from app.storage import embeddings, installation, jobs
 from app.storage.database import Database
 from app.storage.installation import Installation
@@ -23,9 +23,9 @@ def catch_up(
     while True:
         with database.read() as connection:
             numbers = embeddings.missing(
-                connection, embedder.name, installation.read(connection).last_arrival - REACH
+                connection, embedder.name, installation.read(connection).last_arrival - MAX_RANKED
             )
-        for done, batch in enumerate(lots(numbers, BATCH)):
+        for done, batch in enumerate(batched(numbers, BATCH)):
             progress(done * BATCH / len(numbers))
             with database.read() as connection:
                 if gives_up(installation.read(connection)):

@@ -6,10 +6,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from app.batching import batched
+from app.domain.errors import Problem
 from app.encoder.cache import Embedder, encoders
 from app.encoder.files import EncoderError
-from app.engine import due, encoder_use
-from app.engine.encoding import (
+from app.jobs.encoder import catch_up
+from app.jobs.run import Run
+from app.runtime.context_updater import ContextUpdater
+from app.runtime.fitting import Fitter
+from app.runtime.model_cache import BATCH_SIZE
+from app.runtime.vectorizer import (
     Readable,
     as_bytes,
     contents_of,
@@ -19,13 +25,7 @@ from app.engine.encoding import (
     stored_documents,
     stored_embeddings,
 )
-from app.engine.fitting import Fitter
-from app.engine.follower import Follower
-from app.engine.roster import LOT
-from app.jobs.encoder import catch_up
-from app.jobs.run import Run
-from app.lots import lots
-from app.problems import Problem
+from app.services import encoder_use, job_triggers
 from app.storage import documents, embeddings, installation, models, profiles, spaces
 from app.storage.database import Database
 from app.storage.installation import Installation
@@ -53,7 +53,7 @@ def _drawn(database: Database, state: Installation, count: int) -> Ints:
 
 
 def _context_vectors(run: Run, state: Installation, number: int) -> ContextVectors:
-    database, follower = run.database, Follower(run.database)
+    database, follower = run.database, ContextUpdater(run.database)
     with run.stage("context_vectors", 0, 0.3) as progress:
         while follower.step(state.last_arrival):
             progress(follower.position / state.last_arrival)
@@ -102,9 +102,9 @@ def _build(run: Run, state: Installation, number: int, embedder: Embedder | None
 
 def _refit(database: Database, fitter: Fitter, listed: list[Profile], progress: Progress) -> None:
     done = 0
-    for lot in lots(listed, LOT):
+    for batch in batched(listed, BATCH_SIZE):
         packed = []
-        for profile in lot:
+        for profile in batch:
             progress((done := done + 1) / len(listed))
             try:
                 packed += [fitter.packed(profile, model)] if (model := fitter.fit(profile)) else []
@@ -152,7 +152,7 @@ def reindex(run: Run) -> None:
         spaces.publish(connection, number, state.last_arrival, fitter.space.per_day, fitter.encoder)
         if embedder and embedder.name != state.space_encoder:
             embeddings.keep_only(connection, embedder.name)
-        due.reindex(connection, now := installation.read(connection))
+        job_triggers.reindex(connection, now := installation.read(connection))
         if now.last_arrival > state.last_arrival:
-            due.new_rate(connection)
+            job_triggers.new_rate(connection)
     spaces.delete_before(database, number, keep=state.space)

@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import numpy as np
 
+from app.api.schemas.jobs import training_params
+from app.api.schemas.profiles import ProfileSettings
+from app.domain.errors import Invalid
 from app.encoder.cache import encoders
-from app.engine.encoding import stored_contents
-from app.engine.fitting import Fitter, shortfall
 from app.jobs.run import Run
-from app.problems import Invalid
-from app.schemas.jobs import training_params
-from app.schemas.profiles import ProfileSettings
+from app.runtime.fitting import Fitter, shortfall
+from app.runtime.vectorizer import stored_contents
 from app.storage import documents, installation, models, profiles
 from app.storage.database import Database
 from core.arrays import Ints

@@ -9,9 +9,9 @@ import time
 import uuid
 from contextlib import suppress
 
+from app.domain.errors import Unavailable
 from app.jobs.workflows import Workflows
-from app.problems import Unavailable
-from app.process import open_database, patiently
+from app.process import open_database, retrying
 from app.settings import Settings
 from app.storage import jobs
 from app.storage.database import Database
@@ -86,7 +86,7 @@ def run(settings: Settings, *, attached: bool) -> None:
     with suppress(AttributeError):
         os.nice(10)
     database = open_database(settings)
-    worker = patiently(lambda: Worker(settings, database))
+    worker = retrying(lambda: Worker(settings, database))
     log.info("The worker is running")
     while not stopping.wait(POLL_SECONDS):
         try:

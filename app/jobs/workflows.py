@@ -9,9 +9,9 @@ from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
 from sqlalchemy.exc import OperationalError
 
 from app import memory
-from app.jobs.catalog import CHORES, JOBS
+from app.domain.errors import Problem, Unavailable
+from app.jobs.catalog import JOBS, PERIODIC_TASKS
 from app.jobs.run import Run, StoppedError
-from app.problems import Problem, Unavailable
 from app.settings import Settings
 from app.storage import jobs
 from app.storage.backups import WORKFLOWS_FILE
@@ -20,7 +20,7 @@ from app.storage.jobs import Job
 
 log = logging.getLogger(__name__)
 
-MOST_CRASHES = 5
+MAX_CRASHES = 5
 """A job that takes its worker down this often is shown as failed."""
 _OWN_QUEUES = ("reindex", "encoder")
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
@@ -74,20 +74,20 @@ class Workflows:
         def attempt(id: str) -> None:
             attempt_job(database, id)
 
-        @DBOS.workflow(name="job", max_recovery_attempts=MOST_CRASHES)
+        @DBOS.workflow(name="job", max_recovery_attempts=MAX_CRASHES)
         def job(id: str) -> None:
             attempt(id)
 
-        @DBOS.workflow(name="chore", max_recovery_attempts=MOST_CRASHES)
+        @DBOS.workflow(name="chore", max_recovery_attempts=MAX_CRASHES)
         def chore(_: datetime, name: str) -> None:
-            CHORES[name].work(database, settings)
+            PERIODIC_TASKS[name].work(database, settings)
 
         self._job = job
         DBOS.launch()
         for kind in _OWN_QUEUES:
             DBOS.register_queue(kind, global_concurrency=1)
         DBOS.register_queue("training", worker_concurrency=1)
-        for name in CHORES:
+        for name in PERIODIC_TASKS:
             DBOS.register_queue(f"chore-{name}", global_concurrency=1)
         DBOS.apply_schedules(
             [
@@ -98,7 +98,7 @@ class Workflows:
                     "context": name,
                     "queue_name": f"chore-{name}",
                 }
-                for name, (cron, _) in CHORES.items()
+                for name, (cron, _) in PERIODIC_TASKS.items()
             ]
         )
 

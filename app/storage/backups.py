@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from app.problems import Invalid
-from app.storage.database import PATIENCE, Database
+from app.domain.errors import Invalid
+from app.storage.database import TIMEOUT_SECONDS, Database
 
 WORKFLOWS_FILE = "workflows.db"
 _COMPANIONS = ("", "-wal", "-shm")
 
 
 def _open(file: Path, mode: str) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", PATIENCE, uri=True))
+    return closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", TIMEOUT_SECONDS, uri=True))
 
 
 @contextmanager

@@ -10,21 +10,21 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 import migrations
-from app.problems import Unavailable
+from app.domain.errors import Unavailable
 from app.storage.prepared import cursor
 
-PATIENCE = 10
+TIMEOUT_SECONDS = 10
 """Seconds to wait for a lock or a connection before a request is refused."""
 
 _BEGIN_ALONE = f"BEGIN; SELECT pg_advisory_xact_lock({0x74616D697A})"
 _SQLITE_SETUP = (
-    f"PRAGMA busy_timeout = {PATIENCE * 1000}",
+    f"PRAGMA busy_timeout = {TIMEOUT_SECONDS * 1000}",
     "PRAGMA synchronous = FULL",
     "PRAGMA foreign_keys = ON",
     "PRAGMA journal_size_limit = 67108864",
 )
 # A writer that hangs in mid-transaction must not hold up the others for ever.
-_POSTGRES_SETUP = f"-c lock_timeout={PATIENCE}s -c idle_in_transaction_session_timeout=60s"
+_POSTGRES_SETUP = f"-c lock_timeout={TIMEOUT_SECONDS}s -c idle_in_transaction_session_timeout=60s"
 # Without these, a server that vanishes without a word would hold requests for a quarter of an hour.
 _POSTGRES_LINK = {
     "connect_timeout": 3,
@@ -61,7 +61,7 @@ class Database:
             pool_size=10,
             # On SQLite the event loop reads too, and must never wait for a connection.
             max_overflow=-1 if self.is_sqlite else 5,
-            pool_timeout=PATIENCE,
+            pool_timeout=TIMEOUT_SECONDS,
             pool_use_lifo=True,
             connect_args={} if self.is_sqlite else {**_POSTGRES_LINK, "options": options},
         )
@@ -114,7 +114,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that runs alone among the writers of all processes, and is on disk when it ends."""
-        if not self._turn.acquire(timeout=PATIENCE):
+        if not self._turn.acquire(timeout=TIMEOUT_SECONDS):
             raise Unavailable("The database is busy. Try again shortly.")
         try:
             with self.read() as connection:

@@ -14,7 +14,7 @@ from app.storage.tables import arrivals, documents
 from core.arrays import Ints
 from core.rate import daily_rate
 
-_RATE_REACH, _RATE_SAMPLE = 10_000_000, 4000
+_RATE_WINDOW, _RATE_SAMPLE = 10_000_000, 4000
 
 
 class Document(NamedTuple):
@@ -145,7 +145,7 @@ def arrived_at(connection: Connection, number: int) -> float:
 def per_day(connection: Connection) -> float:
     """The stream's rate, from a sample of the arrivals that thins out into the past."""
     last = installation.read(connection).last_arrival
-    ages = np.unique(np.geomspace(1, max(min(last, _RATE_REACH), 1), _RATE_SAMPLE).round().astype(int))
+    ages = np.unique(np.geomspace(1, max(min(last, _RATE_WINDOW), 1), _RATE_SAMPLE).round().astype(int))
     counts = dict(zip((last + 1 - ages).tolist(), np.diff(ages, prepend=0).tolist(), strict=True))
     found = [
         (arrived, dated, counts[number]) for number, arrived, dated in _TIMES(connection, numbers=counts)

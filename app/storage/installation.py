@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from app.choices import EncoderMode
+from app.domain.choices import EncoderMode
 from app.storage.prepared import Prepared
 from app.storage.tables import installation
 

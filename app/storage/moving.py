@@ -6,7 +6,7 @@ import psycopg
 import sqlalchemy as sa
 from sqlalchemy import Connection, Table
 
-from app.problems import Conflict
+from app.domain.errors import Conflict
 from app.storage.database import Database
 from app.storage.tables import installation, metadata
 

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.storage import documents, installation, matches, tables
-from app.storage.ledger import Ledger
+from app.storage.match_reader import MatchReader
 from app.storage.remotes import Remote, Remotes
 from app.storage.statements import among
 
-_MOST_ARRIVALS_SCANNED = 4 * matches.BLOCK
+_MAX_ARRIVALS_SCANNED = 4 * matches.BLOCK
 
 
 class AtomFeed(NamedTuple):
@@ -58,7 +58,7 @@ def existing_profiles(connection: Connection, numbers: Collection[int]) -> set[i
 
 def maybe_matched(connection: Connection, profiles: Collection[int], after: int, last: int) -> set[int]:
     """Some profiles, less those that one short read shows to have no match in a run of arrivals."""
-    if last - after > _MOST_ARRIVALS_SCANNED:
+    if last - after > _MAX_ARRIVALS_SCANNED:
         return set(profiles)
     matched = np.unique(matches.by_arrival(connection, after + 1, last)[1]["profile"])
     return set(profiles).intersection(matched.tolist())
@@ -83,7 +83,7 @@ def change_idle(connection: Connection, chosen: Collection[Webhook], last: int, 
 
 def outbox(connection: Connection, webhook: Webhook, last: int) -> Iterator[int]:
     """The arrivals of the matches that a webhook has yet to deliver."""
-    found = Ledger(connection, webhook.cursor, last).of_profile(webhook.profile)
+    found = MatchReader(connection, webhook.cursor, last).of_profile(webhook.profile)
     return (arrival for arrival, _ in found)
 
 

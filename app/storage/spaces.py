@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from app.problems import Unavailable
+from app.domain.errors import Unavailable
 from app.storage import installation, models
 from app.storage.database import Database
 from app.storage.packing import pack, unpack

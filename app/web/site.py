@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
-from app.problems import NotFound
+from app.domain.errors import NotFound
 
 STATIC = Path(__file__).with_name("static")
 

@@ -20,8 +20,8 @@ from typing import Any
 import numpy as np
 
 import core
-from app.choices import DEFAULT_ENCODER
-from app.engine.encoding import contents_of
+from app.domain.choices import DEFAULT_ENCODER
+from app.runtime.vectorizer import contents_of
 from benchmarks.corpora import family_of, load
 from benchmarks.embeddings import CACHE, CachedEncoder
 from benchmarks.fit import ablations, search, streams

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.encoder.model import text_of
-from app.engine.writing import written
+from app.runtime.profile_texts import written
 from benchmarks.fit.streams import RandomStream
 from benchmarks.interests import Interest, absent
 from benchmarks.quality.in_process import InProcess

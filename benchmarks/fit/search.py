@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from app.files.records import Record
+from app.connectors.files.records import Record
 from benchmarks.fit import episodes, streams
 from benchmarks.quality.in_process import Embed, InProcess, no_encoder
 from core.arrays import Floats

@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 import numpy as np
 
+from app.connectors.files.records import Record
 from app.evaluation.stream import Trainer
-from app.files.records import Record
 from benchmarks.fit import episodes, streams
 from benchmarks.fit.episodes import Person
 from benchmarks.fit.streams import RandomStream

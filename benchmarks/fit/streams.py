@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from app.engine.encoding import Content
-from app.files.records import Record
+from app.connectors.files.records import Record
+from app.runtime.vectorizer import Content
 from benchmarks import interests
 from benchmarks.corpora import REVIEWS, family_of
 from benchmarks.interests import Interest

@@ -9,7 +9,7 @@ import Stemmer
 import xxhash
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from app.files.records import Record
+from app.connectors.files.records import Record
 from core.arrays import Ints
 from core.rows import Rows
 

@@ -8,7 +8,7 @@ import pandas as pd
 from asreview import ActiveLearningCycle
 from asreview.models.models import get_ai_config
 
-from app.files.records import Record
+from app.connectors.files.records import Record
 from benchmarks.quality.protocols import Labels
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from app.engine.encoding import Content, Embed
-from app.engine.writing import Written, encode_writing, written
+from app.api.schemas.profiles import ProfileSettings
 from app.evaluation.stream import Stream
-from app.schemas.profiles import ProfileSettings
+from app.runtime.profile_texts import Written, encode_writing, written
+from app.runtime.vectorizer import Content, Embed
 from benchmarks.quality.protocols import LOT, Labels
 from core import implicit_feedback
 from core.arrays import Flags, Floats, Ints

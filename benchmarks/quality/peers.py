@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from vowpalwabbit import Workspace
 
-from app.engine.encoding import Content, Embed
-from app.files.records import Record
+from app.connectors.files.records import Record
+from app.runtime.vectorizer import Content, Embed
 from benchmarks.quality.protocols import Labels
 from core.arrays import Flags, Floats, Ints, unit
 from core.rows import Vocabulary

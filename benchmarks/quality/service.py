@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from app.files.records import Record
-from app.lots import lots
+from app.batching import batched
+from app.connectors.files.records import Record
 from benchmarks.quality.protocols import LOT, Labels
 from core.arrays import Flags, Floats, Ints
 from tests.services import Api, Service
@@ -41,7 +41,7 @@ class Tamiz:
 
     def arrive(self, places: Ints) -> dict[str, Flags]:
         results = [
-            result for lot in lots(self._documents(places), REQUEST) for result in self._api.post(*lot)
+            result for lot in batched(self._documents(places), REQUEST) for result in self._api.post(*lot)
         ]
         self._api.settle()
         matched = [{match["profile"] for match in result["matches"]} for result in results]
@@ -53,7 +53,7 @@ class Tamiz:
             for profile, verdicts in labels.items()
             for place, yes in verdicts.items()
         ]
-        for lot in lots(feedback, REQUEST):
+        for lot in batched(feedback, REQUEST):
             results = self._api.call("POST", "/feedback/batch", {"feedback": lot})["results"]
             assert not any("error" in result for result in results), results
         self._api.settle()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from app.choices import DEFAULT_ENCODER
-from app.files.records import Record
+from app.connectors.files.records import Record
+from app.domain.choices import DEFAULT_ENCODER
 from benchmarks.corpora import family_of
 from benchmarks.embeddings import CachedEncoder
 from benchmarks.quality.in_process import InProcess, no_encoder

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from app.engine.encoding import as_bytes, keys_of
-from app.engine.warm_up import warm_up
-from app.lots import lots
+from app.batching import batched
+from app.runtime.jit_warm_up import warm_up
+from app.runtime.vectorizer import as_bytes, keys_of
 from benchmarks.speed import peers
 from benchmarks.speed.workload import BATCH, CORPORA, Workload, seconds, workload
 from benchmarks.tables import header, row
@@ -41,11 +41,11 @@ def _tamiz(work: Workload, profiles: int) -> float:
         adaptive.fit(space, taught.take(np.array(places)), Goal()) for places in work.examples(profiles)
     ]
     scorer = Scorer().changed(dict(enumerate(models, 1)))
-    batches = list(lots(((document["title"], document["text"]) for document in work.stream), BATCH))
+    batches = list(batched(((document["title"], document["text"]) for document in work.stream), BATCH))
     return len(work.stream) / seconds(
         lambda: [
-            len(scorer.match(space.encode(Documents.of_terms(read_terms(lot).counts))).scores)
-            for lot in batches
+            len(scorer.match(space.encode(Documents.of_terms(read_terms(batch).counts))).scores)
+            for batch in batches
         ]
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer
 from vowpalwabbit import Workspace
 
-from app.lots import lots
+from app.batching import batched
 from benchmarks.speed.workload import BATCH, Document, seconds
 
 FEATURES = 2**18
@@ -27,7 +27,7 @@ def scikit_learn(documents: Sequence[Document], profiles: int) -> float:
     hashing, texts = HashingVectorizer(n_features=FEATURES, dtype=np.float32, **words), _texts(documents)
     weights = np.full((FEATURES, profiles), 0.01, np.float32)
     return len(texts) / seconds(
-        lambda: [np.nonzero(hashing.transform(lot) @ weights > 9) for lot in lots(texts, BATCH)]
+        lambda: [np.nonzero(hashing.transform(batch) @ weights > 9) for batch in batched(texts, BATCH)]
     )
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from app.lots import lots
+from app.batching import batched
 from benchmarks.corpora import load
 from benchmarks.speed.workload import DATABASES, bodies, median_ms, post_all, seconds, stocked, workload
 from benchmarks.tables import header, row, side_by_side
@@ -36,8 +36,8 @@ def feedback(folder: Path) -> None:
                 api.scores("grain", everything[place])
 
             for count in 100, 1000, 10_000:
-                for lot in lots(truth[: count - 20], 5000):
-                    api.label("grain", dict(lot))
+                for batch in batched(truth[: count - 20], 5000):
+                    api.label("grain", dict(batch))
                 times.append(median_ms(teach_then_score, range(count - 20, count + 20)))
             row(database, profiles, *times)
 

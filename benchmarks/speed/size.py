@@ -18,7 +18,7 @@ from tests.services import Service
 LARGE_PROFILES = 10_000
 LARGE_DOCUMENTS = int(os.environ.get("LARGE_DOCUMENTS", 1_000_000))
 STEP = 20_000
-PATIENCE = 900
+TIMEOUT_SECONDS = 900
 
 
 def megabytes(service: Service) -> tuple[float, float]:
@@ -89,12 +89,12 @@ def large(folder: Path) -> None:
         for start in range(0, LARGE_DOCUMENTS, STEP):
             is_timed = start + STEP in (100_000, LARGE_DOCUMENTS)
             if is_timed:
-                api.settle(PATIENCE)
+                api.settle(TIMEOUT_SECONDS)
                 api.post()
             rate = _rate(service, work, start)
             if is_timed:
                 row(f"Documents a second at {start + STEP:,}", rate)
-        api.settle(PATIENCE)
+        api.settle(TIMEOUT_SECONDS)
         job, waits = api.call("POST", "/jobs", {"kind": "reindex"}), []
         arriving = work.spliced(10**6, LARGE_DOCUMENTS)
         while (job := api.get(f"/jobs/{job['id']}"))["state"] != "succeeded":

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from app.lots import lots
+from app.batching import batched
 from benchmarks.corpora import load
 from tests.services import POSTGRES, Service, empty_postgres
 
@@ -58,7 +58,7 @@ workload = cache(Workload)
 
 
 def bodies(documents: Iterable[Document]) -> Iterator[bytes]:
-    return (orjson.dumps({"documents": lot}) for lot in lots(documents, BATCH))
+    return (orjson.dumps({"documents": batch}) for batch in batched(documents, BATCH))
 
 
 def post_all(service: Service, encoded: Sequence[bytes]) -> None:

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from app.engine import encoding
+from app.runtime import vectorizer
 from app.storage.matches import BLOCK
 from tests import news
 from tests.news import STORY
@@ -209,7 +209,7 @@ def test_a_lone_surrogate_after_a_backslash_is_no_pair(api):
 
 
 def test_long_documents_are_read_in_smaller_lots(api, monkeypatch):
-    monkeypatch.setattr(encoding, "LOT_CHARACTERS", 2500)
+    monkeypatch.setattr(vectorizer, "BATCH_CHARACTERS", 2500)
     api.post(*({"id": str(n), "text": f"{n} " * 500} for n in range(6)))
-    lots = [numbers for numbers, _ in encoding.stored_contents(api.engine.database, np.arange(1, 8))]
-    assert lots == [[1, 2], [3, 4], [5, 6]]
+    batches = [numbers for numbers, _ in vectorizer.stored_contents(api.engine.database, np.arange(1, 8))]
+    assert batches == [[1, 2], [3, 4], [5, 6]]

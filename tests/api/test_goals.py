@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from app.jobs import upkeep
+from app.jobs import maintenance
 from app.storage import tables
 from core.rate import DAY
 from tests import news
@@ -44,7 +44,7 @@ def test_a_daily_goal_follows_arrivals_where_dates_say_nothing(api):
     for day, size in enumerate([200, *[40] * 7]):
         counts.append(len(delivered(api, dated(news.stream(size, 200 * day), 0, 0))))
         api.settle()
-        upkeep.follow_rate(api.engine.database, api.engine.settings)
+        maintenance.follow_rate(api.engine.database, api.engine.settings)
         api.settle()
         with api.engine.database.write() as connection:
             connection.execute(

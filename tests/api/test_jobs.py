@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import logit
 
-from app.jobs import run, upkeep
+from app.jobs import maintenance, run
 from tests import news
 from tests.news import PROBES
 
@@ -149,7 +149,7 @@ def test_schedules_train_by_count_and_by_night(labelled):
     labelled.label("rates", {"rates-17": True})
     assert active(labelled) == ["pheromone"]
     labelled.settle()
-    upkeep.nightly(labelled.engine.database, labelled.engine.settings)
+    maintenance.nightly(labelled.engine.database, labelled.engine.settings)
     assert active(labelled) == ["pheromone"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.engine import fitting, roster
+from app.runtime import fitting, model_cache
 from tests import news
 from tests.services import on_sqlite
 
@@ -59,7 +59,7 @@ def test_a_description_with_nothing_to_go_on_is_said_so_when_saved(api, descript
 
 @on_sqlite
 def test_a_fit_that_fails_is_shown_as_an_error_and_tried_again(stocked, monkeypatch):
-    monkeypatch.setattr(roster, "MAX_RETRY_SECONDS", 0)
+    monkeypatch.setattr(model_cache, "MAX_RETRY_SECONDS", 0)
     with monkeypatch.context() as broken:
         broken.setattr(fitting.Fitter, "fit", lambda *_: 1 / 0)
         stocked.profile("wheat", description="wheat harvest")

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from app.http import gate
+from app.api.middleware import admission
 from tests import news
 from tests.services import ADMIN_KEY, Service, on_sqlite, wait_until
 
@@ -66,7 +66,7 @@ def test_overload_gets_429_and_passes(narrow):
 
 @on_sqlite
 def test_a_body_that_stalls_gives_up_its_place(api, monkeypatch):
-    monkeypatch.setattr(gate, "BODY_GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(admission, "BODY_GRACE_SECONDS", 0.01)
 
     async def stalling():
         yield b'{"text": '

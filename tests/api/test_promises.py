@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.jobs import reindex, upkeep
+from app.jobs import maintenance, reindex
 from app.storage import tables
 from tests import news
 from tests.news import PROBES
@@ -166,18 +166,18 @@ def test_one_user_neither_moves_nor_sees_another(stocked):
 
 def test_the_vocabulary_levels_off(open_api):
     api = open_api(indexing_max_terms=500)
-    for lot in range(5):
-        api.post(*(" ".join(f"w{lot}x{row}y{n}" for n in range(20)) + " wheat" for row in range(100)))
+    for batch in range(5):
+        api.post(*(" ".join(f"w{batch}x{row}y{n}" for n in range(20)) + " wheat" for row in range(100)))
     assert api.get("/terms/wheat")["frequency"] == 500
     assert len(api.engine.follower.context.vocabulary) <= 500
 
 
 def test_retention_is_off_by_default_and_spares_labelled_documents(taught, open_api):
     assert taught.engine.settings.retention_days is None
-    upkeep.expire(taught.engine.database, taught.engine.settings)
+    maintenance.expire(taught.engine.database, taught.engine.settings)
     assert taught.get("/stats")["documents"] == 120
     before, engine = taught.scores("rates", *PROBES), open_api(retention_days=1e-9).engine
-    upkeep.expire(engine.database, engine.settings)
+    maintenance.expire(engine.database, engine.settings)
     assert taught.get("/stats")["documents"] == 3
     assert taught.document("rates-0")["text"] == news.text("rates", 0)
     assert taught.scores("rates", *PROBES) == before

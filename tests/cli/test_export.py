@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from app.files.records import read_records
+from app.connectors.files.records import read_records
 
 TEXTS = {"ex-1": "Lynx cubs born\nin the “reserve”", "ex-2": "=SUM(A1) for tax", "ex-3": "Lynx tracks seen"}
 DOCUMENTS = [

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from app.cli.read_ahead import MOST_BYTES, MOST_ITEMS, ReadAhead
-from app.files.counts import Counts
+from app.cli.read_ahead import MAX_BYTES, MAX_ITEMS, ReadAhead
+from app.connectors.files.counts import Counts
 
 
 def counts(**given):
@@ -29,10 +29,10 @@ def test_counts_add_up_and_a_second_run_changes_nothing(tamiz, own_api):
 
 
 def test_the_last_revision_wins_across_batches(tamiz, own_api):
-    rows = [f"many-{number % MOST_ITEMS},note {number}\n" for number in range(MOST_ITEMS + 5)]
+    rows = [f"many-{number % MAX_ITEMS},note {number}\n" for number in range(MAX_ITEMS + 5)]
     result = tamiz.json("import", "-", input="id,text\n" + "".join(rows))
-    assert result == counts(read=MOST_ITEMS + 5, new=MOST_ITEMS, revised=5)
-    assert own_api.document("many-0")["text"] == f"note {MOST_ITEMS}"
+    assert result == counts(read=MAX_ITEMS + 5, new=MAX_ITEMS, revised=5)
+    assert own_api.document("many-0")["text"] == f"note {MAX_ITEMS}"
 
 
 def test_labels_that_teach_nobody_are_pointed_out(tamiz):
@@ -61,7 +61,7 @@ def test_a_label_from_an_option_ignores_the_profile_column(tamiz, own_api):
 
 def test_a_workbook_gives_the_same_documents_by_command_and_by_inbox(tamiz, api, own_api, monkeypatch):
     rows = [["id", "title", "seen"], ["cell-1", "Dated", datetime(2026, 3, 14, 8, 30)]]
-    monkeypatch.setattr("app.files.tables._sheets", lambda _: [("News", iter(rows))])
+    monkeypatch.setattr("app.connectors.files.tables._sheets", lambda _: [("News", iter(rows))])
     tamiz("import", "-", "--format", "xlsx", input="cells")
     api.call("POST", "/files", b"cells", name="news.xlsx")
     assert (
@@ -121,8 +121,8 @@ def test_a_wrong_option_is_explained(tamiz, options, cause):
 def test_batches_keep_order_and_stay_within_bounds():
     by_count = list(ReadAhead(range(2500), lambda _: 1))
     assert [item for batch in by_count for item in batch] == list(range(2500))
-    assert max(map(len, by_count)) <= MOST_ITEMS
-    assert max(map(len, ReadAhead(range(9), lambda _: MOST_BYTES // 2))) <= 2
+    assert max(map(len, by_count)) <= MAX_ITEMS
+    assert max(map(len, ReadAhead(range(9), lambda _: MAX_BYTES // 2))) <= 2
 
 
 def test_a_failure_while_reading_ahead_is_not_taken_for_the_end():

@@ -112,7 +112,7 @@ def test_preview_and_why_show_what_decides(tamiz, own_api):
 
 
 def test_a_job_trains_a_version_that_can_be_rolled_back(tamiz):
-    rows = [f"{'wheat rye barley' if n % 2 else 'steel iron zinc'} lot{n},{n % 2}\n" for n in range(40)]
+    rows = [f"{'wheat rye barley' if n % 2 else 'steel iron zinc'} batch{n},{n % 2}\n" for n in range(40)]
     tamiz("import", "-", "--profile", "p", input="text,relevant\n" + "".join(rows))
     job = tamiz.json("jobs", "start", "rbf", "p", "--promote", "always")
     assert "rbf" in tamiz("profiles", "versions", "p").stdout

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from app.engine.writing import encode_writing, written
+from app.runtime.profile_texts import encode_writing, written
 from core.decision import Goal
 from core.models import components
 from core.models.adaptive import FEATURES_PER_EXAMPLE, MIN_FEATURES, fit

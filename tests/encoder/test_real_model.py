@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from app.choices import DEFAULT_ENCODER
+from app.domain.choices import DEFAULT_ENCODER
 from app.encoder.cache import encoders
 from core.arrays import unit
 from tests.quality import corpus

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from app.encoder import model as encoder_model
 from app.encoder.cache import encoders
-from app.engine import encoder_use
-from app.jobs import reindex, upkeep
+from app.jobs import maintenance, reindex
+from app.services import encoder_use
 from app.storage import tables
 from tests import news
 from tests.encoder import tiny
@@ -50,7 +50,7 @@ def stored_embeddings(api):
 
 
 def chore(api):
-    upkeep.resume_encoder(api.engine.database, api.engine.settings)
+    maintenance.resume_encoder(api.engine.database, api.engine.settings)
     api.settle()
 
 

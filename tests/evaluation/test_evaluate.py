@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli.main import app
+from app.connectors.files.records import Record
+from app.connectors.files.rows import Location
 from app.evaluation.collection import collect
 from app.evaluation.plan import Order
-from app.files.records import Record
-from app.files.rows import Location
 from tests import news
 
 STORIES = [(topic, news.text(topic, number)) for topic in news.TOPICS for number in range(30)]

@@ -1,7 +1,7 @@
 import pytest
 
-from app.files.profile_rows import settings_in
-from app.files.rows import UnreadableError
+from app.connectors.files.profile_rows import settings_in
+from app.connectors.files.rows import UnreadableError
 
 
 def test_cells_become_settings():

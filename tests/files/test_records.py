@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.files.decoding import BLOCK_BYTES
-from app.files.formats import STANDARD_INPUT, stream_rows
-from app.files.records import COLUMNS, Record, read_records, read_stream, records_in
-from app.files.rows import DateOrder, Format, Reading, Rejection
-from app.files.values import read_names
+from app.connectors.files.decoding import BLOCK_BYTES
+from app.connectors.files.formats import STANDARD_INPUT, stream_rows
+from app.connectors.files.records import COLUMNS, Record, read_records, read_stream, records_in
+from app.connectors.files.rows import DateOrder, Format, Reading, Rejection
+from app.connectors.files.values import read_names
 
 CLEAN = (
     'id,title,text,relevant\n1,Café prices rise,"Beans cost more, “a lot”",yes\n2,Año seco,"Two\nlines",no\n'

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.files.records import read_stream
-from app.files.rows import Format
-from app.files.writers import write_rows
+from app.connectors.files.records import read_stream
+from app.connectors.files.rows import Format
+from app.connectors.files.writers import write_rows
 
 DOCUMENT = {
     "id": "https://example.org/a?b=1",

@@ -1,17 +1,18 @@
 import asyncio
 
-from app.engine import access, deliveries, profiles
-from app.outputs import events
+from app.connectors import events
+from app.services import auth, profiles
+from app.services import matches as deliveries
 from tests.outputs.stories import RATES, WHEAT, about_rates
 
 
 def test_a_quiet_stream_is_kept_alive_without_reading_its_matches(api, monkeypatch):
     api.profile("rates", examples=[RATES])
     engine, reads, read = api.engine, [], deliveries.read
-    (caller,) = access.callers(engine.database, [api.key])
+    (caller,) = auth.callers(engine.database, [api.key])
     listener = events.listener_for(engine, caller, profiles.find(engine, "default", "rates"), None)
     monkeypatch.setattr(events, "KEEP_ALIVE_SECONDS", 0.1)
-    monkeypatch.setattr(events, "LOOK_SECONDS", 0.01)
+    monkeypatch.setattr(events, "POLL_SECONDS", 0.01)
     monkeypatch.setattr(deliveries, "read", lambda *arguments: reads.append(1) or read(*arguments))
 
     async def listen():

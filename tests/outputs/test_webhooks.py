@@ -3,7 +3,7 @@ import json
 import pytest
 from standardwebhooks import Webhook
 
-from app.outputs import sending
+from app.connectors.webhooks import sending
 from app.storage import outputs
 from tests.outputs.stories import RATES, WHEAT, about_rates
 
@@ -30,7 +30,7 @@ def oldest_wait(api):
 
 
 def test_new_matches_go_out_signed_and_in_order(api, server, monkeypatch):
-    monkeypatch.setattr(sending, "TURN_MATCHES", 2)
+    monkeypatch.setattr(sending, "MAX_MATCHES_PER_ATTEMPT", 2)
     api.post(*about_rates("before"))
     hook = api.call("POST", HOOKS, {"url": server.serve("/hook", status=204)})
     api.call("POST", HOOKS, {"url": server.serve("/all"), "after": "0"})
@@ -53,7 +53,7 @@ def test_new_matches_go_out_signed_and_in_order(api, server, monkeypatch):
 
 
 def test_a_failure_holds_back_what_follows_until_a_retry_works(api, server, monkeypatch):
-    monkeypatch.setattr(sending, "FIRST_WAIT", sending.LONGEST_WAIT)
+    monkeypatch.setattr(sending, "INITIAL_BACKOFF", sending.MAX_BACKOFF)
     statuses = iter([200, 503, 200, 200])
     hook = api.call("POST", HOOKS, {"url": server.route("/hook", lambda _: (next(statuses), {}, b""))})
     api.post(*about_rates(*"abc"))

@@ -13,7 +13,7 @@ import nats.errors
 from tests import news
 from tests.services import wait_until
 
-MOST_ROUNDS = 5000
+MAX_ROUNDS = 5000
 PAUSE_SECONDS = 0.15
 
 
@@ -97,7 +97,7 @@ class Load:
             self.call("POST", "/jobs", {"kind": "reindex"})
 
     def _repeat(self, client):
-        for round in range(1, MOST_ROUNDS):
+        for round in range(1, MAX_ROUNDS):
             if self._stopping.wait(PAUSE_SECONDS):
                 return
             client(round)

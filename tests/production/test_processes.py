@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from app.problems import Unavailable
+from app.domain.errors import Unavailable
 from app.storage import installation, jobs
 from app.storage.database import Database
 from tests import news

@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from app.cli import service
 from app.cli.main import app
-from app.problems import Unavailable
-from app.stream.batches import Batches, Received
-from app.stream.subjects import Subjects, token
+from app.connectors.nats.batches import Batches, Received
+from app.connectors.nats.subjects import Subjects, token
+from app.domain.errors import Unavailable
 from tests import news
 from tests.production.servers import Nats, Watched
 from tests.services import on_sqlite, wait_until

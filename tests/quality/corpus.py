@@ -32,7 +32,7 @@ def recorded():
 if __name__ == "__main__":
     from sentence_transformers import SentenceTransformer
 
-    from app.choices import DEFAULT_ENCODER
+    from app.domain.choices import DEFAULT_ENCODER
 
     found = SentenceTransformer(DEFAULT_ENCODER).encode(TEXTS)
     np.save(

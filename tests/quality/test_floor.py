@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from app.engine.encoding import Readable, contents_of, read_documents
-from app.engine.writing import encode_writing, written
 from app.evaluation.stream import Stream
+from app.runtime.profile_texts import encode_writing, written
+from app.runtime.vectorizer import Readable, contents_of, read_documents
 from core.calibration import Calibrator
 from core.decision import Decision, Goal
 from core.features.context import ContextBlock

@@ -4,8 +4,8 @@ from ipaddress import ip_address, ip_network
 
 import pytest
 
-from app.outbound.addresses import is_allowed
-from app.schemas.remotes import origin, web_url
+from app.connectors.outbound.addresses import is_allowed
+from app.domain.remotes import origin, web_url
 from app.settings import Settings
 
 REFUSED = """

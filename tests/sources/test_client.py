@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.outbound import client
-from app.outbound.client import Client, VisitError
+from app.connectors.outbound import client
+from app.connectors.outbound.client import Client, RemoteError
 from app.settings import Settings
 from tests.feed_server import LOOPBACK, FeedServer
 
@@ -31,7 +31,7 @@ def answer_dns(monkeypatch, name, *answers):
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"])
 def test_loopback_is_refused_by_default_however_it_is_spelled(server, host):
-    with pytest.raises(VisitError, match="TAMIZ_ALLOWED_NETWORKS"):
+    with pytest.raises(RemoteError, match="TAMIZ_ALLOWED_NETWORKS"):
         get(server.serve("/feed").replace("127.0.0.1", host), allowed_networks="")
     assert server.requests == []
 
@@ -39,7 +39,7 @@ def test_loopback_is_refused_by_default_however_it_is_spelled(server, host):
 def test_a_redirect_is_checked_again(server):
     with FeedServer("127.0.0.2") as inner:
         url = server.serve("/out", status=302, Location=inner.serve("/in", b"inside"))
-        with pytest.raises(VisitError, match=r"127\.0\.0\.2 is not a public address"):
+        with pytest.raises(RemoteError, match=r"127\.0\.0\.2 is not a public address"):
             get(url)
         assert inner.requests == []
         assert get(url, allowed_networks="127.0.0.0/30").body == b"inside"
@@ -53,7 +53,7 @@ def test_the_checked_address_is_the_one_connected_to(server, monkeypatch):
 
 def test_one_refused_address_refuses_the_name(server, monkeypatch):
     answer_dns(monkeypatch, "feed.test", ["127.0.0.1", "127.0.0.2"])
-    with pytest.raises(VisitError, match="not a public address"):
+    with pytest.raises(RemoteError, match="not a public address"):
         get(server.serve("/feed").replace("127.0.0.1", "feed.test"))
 
 
@@ -86,11 +86,11 @@ def test_a_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
     with FeedServer(tls=tls) as server:
         by_address = server.serve("/feed", b"private")
         by_name = by_address.replace("127.0.0.1", "feed.test")
-        with pytest.raises(VisitError, match="certificate"):
+        with pytest.raises(RemoteError, match="certificate"):
             get(by_name)
         monkeypatch.setattr(client, "_trust", lambda: ssl.create_default_context(cafile=certificate))
         assert get(by_name).body == b"private"
-        with pytest.raises(VisitError, match="certificate"):
+        with pytest.raises(RemoteError, match="certificate"):
             get(by_address)
 
 
@@ -107,7 +107,7 @@ def test_a_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
     ],
 )
 def test_a_bad_answer_is_named_without_the_url(server, answer, message):
-    with pytest.raises(VisitError, match=message) as raised:
+    with pytest.raises(RemoteError, match=message) as raised:
         get(server.serve("/feed", **answer) + "?key=s3cret", feed_megabytes=1)
     assert "s3cret" not in str(raised.value)
 
@@ -116,7 +116,7 @@ def test_the_size_limit_holds_while_decompressing(server):
     assert get(server.serve("/small", gzip.compress(b"feed"), Content_Encoding="gzip")).body == b"feed"
     url = server.serve("/large", gzip.compress(bytes(40 * 2**20)), Content_Encoding="gzip")
     tracemalloc.start()
-    with pytest.raises(VisitError, match="over 1 MiB"):
+    with pytest.raises(RemoteError, match="over 1 MiB"):
         get(url, feed_megabytes=1)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -126,5 +126,5 @@ def test_the_size_limit_holds_while_decompressing(server):
 def test_the_time_limit_is_for_the_whole_answer():
     with ThreadPoolExecutor() as pool, FeedServer() as server:
         visit = pool.submit(get, server.drip("/feed"), outbound_seconds=0.3)
-        with pytest.raises(VisitError, match=r"within 0\.3 seconds"):
+        with pytest.raises(RemoteError, match=r"within 0\.3 seconds"):
             visit.result(timeout=120)

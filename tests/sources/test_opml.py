@@ -1,7 +1,7 @@
 import pytest
 
-from app.problems import Invalid
-from app.sources import opml
+from app.connectors.feeds import opml
+from app.domain.errors import Invalid
 
 FILE = """<?xml version="1.0" encoding="UTF-8"?>
 <opml version="2.0"><head><title/></head><body>

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
-from app.outbound.client import Fetched, VisitError
-from app.sources.novelty import sift
-from app.sources.parsing import Feed
+from app.connectors.feeds.novelty import sift
+from app.connectors.feeds.parsing import Feed
+from app.connectors.outbound.client import Fetched, RemoteError
 from tests.feed_server import rss
 
 ATOM = """<?xml version="1.0" encoding="{encoding}"?>
@@ -87,7 +87,7 @@ def with_markup(markup):
     ],
 )
 def test_an_unclosed_section_is_named_and_costs_no_entry_silently(markup):
-    with pytest.raises(VisitError, match="never closed"):
+    with pytest.raises(RemoteError, match="never closed"):
         feed(with_markup(markup))
 
 
@@ -120,7 +120,7 @@ def test_a_body_is_never_taken_for_a_file_name(tmp_path):
 
 def test_entities_cannot_inflate_a_feed():
     declared = f'<?xml version="1.0"?>\n<!DOCTYPE rss [\n<!ENTITY a "{"x" * 10_000}">\n]>\n'.encode()
-    with pytest.raises(VisitError, match="entities"):
+    with pytest.raises(RemoteError, match="entities"):
         feed(declared + rss([{"title": "HERE"}]).replace(b"HERE", b"&a;" * 10_000))
 
 

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from app.sources import polling
+from app.connectors.feeds import polling
 from app.storage.sources import sources
 from tests.feed_server import rss
 from tests.services import wait_until

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from app.engine import uploads
+from app.connectors.files import uploads
 from tests import news
 from tests.services import on_sqlite
 
@@ -82,7 +82,7 @@ not JSON
 
 
 def test_a_file_that_cannot_be_taken_stores_nothing(api, monkeypatch):
-    monkeypatch.setattr(uploads, "MOST_BODY_BYTES", 1000)
+    monkeypatch.setattr(uploads, "MAX_BODY_BYTES", 1000)
     assert api.request("POST", "/files", b"", name="a.txt").status_code == 422
     assert api.request("POST", "/files", gzip.compress(b"word " * 500), name="a.txt.gz").status_code == 413
     assert api.request("POST", "/files", b"word", name="a.txt", profile="absent").status_code == 404

@@ -9,7 +9,7 @@ import { inFull, inOneLine } from "./reasons.js";
 
 const LONGEST_TITLE = 300;
 const LONGEST_TEXT = 100_000;
-const MOST_COPIES = 20;
+const MAX_COPIES = 20;
 
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
@@ -21,11 +21,11 @@ export function byline({ source, published, arrived_at }) {
 }
 
 async function copiesOf(ids) {
-  const found = await Promise.allSettled(ids.slice(0, MOST_COPIES).map((id) => get(route("documents", id))));
+  const found = await Promise.allSettled(ids.slice(0, MAX_COPIES).map((id) => get(route("documents", id))));
   const items = found.map(({ value: copy }) =>
     copy && h("li", h("bdi", outward(copy.url, titleOf(copy))), h("span.byline", byline(copy))),
   );
-  const rest = ids.length > MOST_COPIES && h("li.muted", `and ${ids.length - MOST_COPIES} more`);
+  const rest = ids.length > MAX_COPIES && h("li.muted", `and ${ids.length - MAX_COPIES} more`);
   return h("ul.plain.copies", { "aria-label": "Near copies" }, items, rest);
 }
 

@@ -4,8 +4,8 @@ import { table } from "./controls.js";
 import { h, svg } from "./dom.js";
 import { count, day, DAY_MS, interval, number, percent } from "./format.js";
 
-const LEAST_DAYS = 7;
-const MOST_DAYS = 60;
+const MIN_DAYS = 7;
+const MAX_DAYS = 60;
 
 const across = (share) => `${share * 100}%`;
 const up = (share) => across(1 - share);
@@ -46,8 +46,8 @@ function calendar(volume) {
   const delivered = new Map(volume.map((each) => [Date.parse(each.day), each.delivered]));
   const [first, latest] = [volume[0], volume.at(-1)].map((each) => Date.parse(each.day));
   const today = Math.floor(Date.now() / DAY_MS) * DAY_MS;
-  const last = today - latest < (MOST_DAYS / 2) * DAY_MS ? Math.max(today, latest) : latest;
-  const length = Math.min(MOST_DAYS, Math.max(LEAST_DAYS, (last - first) / DAY_MS + 1));
+  const last = today - latest < (MAX_DAYS / 2) * DAY_MS ? Math.max(today, latest) : latest;
+  const length = Math.min(MAX_DAYS, Math.max(MIN_DAYS, (last - first) / DAY_MS + 1));
   const moments = Array.from({ length }, (_, at) => last - (length - 1 - at) * DAY_MS);
   return moments.map((moment) => [day(moment, "UTC"), delivered.get(moment) ?? 0]);
 }

@@ -6,7 +6,7 @@ import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { complain, say } from "./toast.js";
 
-const MOST_VERDICTS = 100;
+const MAX_VERDICTS = 100;
 const SLIDE = { duration: 260, easing: "cubic-bezier(.2, .7, .2, 1)" };
 const KEYS = [["j k", "move"], ["y", "more like this"], ["n", "less"], ["u", "undo"], ["w", "why"], ["o", "open"]];
 const SAID = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
@@ -58,8 +58,8 @@ export class Deck {
   async #withVerdicts(entries) {
     if (this.options.blind) return entries;
     const verdicts = new Map();
-    for (let start = 0; start < entries.length; start += MOST_VERDICTS) {
-      const documents = entries.slice(start, start + MOST_VERDICTS).map(idOf);
+    for (let start = 0; start < entries.length; start += MAX_VERDICTS) {
+      const documents = entries.slice(start, start + MAX_VERDICTS).map(idOf);
       const { items, threshold } = await post(route("profiles", this.profile, "verdicts"), { documents });
       for (const verdict of items) verdicts.set(verdict.document, { ...verdict, threshold });
     }

@@ -9,7 +9,7 @@ import { poll } from "./polling.js";
 import { say } from "./toast.js";
 
 const POLL_SECONDS = 2;
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 function standing({ kind, state, error, documents, succeeded_at }) {
   if (state === "new") return kind === "feed" ? "Waiting for the first fetch…" : "Waiting for the first entries";
@@ -58,10 +58,10 @@ export async function feedPanels({ may, signal }) {
   async function show() {
     const { items } = await get("sources");
     const listed = items.toSorted((a, b) => b.failures - a.failures || b.created_at.localeCompare(a.created_at));
-    const rows = listed.slice(0, MOST_LISTED).map((source) =>
+    const rows = listed.slice(0, MAX_LISTED).map((source) =>
       row(source.name, [h("span.url", source.url), standing(source)], may("admin") && actions(source, show)),
     );
-    const rest = items.length > MOST_LISTED && h("li.muted", `and ${number(items.length - MOST_LISTED)} more`);
+    const rest = items.length > MAX_LISTED && h("li.muted", `and ${number(items.length - MAX_LISTED)} more`);
     const fresh = h("ul.rows", rows, rest);
     // Drawing what has not changed would take the focus from its buttons.
     if (drawn?.isEqualNode(fresh)) return;

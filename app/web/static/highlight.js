@@ -4,8 +4,8 @@ import { h } from "./dom.js";
 
 /** A term is marked when it weighs at least this share of the strongest. */
 const NOTABLE = 0.15;
-const MOST_FOR = 6;
-const MOST_AGAINST = 2;
+const MAX_FOR = 6;
+const MAX_AGAINST = 2;
 const EXCERPT_LENGTH = 260;
 const LEAD_IN = 80;
 
@@ -26,8 +26,8 @@ function anyOf(terms) {
 
 /** A pattern whose first group finds the terms for a document, and whose second those that kept it out. */
 export function decidingWords({ relevant, terms_for = [], terms_against = [] } = {}, withAgainst = false) {
-  const favour = terms_for.slice(0, MOST_FOR);
-  const against = withAgainst && !relevant ? terms_against.slice(0, MOST_AGAINST) : [];
+  const favour = terms_for.slice(0, MAX_FOR);
+  const against = withAgainst && !relevant ? terms_against.slice(0, MAX_AGAINST) : [];
   const strongest = Math.max(...[...favour, ...against].map((term) => Math.abs(term.weight)));
   const notable = (terms) => terms.filter((term) => Math.abs(term.weight) >= NOTABLE * strongest);
   return new RegExp(`(${anyOf(notable(favour))})|(${anyOf(notable(against))})`, "giv");

@@ -4,13 +4,13 @@ import { get, route } from "./api.js";
 import { empty, linkButton } from "./controls.js";
 import { SOURCES } from "./places.js";
 
-const MOST_IN_PAGE = 1000;
+const MAX_IN_PAGE = 1000;
 
 /** A deck's `load`, for one of a profile's lists. */
 export function loader(profile, list, query) {
   return async (size) => {
-    const page = await get(route("profiles", profile.id, list), { ...query, limit: Math.min(size, MOST_IN_PAGE) });
-    return { items: page.items, more: page.more && size < MOST_IN_PAGE };
+    const page = await get(route("profiles", profile.id, list), { ...query, limit: Math.min(size, MAX_IN_PAGE) });
+    return { items: page.items, more: page.more && size < MAX_IN_PAGE };
   };
 }
 

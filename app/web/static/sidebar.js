@@ -6,7 +6,7 @@ import { fill, h, icon } from "./dom.js";
 import { NEW_PROFILE, profilePlace, SOURCES } from "./places.js";
 
 const SEARCH_FROM = 12;
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 export const brand = () => [h("img", { src: "static/logo.svg", alt: "", width: 28, height: 28 }), "Tamiz"];
 
@@ -18,10 +18,10 @@ function profileList(profiles, chosen) {
   const list = h("ul.plain");
   const show = (words) => {
     const found = profiles.filter(({ id }) => id.toLowerCase().includes(words.toLowerCase()));
-    const links = found.slice(0, MOST_LISTED).map(({ id, conditions }) =>
+    const links = found.slice(0, MAX_LISTED).map(({ id, conditions }) =>
       link(profilePlace(id), id === chosen, h("bdi", id), conditions.length > 0 && h("span.tag.warn", conditions[0])),
     );
-    fill(list, links, found.length > MOST_LISTED && h("li.muted", `and ${found.length - MOST_LISTED} more`));
+    fill(list, links, found.length > MAX_LISTED && h("li.muted", `and ${found.length - MAX_LISTED} more`));
   };
   show("");
   const label = "Find a profile";

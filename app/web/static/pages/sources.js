@@ -8,7 +8,7 @@ import { NEW_PROFILE } from "../places.js";
 import { poll } from "../polling.js";
 
 const POLL_SECONDS = 2;
-const MOST_MEGABYTES = 64;
+const MAX_MEGABYTES = 64;
 
 function tally(result) {
   const unused = result.labels_unused;
@@ -27,13 +27,13 @@ function filesPanel({ may, profiles }) {
   const taught = select([["", "No profile"], ...profiles.map(({ id }) => [id, id])]);
   async function send(file) {
     // The service would refuse it too, but a browser that is still sending may never hear why.
-    if (file.size > MOST_MEGABYTES * 2 ** 20) throw new Error("It is too large to drop. Use `tamiz import`.");
+    if (file.size > MAX_MEGABYTES * 2 ** 20) throw new Error("It is too large to drop. Use `tamiz import`.");
     return tally(await call("POST", "files", { query: { name: file.name, profile: taught.value }, body: file }));
   }
   return panel(
     "Add files",
     profiles.length > 0 && field("If a file has a yes or no column, let it teach", taught),
-    fileDrop("Drop files here, or choose them", `CSV, xlsx, RIS, JSON, text or HTML, up to ${MOST_MEGABYTES} MB`, send),
+    fileDrop("Drop files here, or choose them", `CSV, xlsx, RIS, JSON, text or HTML, up to ${MAX_MEGABYTES} MB`, send),
   );
 }
 

@@ -1,0 +1,64 @@
+"""Put the routes together."""
+
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from app.api import errors
+from app.api.metrics import Metrics
+from app.api.micro_batching import MicroBatcher
+from app.api.middleware.admission import AdmissionMiddleware
+from app.api.middleware.observability import ObservabilityMiddleware
+from app.api.routes import (
+    documents,
+    feedback,
+    health,
+    inbox,
+    insight,
+    jobs,
+    keys,
+    metrics,
+    outputs,
+    profiles,
+    sources,
+)
+from app.api.shortcut import Shortcut
+from app.runtime.stream import Engine
+from app.web import site
+
+# Routes are tried in order, so the busiest come first.
+ROUTES = (documents, feedback, profiles, insight, jobs, keys, sources, outputs, inbox, health, metrics, site)
+
+
+def _with_keys(describe: Any) -> dict[str, Any]:
+    """The gate checks keys ahead of FastAPI, so the schema has to be told."""
+    schema: dict[str, Any] = describe()
+    schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    for path, operations in schema["paths"].items():
+        for operation in operations.values() if path.startswith("/v1/") else ():
+            operation["security"] = [{"key": []}]
+    return schema
+
+
+def create(engine: Engine) -> FastAPI:
+    app = FastAPI(
+        title="Tamiz",
+        summary="Filters one stream of text for many people, and learns from their feedback.",
+        version=version("tamiz"),
+        exception_handlers=errors.HANDLERS,
+        redirect_slashes=False,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.engine, app.state.ingest_one = engine, MicroBatcher(engine.intake.answer_each, linger=0.004)
+    app.add_middleware(Shortcut, routes=documents.router.routes + feedback.router.routes)
+    app.add_middleware(AdmissionMiddleware, engine=engine)
+    app.state.metrics = Metrics(engine)
+    app.add_middleware(ObservabilityMiddleware, metrics=app.state.metrics)
+    for module in ROUTES:
+        app.include_router(module.router)
+    app.openapi = partial(_with_keys, app.openapi)  # type: ignore[method-assign]
+    return app

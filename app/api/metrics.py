@@ -1,0 +1,79 @@
+"""What Prometheus reads. No label names a user, a profile or a document."""
+
+import time
+from collections.abc import Iterator
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Histogram, Metric, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from app.domain.errors import Unavailable
+from app.runtime.stream import Engine
+from app.storage import installation, jobs, outputs
+
+BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+def _age(since: float | None) -> float:
+    return 0 if since is None else max(0, time.time() - since)
+
+
+class _Stored(Collector):
+    """Read at each scrape, so these take in the work of every replica, worker and consumer."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def _read(self) -> Iterator[Metric]:
+        followed = self._engine.follower.position
+        with self._engine.database.read() as connection:
+            state, active = installation.read(connection), jobs.page(connection, states=jobs.ACTIVE)
+            undelivered = outputs.oldest_undelivered_seconds(connection)
+        for name, meaning, value in (
+            ("arrivals", "Documents and revisions taken in.", state.last_arrival),
+            ("profile_changes", "Commits that changed profiles or labels.", state.revision),
+        ):
+            yield CounterMetricFamily(f"tamiz_{name}", meaning, value)
+        for name, meaning, level in (
+            ("documents", "Documents stored.", state.documents),
+            ("follower_lag", "Arrivals not yet in these context vectors.", state.last_arrival - followed),
+            ("space_lag", "Arrivals since the space was built.", state.last_arrival - state.space_arrival),
+            ("outbox_age_seconds", "Age of the oldest match that a webhook has yet to take.", undelivered),
+        ):
+            yield GaugeMetricFamily(f"tamiz_{name}", meaning, level)
+        counts = GaugeMetricFamily("tamiz_jobs", "Active jobs.", labels=["state"])
+        ages = GaugeMetricFamily("tamiz_job_age_seconds", "Age of the oldest active job.", labels=["state"])
+        for job_state in jobs.ACTIVE:
+            made = [job.created_at for job in active if job.state == job_state]
+            counts.add_metric([job_state], len(made))
+            ages.add_metric([job_state], _age(min(made, default=None)))
+        yield from (counts, ages)
+
+    def collect(self) -> list[Metric]:
+        try:
+            found = list(self._read())
+        except Unavailable:
+            found = []
+        return [GaugeMetricFamily("tamiz_database_up", "Whether the database answers.", bool(found)), *found]
+
+
+class Metrics:
+    def __init__(self, engine: Engine) -> None:
+        self._registry = CollectorRegistry()
+        self._registry.register(_Stored(engine))
+        ProcessCollector(registry=self._registry)
+        requests = Histogram(
+            "tamiz_request_seconds",
+            "Time until a reply starts.",
+            ["method", "route", "status"],
+            buckets=BUCKETS,
+            registry=self._registry,
+        )
+        self._series = cache(requests.labels)
+
+    def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
+        self._series(method, route, status).observe(seconds)
+
+    def render(self) -> bytes:
+        return generate_latest(self._registry)

@@ -1,0 +1,67 @@
+"""Let requests that come together share one trip to the database."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class MicroBatcher(Generic[Item, Result]):
+    """Runs a function of many items, one call at a time, on all the items that are waiting.
+
+    Only after a crowd does an item linger, and no item joins a call that began before it came. Work that
+    `blocks` goes to a thread.
+    """
+
+    def __init__(
+        self, work: Callable[[Sequence[Item]], Sequence[Result]], *, linger: float = 0, blocks: bool = True
+    ) -> None:
+        self._work, self._linger, self._crowd = work, linger, 0
+        self._thread = ThreadPoolExecutor(1) if blocks else None
+        self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
+        self._gathered = asyncio.Event()
+        self._runner: asyncio.Task[None] | None = None
+
+    async def __call__(self, item: Item) -> Result:
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append((item, future))
+        if len(self._waiting) >= self._crowd:
+            self._gathered.set()
+        if self._runner is None or self._runner.done():
+            self._runner = asyncio.create_task(self._run())
+        return await future
+
+    async def _gather_crowd(self) -> None:
+        """While more keep coming, wait for as many as there were last time: one more costs a call little."""
+        gathered = 0
+        while self._linger and gathered < len(self._waiting) < self._crowd:
+            gathered = len(self._waiting)
+            self._gathered.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._linger):
+                    await self._gathered.wait()
+
+    async def _call(self, items: Sequence[Item]) -> Sequence[Result]:
+        if self._thread is None:
+            return self._work(items)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
+
+    async def _run(self) -> None:
+        while self._waiting:
+            await self._gather_crowd()
+            (items, futures), self._waiting = zip(*self._waiting, strict=True), []
+            try:
+                results = await self._call(items)
+            except Exception as error:
+                for future in futures:
+                    if not future.cancelled():
+                        future.set_exception(error)
+            else:
+                for future, result in zip(futures, results, strict=True):
+                    if not future.cancelled():
+                        future.set_result(result)
+            self._crowd = len(items) + len(self._waiting)

@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.api import cookie, dependencies
+from app.api.dependencies import NamedUser, TheCaller, TheEngine, needs
+from app.api.schemas.inbox import FileOut, SignedIn
+from app.connectors.files import uploads
+from app.domain.values import Name
+
+router = dependencies.router("inbox")
+
+_ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+@router.post("/sign-in", openapi_extra=needs("user"))
+async def sign_in(request: Request, response: Response) -> SignedIn:
+    """Trade the request's key for a cookie and a token, so that a browser need not keep the key."""
+    return SignedIn(token=cookie.give(request, response))
+
+
+@router.delete("/sign-in", status_code=204)
+async def sign_out(request: Request, response: Response) -> None:
+    cookie.take_back(request, response)
+
+
+@router.post(
+    "/files", openapi_extra=needs("ingest") | {"requestBody": {"required": True, "content": _ANY_BYTES}}
+)
+async def post_file(
+    request: Request,
+    engine: TheEngine,
+    caller: TheCaller,
+    name: Annotated[
+        str, Query(min_length=1, max_length=500, description="It tells the format.", examples=["news.csv"])
+    ],
+    profile: Annotated[Name | None, Query(description="The profile that the file's labels teach.")] = None,
+    user: NamedUser = None,
+) -> FileOut:
+    """Add the documents of one file, in any format that `tamiz import` reads. The body is the file."""
+    content = await request.body()
+    return await run_in_threadpool(uploads.add, engine, caller, name, content, profile=profile, user=user)

@@ -1,0 +1,67 @@
+"""`tamiz serve`: start the parts in order, and stop them in reverse."""
+
+import gc
+import signal
+import socket
+import sys
+from contextlib import ExitStack
+
+import uvicorn
+
+from app.api import application
+from app.home import ADMIN_KEY_FILE, URL_FILE
+from app.jobs.supervisor import Supervisor
+from app.process import SHUTDOWN_SECONDS, open_database, retrying
+from app.runtime.stream import Engine
+from app.services import auth
+from app.settings import Settings
+
+
+def _bind(host: str, port: int) -> tuple[socket.socket, str]:
+    """A bound socket and its local URL. It refuses connections until the service is ready."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        sys.exit(f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --port or --host.")
+    name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    return listener, f"http://{name}:{listener.getsockname()[1]}"
+
+
+def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
+    # uvicorn raises the signal again once it has finished, and the parts must still be stopped.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    listener, url = _bind(host, port)
+    database = open_database(settings)
+    if secret := retrying(lambda: auth.ensure_admin(database, settings)):
+        print(
+            f"Admin key, shown once and kept in {settings.data_dir / ADMIN_KEY_FILE}:\n  {secret}", flush=True
+        )
+        # A browser sends the fragment to no server, so the key reaches no access log.
+        print(f"Sign in to the inbox:\n  {url}/#key={secret}", flush=True)
+    with ExitStack() as parts:
+        parts.callback(database.close)
+        engine = Engine(settings, database)
+        retrying(engine.record_settings)
+        if with_worker:
+            supervisor = Supervisor()
+            supervisor.start()
+            parts.callback(supervisor.stop)
+        engine.start(with_queues=True)
+        parts.callback(engine.stop)
+        config = uvicorn.Config(
+            application.create(engine),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        )
+        # What start-up made lives for ever, and every full collection would walk it again.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        (settings.data_dir / URL_FILE).write_text(f"{url}\n")
+        listener.listen(config.backlog)
+        print(f"Tamiz is listening on {url}", flush=True)
+        uvicorn.Server(config).run([listener])

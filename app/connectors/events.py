@@ -1,0 +1,142 @@
+"""A profile's matches as server-sent events. One watcher reads the database for all open streams."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from anyio import CapacityLimiter, move_on_after, to_thread
+from fastapi.sse import format_sse_event
+from sqlalchemy import Connection
+
+from app.api.schemas.outputs import Match
+from app.domain.errors import Busy, Unavailable
+from app.runtime.stream import Engine
+from app.services import matches as deliveries
+from app.services.auth import Caller
+from app.storage import installation, keys, outputs
+from app.storage.profiles import Profile
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.25
+KEEP_ALIVE_SECONDS = 15
+RECONNECT_MILLISECONDS = 2000
+_MATCHES_PER_READ = 50
+
+
+@dataclass(eq=False)
+class Listener:
+    caller: Caller
+    profile: Profile
+    cursor: int
+    watched_until: int
+    """The last arrival for which it was woken, if it had to be."""
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+def listener_for(engine: Engine, caller: Caller, profile: Profile, after: str | None) -> Listener:
+    """One that starts after a cursor, or else from now."""
+    with engine.database.read() as connection:
+        last = installation.read(connection).last_arrival
+    return Listener(caller, profile, min(int(after or last), last), last)
+
+
+def _dismissed(connection: Connection, listeners: Collection[Listener]) -> set[Listener]:
+    """Those whose key was revoked, or whose profile was deleted."""
+    valid = keys.by_digest(connection, {listener.caller.key.digest for listener in listeners})
+    existing = outputs.existing_profiles(connection, {listener.profile.number for listener in listeners})
+    return {
+        listener
+        for listener in listeners
+        if listener.caller.key.digest not in valid or listener.profile.number not in existing
+    }
+
+
+class Streams:
+    def __init__(self, engine: Engine) -> None:
+        self._database, self._settings = engine.database, engine.settings
+        self._listeners: set[Listener] = set()
+        self._watcher: asyncio.Task[None] | None = None
+        # Streams that wake together must leave threads and connections for requests.
+        self._readers = CapacityLimiter(2)
+        self._closing = False
+
+    def close(self) -> None:
+        """End all streams soon. Safe to call from a signal handler."""
+        self._closing = True
+
+    @contextmanager
+    def place_for(self, listener: Listener) -> Iterator[None]:
+        most, most_own = self._settings.event_streams, self._settings.user_event_streams
+        if len(self._listeners) >= most:
+            raise Busy(f"The service is at its limit of {most:,} event streams. Try again shortly.")
+        own = sum(other.caller.key.user == listener.caller.key.user for other in self._listeners)
+        if own >= most_own and not listener.caller.is_admin:
+            raise Busy(f"A user may have {most_own:,} event streams open. Close one.")
+        self._listeners.add(listener)
+        if self._watcher is None or self._watcher.done():
+            self._watcher = asyncio.create_task(self._watch())
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    async def events(self, listener: Listener) -> AsyncIterator[bytes]:
+        # With an id from the start, a client that is cut off before its first match misses nothing.
+        yield format_sse_event(id=str(listener.cursor), retry=RECONNECT_MILLISECONDS)
+        while not self._closing:
+            listener.woken.clear()
+            read = await to_thread.run_sync(self._read, listener, limiter=self._readers)
+            if read is None:
+                return
+            chunk, more = read
+            if chunk:
+                yield chunk
+            while not (more or listener.woken.is_set()):
+                with move_on_after(KEEP_ALIVE_SECONDS) as waiting:
+                    await listener.woken.wait()
+                if waiting.cancelled_caught:
+                    yield format_sse_event(comment="keep-alive")
+
+    def _read(self, listener: Listener) -> tuple[bytes, bool] | None:
+        """The next events and whether more follow, or None if the stream is to end."""
+        profile = listener.profile
+        try:
+            found, cursor, more = deliveries.read(self._database, profile, listener.cursor, _MATCHES_PER_READ)
+            # Checked second, so that nothing that arrived after a revocation is sent.
+            with self._database.read() as connection:
+                if _dismissed(connection, [listener]):
+                    return None
+        except Unavailable:
+            return None
+        listener.cursor = cursor
+        matches = (Match.of(profile, arrival, entry) for arrival, entry in found)
+        events = (format_sse_event(event="match", id=m.cursor, data_str=m.model_dump_json()) for m in matches)
+        return b"".join(events), more
+
+    async def _watch(self) -> None:
+        while self._listeners:
+            to_wake = listeners = set(self._listeners)
+            try:
+                if not self._closing:
+                    to_wake = await asyncio.to_thread(self._with_news, listeners)
+            except Unavailable:
+                log.debug("The database is away")
+            except Exception:
+                log.exception("Could not watch for matches")
+            for listener in to_wake:
+                listener.woken.set()
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _with_news(self, listeners: set[Listener]) -> set[Listener]:
+        after, matched = min(listener.watched_until for listener in listeners), set()
+        with self._database.read() as connection:
+            last, dismissed = installation.read(connection).last_arrival, _dismissed(connection, listeners)
+            if after < last:
+                numbers = {listener.profile.number for listener in listeners}
+                matched = outputs.maybe_matched(connection, numbers, after, last)
+        for listener in listeners:
+            listener.watched_until = last
+        return dismissed | {listener for listener in listeners if listener.profile.number in matched}

@@ -1,0 +1,76 @@
+"""An entry of any source, as a document."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urljoin
+
+import xxhash
+
+from app.api.schemas.sources import MAX_NAME_LENGTH
+from app.domain.documents import MAX_CHARACTERS, MAX_TAGS, MAX_URL_LENGTH, NewDocument
+from app.domain.remotes import web_url
+from app.domain.validation import parse_json
+from app.runtime.vectorizer import with_html
+
+_MAX_NOTE_LENGTH = 500
+_MAX_CATEGORIES = 50
+_EARLIEST = datetime(1000, 1, 2, tzinfo=UTC)
+
+
+def storable(text: str, longest: int = MAX_CHARACTERS) -> str:
+    """As the API would take it: NUL and lone surrogates become U+FFFD."""
+    return str(parse_json(json.dumps(text[:longest]).encode())).strip()
+
+
+def shown(html: str) -> str:
+    """The text that some HTML shows."""
+    within_limit = "<".join(storable(html).split("<", MAX_TAGS)[:MAX_TAGS])
+    return with_html("", "", within_limit)[1]
+
+
+def as_source_name(title: str) -> str:
+    """Empty for a URL: some programs name an untitled feed by it, and it may hold a credential."""
+    return "" if "://" in title else title[:MAX_NAME_LENGTH]
+
+
+def document_id(scope: str, key: str) -> str:
+    """Hashed, since a key may be of any length and may hold a credential."""
+    return f"{scope}:{xxhash.xxh3_64_hexdigest(key.encode(errors='replace'))}"
+
+
+def link(base: str, reference: str) -> str | None:
+    """An absolute link that is safe to offer, or None."""
+    try:
+        url = urljoin(base, storable(reference))
+        web_url(url)
+    except ValueError:
+        return None
+    return url if reference.strip() and len(url) <= MAX_URL_LENGTH else None
+
+
+def document(
+    *,
+    id: str,
+    source: str,
+    title: str,
+    text: str,
+    url: str | None,
+    published: datetime | None,
+    author: str,
+    tags: Sequence[str],
+) -> NewDocument | None:
+    """None for an entry without words. A date that cannot be right is left out."""
+    title, text = " ".join(storable(title).split()), storable(text)
+    if not (title or text):
+        return None
+    if published and not _EARLIEST < published < datetime.now(UTC) + timedelta(days=366):
+        published = None
+    notes = {
+        "author": storable(author, _MAX_NOTE_LENGTH),
+        "tags": [storable(tag, _MAX_NOTE_LENGTH) for tag in tags[:_MAX_CATEGORIES]],
+    }
+    metadata = {name: note for name, note in notes.items() if note} or None
+    return NewDocument(
+        id=id, title=title, text=text, url=url, source=source, published=published, metadata=metadata
+    )

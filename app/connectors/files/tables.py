@@ -1,0 +1,134 @@
+"""CSV, TSV and spreadsheets: a header somewhere near the top, and rows under it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from app.connectors.files.rows import Columns, Location, Rejection, Row, UnreadableError
+
+HEADER_WITHIN = 50
+# The first is in no header, so a table of one column is not cut at its commas.
+DELIMITERS = "\x1f,;\t|"
+FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+"""A start that makes a spreadsheet run a cell. Exports put an apostrophe before it."""
+
+csv.field_size_limit(1 << 26)
+
+
+def header_in(line: str, columns: Columns) -> tuple[int, str]:
+    """How many fields the line names, and the delimiter under which it does."""
+    counts = {
+        delimiter: columns.recognised(next(csv.reader([line[:10_000]], delimiter=delimiter), []))
+        for delimiter in DELIMITERS
+    }
+    best = max(counts, key=counts.__getitem__)
+    return counts[best], best
+
+
+def _header_position(counts: Iterable[int]) -> int | None:
+    """The first row to name two fields, or else the first to name one: `Title,My export` is no header."""
+    position = None
+    for number, count in enumerate(islice(counts, HEADER_WITHIN)):
+        if count > 1:
+            return number
+        if count and position is None:
+            position = number
+    return position
+
+
+def _no_header(first: str, columns: Columns) -> UnreadableError:
+    wanted = [name for field in columns.essential for name in columns.names[field][:2]]
+    return UnreadableError(
+        f"no column is named {' or '.join(wanted)}; the table begins {first.strip()[:80]!r}. "
+        f"Add a header, or say which column to read, as in --column {columns.essential[0]}=NAME"
+    )
+
+
+class _Header:
+    def __init__(self, cells: Sequence[Any]) -> None:
+        self._cells = cells
+        self._names: list[str] = []
+        for number, cell in enumerate(cells, 1):
+            name = str(cell).strip() or f"column {number}"
+            self._names.append(f"{name} ({number})" if name in self._names else name)
+
+    def row(self, location: Location, cells: Sequence[Any]) -> Iterator[Row | Rejection]:
+        """The row under these names; nothing for an empty row or the header again."""
+        width = len(self._names)
+        if cells == self._cells or not any(str(cell).strip() for cell in cells):
+            return
+        if any(cell.strip() for cell in cells[width:]):
+            reason = f"{len(cells)} cells under {width} columns; put quotes around text with a delimiter"
+            yield Rejection(location, reason)
+        else:
+            yield Row(location, dict(zip(self._names, cells, strict=False)))
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
+
+
+def csv_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row | Rejection]:
+    top: list[str] = []
+
+    def counts() -> Iterator[int]:
+        for line in lines:
+            top.append(line)
+            yield header_in(line, columns)[0]
+
+    above = _header_position(counts())
+    if above is None:
+        if first := next(filter(str.strip, top), None):
+            raise _no_header(first, columns)
+        return
+    delimiter = header_in(top[above], columns)[1]
+    # Unless strict, a quote that is never closed would swallow the rows after it unnoticed.
+    reader = csv.reader(chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    header = _Header(next(reader))
+    while True:
+        location = Location(name, above + reader.line_num + 1)
+        try:
+            yield from header.row(location, [_unguarded(cell) for cell in next(reader)])
+        except StopIteration:
+            return
+        except csv.Error as error:
+            reason = f"a quote is left open or not doubled ({error})"
+            yield Rejection(location, f"{reason}; skipped to the end of line {above + reader.line_num}")
+
+
+def _whole(cell: Any) -> Any:
+    """A spreadsheet keeps 12 as 12.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row | Rejection]:
+    """The rows of every visible sheet that has a header."""
+    found, first = False, ""
+    for title, rows in _sheets(content):
+        top = list(islice(rows, HEADER_WITHIN))
+        first = first or next((", ".join(map(str, cells)) for cells in top if any(cells)), "")
+        above = _header_position(columns.recognised([str(cell) for cell in cells]) for cells in top)
+        if above is not None:
+            found, header = True, _Header(top[above])
+            for number, cells in enumerate(chain(top[above + 1 :], rows), above + 2):
+                location = Location(name, number, f"sheet {title}, row")
+                yield from header.row(location, [_whole(cell) for cell in cells])
+    if first and not found:
+        raise _no_header(first, columns)
+
+
+def _sheets(content: bytes) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+            for about in workbook.sheets_metadata:
+                if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                    if sheet.height:
+                        yield about.name, sheet.iter_rows()
+    except CalamineError as error:
+        raise UnreadableError(f"not a workbook that opens ({error}); save it again as xlsx or CSV") from error

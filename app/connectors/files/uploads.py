@@ -1,0 +1,62 @@
+"""Add an uploaded file's documents to the stream, and its labels to a profile."""
+
+import io
+import zlib
+from contextlib import suppress
+
+from app.api.schemas.feedback import FeedbackIn, LabelOut
+from app.api.schemas.inbox import FileOut
+from app.batching import batched
+from app.connectors.files.decoding import unpacked
+from app.connectors.files.records import Record, read_stream
+from app.connectors.files.rows import Reading, Rejection, document_json
+from app.domain.documents import NewDocument
+from app.domain.errors import Invalid, TooLarge
+from app.domain.validation import parsed
+from app.domain.values import MAX_BODY_BYTES
+from app.runtime.stream import Engine
+from app.services import feedback, profiles
+from app.services.auth import Caller
+
+_BATCH_SIZE = 500
+
+
+def _check_size(content: bytes) -> None:
+    if not content:
+        raise Invalid("The file is empty. Send its bytes as the body.", field="body")
+    # The reader says where a damaged archive stops.
+    with suppress(OSError, EOFError, zlib.error), unpacked(io.BytesIO(content)) as stream:
+        if len(stream.read(MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
+            raise TooLarge(
+                f"Unpacked, the file is over {MAX_BODY_BYTES // 2**20} MiB. Use `tamiz import`.",
+                field="body",
+            )
+
+
+def _checked(record: Record) -> tuple[Record, NewDocument] | Rejection:
+    body = document_json(record.location, record.document())
+    try:
+        return body if isinstance(body, Rejection) else (record, parsed(NewDocument, body))
+    except Invalid as problem:
+        return Rejection(record.location, problem.detail)
+
+
+def add(
+    engine: Engine, caller: Caller, name: str, content: bytes, *, profile: str | None, user: str | None
+) -> FileOut:
+    """Each batch is committed by itself; sending the file again is harmless."""
+    taught = profiles.find(engine, caller.user(user), profile) if profile else None
+    _check_size(content)
+    tally = FileOut()
+    records = tally.accepted(read_stream(io.BytesIO(content), name, Reading(note=tally.notes.append)))
+    for batch in batched(tally.accepted(map(_checked, records)), _BATCH_SIZE):
+        outcomes, given = engine.intake.ingest([each for _, each in batch]).outcomes, []
+        for (record, _), outcome in zip(batch, outcomes, strict=True):
+            tally.count(outcome.status)
+            if record.relevant is not None and tally.takes_label(profile, record.profile):
+                given.append(FeedbackIn(profile=profile, document=outcome.id, relevant=record.relevant))
+        stored = feedback.give(engine, caller, taught.user, given) if taught and given else []
+        used = sum(isinstance(label, LabelOut) for label in stored)
+        tally.labels += used
+        tally.labels_rejected += len(given) - used
+    return tally

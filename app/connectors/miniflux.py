@@ -1,0 +1,106 @@
+"""Entries that Miniflux posts to its webhook."""
+
+import hmac
+from collections import Counter
+from typing import Annotated
+
+from pydantic import AwareDatetime, BaseModel
+
+from app.api.schemas.sources import MinifluxOut
+from app.batching import batched
+from app.connectors.feeds import entries
+from app.connectors.outbound.attempts import succeeded
+from app.domain.documents import NewDocument
+from app.domain.errors import Conflict, Problem, Unauthorized
+from app.domain.validation import OR_PROBLEM, parsed
+from app.runtime.stream import Engine
+from app.storage.sources import Source, count_documents, sources
+
+SIGNATURE_HEADER = "X-Miniflux-Signature"
+_BATCH_SIZE = 1000
+
+
+class _Feed(BaseModel):
+    title: str = ""
+
+
+class _Entry(BaseModel):
+    id: int
+    hash: str = ""
+    title: str = ""
+    url: str = ""
+    content: str = ""
+    author: str = ""
+    tags: list[str] | None = None
+    published_at: AwareDatetime | None = None
+    feed: _Feed | None = None
+
+
+class _Event(BaseModel):
+    """`new_entries` has a feed and entries. `save_entry` has one entry, with its feed inside."""
+
+    event_type: str
+    feed: _Feed | None = None
+    entries: list[Annotated[_Entry, OR_PROBLEM]] | None = None
+    entry: _Entry | None = None
+
+
+def _refusal() -> Unauthorized:
+    remedy = "Give the secret that Miniflux shows to POST /v1/sources/miniflux."
+    return Unauthorized(f"The signature fits no known secret. {remedy}", field=SIGNATURE_HEADER)
+
+
+def senders(engine: Engine) -> list[Source]:
+    """Those who may post. Where there are none, a body is refused unread."""
+    with engine.database.read() as connection:
+        if found := sources.where(connection, kind="miniflux"):
+            return found
+    raise _refusal()
+
+
+def _signer(candidates: list[Source], body: bytes, signature: str) -> Source:
+    for source in candidates:
+        expected = hmac.new((source.secret or "").encode(), body, "sha256").hexdigest()
+        if hmac.compare_digest(expected.encode(), signature.encode()):
+            return source
+    raise _refusal()
+
+
+def _document(source: Source, entry: _Entry | Problem, feed: _Feed | None) -> NewDocument | None:
+    if isinstance(entry, Problem):
+        return None
+    title = (entry.feed or feed or _Feed()).title
+    return entries.document(
+        # Two installations may give one number to different entries, but not one hash too.
+        id=entries.document_id("miniflux", f"{entry.id} {entry.hash}"),
+        source=entries.as_source_name(title) or source.name or "",
+        title=entry.title,
+        text=entries.shown(entry.content),
+        url=entries.link("", entry.url),
+        published=entry.published_at,
+        author=entry.author,
+        tags=entry.tags or [],
+    )
+
+
+def receive(engine: Engine, candidates: list[Source], body: bytes, signature: str) -> MinifluxOut:
+    source = _signer(candidates, body, signature)
+    if source.paused:
+        raise Conflict(f"The source {source.id} is paused. Set its `paused` to false.", field="paused")
+    event = parsed(_Event, body)
+    posted = [event.entry] if event.entry else event.entries or []
+    documents = [document for entry in posted if (document := _document(source, entry, event.feed))]
+    counts = Counter(
+        outcome.status
+        for batch in batched(documents, _BATCH_SIZE)
+        for outcome in engine.intake.ingest(batch).outcomes
+    )
+    with engine.database.write() as connection:
+        sources.change(connection, source.id, **succeeded())
+        count_documents(connection, source.id, counts["new"])
+    return MinifluxOut(
+        new=counts["new"],
+        revised=counts["revised"],
+        duplicate=counts["duplicate"],
+        skipped=len(posted) - len(documents),
+    )

@@ -1,0 +1,91 @@
+"""Visit the remotes that are due, side by side, and record how each visit went."""
+
+import logging
+import random
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
+
+from app.connectors.outbound.client import RemoteError
+from app.domain.errors import Unavailable
+from app.settings import Settings
+from app.storage.database import Database
+from app.storage.remotes import Remotes, Row
+
+log = logging.getLogger(__name__)
+
+MAX_CONCURRENT = 32
+POLL_SECONDS = 0.5
+MAX_RETRY_AFTER = 24 * 3600
+
+Work = Callable[[Database, Settings], None]
+
+
+def succeeded() -> dict[str, Any]:
+    now = time.time()
+    return {"attempted_at": now, "succeeded_at": now, "failures": 0, "error": None}
+
+
+def failed(failures: int, error: Exception, initial_backoff: float, max_backoff: float) -> dict[str, Any]:
+    """The columns to set after one more failure. The wait doubles each time, with a little jitter."""
+    if not isinstance(error, RemoteError):
+        log.error("A visit failed", exc_info=error)
+        error = RemoteError("An internal error. The worker's log has more.")
+    backed_off = min(initial_backoff * 2 ** min(failures, 30), max_backoff) * random.uniform(0.9, 1)
+    now, seconds = time.time(), max(backed_off, min(error.wait, MAX_RETRY_AFTER))
+    values = {"attempted_at": now, "failures": failures + 1, "error": str(error), "due_at": now + seconds}
+    return values | {"paused": True} if error.gone else values
+
+
+def _lease(database: Database, remotes: Remotes[Row], limit: int, seconds: float) -> list[Row]:
+    # Mostly nothing is due, and a read does not take the writers' turn.
+    with database.read() as connection:
+        if not remotes.due(connection, limit):
+            return []
+    with database.write() as connection:
+        return remotes.lease(connection, limit, seconds)
+
+
+def run(
+    database: Database,
+    remotes: Remotes[Row],
+    visit: Callable[[Row], None],
+    lease_seconds: float,
+    find_work: Callable[[], None] = lambda: None,
+) -> None:
+    """Go on until nothing is due or in hand. What falls due meanwhile does not wait for a slow visit."""
+    in_flight: set[Future[None]] = set()
+    with ThreadPoolExecutor(MAX_CONCURRENT) as threads:
+        while True:
+            find_work()
+            leased = _lease(database, remotes, MAX_CONCURRENT - len(in_flight), lease_seconds)
+            in_flight |= {threads.submit(visit, remote) for remote in leased}
+            if not in_flight:
+                return
+            done, in_flight = wait(in_flight, POLL_SECONDS, FIRST_COMPLETED)
+            for future in done:
+                future.result()
+
+
+def _logged(work: Work, database: Database, settings: Settings) -> None:
+    try:
+        work(database, settings)
+    except Unavailable as problem:
+        log.warning(problem.detail)
+    except Exception:
+        log.exception("A round of visits failed")
+
+
+def in_background(*rounds: Work) -> Work:
+    """A chore that starts each round that is not running, and returns: ticks never pile up behind one."""
+    threads: dict[Work, threading.Thread] = {}
+
+    def start(database: Database, settings: Settings) -> None:
+        for work in rounds:
+            if work not in threads or not threads[work].is_alive():
+                threads[work] = threading.Thread(target=_logged, args=[work, database, settings], daemon=True)
+                threads[work].start()
+
+    return start

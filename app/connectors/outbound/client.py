@@ -1,0 +1,173 @@
+"""HTTP to other servers: to allowed addresses only, and within limits of time and size."""
+
+import asyncio
+import io
+import ssl
+import zlib
+from collections.abc import Coroutine, Mapping
+from contextlib import aclosing, suppress
+from email.utils import parsedate_to_datetime
+from functools import cache
+from http import HTTPStatus
+from importlib.metadata import version
+from time import time
+from typing import Any, NamedTuple, Self, TypeVar
+
+import httpcore
+import httpx
+
+from app.connectors.files.decoding import unpacked
+from app.connectors.outbound import addresses
+from app.connectors.outbound.addresses import Networks
+from app.domain.errors import Invalid
+from app.domain.remotes import web_url
+from app.settings import Settings
+
+MAX_REDIRECTS = 5
+_SECONDS_AN_ADDRESS = 4
+_MAX_IGNORED_BYTES = 64 * 1024
+_HEADERS = {"User-Agent": f"Tamiz/{version('tamiz')}", "Accept-Encoding": "gzip"}
+
+Result = TypeVar("Result")
+
+
+class RemoteError(Exception):
+    """Its message is shown to users, so it never holds more of a URL than the host."""
+
+    def __init__(self, message: str, *, wait: float = 0, gone: bool = False) -> None:
+        super().__init__(message)
+        self.wait, self.gone = wait, gone
+
+
+class Fetched(NamedTuple):
+    url: httpx.URL
+    """Where the redirects led."""
+    headers: httpx.Headers
+    body: bytes
+
+
+class _CheckedNetwork(httpcore.AnyIOBackend):
+    """Connects to the very addresses that it checked, so a second answer from DNS cannot slip through."""
+
+    def __init__(self, allowed: Networks) -> None:
+        self._allowed = allowed
+
+    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
+        try:
+            *others, last = await asyncio.to_thread(addresses.resolve, host, self._allowed)
+        except (OSError, UnicodeError) as error:
+            raise RemoteError(f"The name {host[:200]} was not found. Check its spelling.") from error
+        for address in others:
+            with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
+                return await super().connect_tcp(address, port, _SECONDS_AN_ADDRESS)
+        return await super().connect_tcp(last, port)
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+class _CheckedTransport(httpx.AsyncHTTPTransport):
+    def __init__(self, allowed: Networks) -> None:
+        # httpx has no argument for the network beneath its pool.
+        self._pool = httpcore.AsyncConnectionPool(_trust(), network_backend=_CheckedNetwork(allowed))
+
+
+def _retry_after(response: httpx.Response) -> float:
+    value = response.headers.get("retry-after", "")
+    try:
+        return float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time()
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _require_success(response: httpx.Response) -> None:
+    if not response.is_success:
+        status = response.status_code
+        answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
+        raise RemoteError(
+            f"The server answered {answer}.", wait=_retry_after(response), gone=status == HTTPStatus.GONE
+        )
+
+
+async def _read(response: httpx.Response, most_bytes: int) -> bytes:
+    """The body as it was sent, cut off soon after a limit."""
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += chunk
+        if len(body) > most_bytes:
+            break
+    return bytes(body)
+
+
+class Client:
+    """For one thread and one visit. It is asynchronous inside, since only that can cut off a slow drip."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._runner = settings, asyncio.Runner()
+        transport = _CheckedTransport(settings.allowed_networks)
+        self._http = httpx.AsyncClient(transport=transport, headers=_HEADERS, timeout=None, trust_env=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._runner:
+            self._runner.run(self._http.aclose())
+
+    def get(self, url: str, headers: Mapping[str, str]) -> Fetched | None:
+        """None if it is not modified."""
+        return self._run(self._get(url, headers))
+
+    def post(self, url: str, headers: Mapping[str, str], body: bytes) -> None:
+        """A redirect is a failure: following it would hand the message to a server that nobody chose."""
+        self._run(self._post(url, headers, body))
+
+    def _run(self, exchange: Coroutine[None, None, Result]) -> Result:
+        seconds = self._settings.outbound_seconds
+        try:
+            return self._runner.run(asyncio.wait_for(exchange, seconds))
+        except TimeoutError as error:
+            raise RemoteError(f"No whole answer came within {seconds:g} seconds.") from error
+        except Invalid as refusal:
+            raise RemoteError(refusal.detail) from refusal
+        except httpx.ConnectError as error:
+            raise RemoteError(f"Could not connect: {error}") from error
+        except (httpx.InvalidURL, ValueError) as error:
+            raise RemoteError("The server redirects to something other than an http or https URL.") from error
+        except (httpx.HTTPError, OSError) as error:
+            raise RemoteError("The server's answer broke off, or was not valid HTTP.") from error
+
+    async def _get(self, url: str, headers: Mapping[str, str]) -> Fetched | None:
+        request = self._http.build_request("GET", url, headers=headers)
+        for _ in range(MAX_REDIRECTS + 1):
+            async with aclosing(await self._http.send(request, stream=True)) as response:
+                if response.status_code == HTTPStatus.NOT_MODIFIED:
+                    return None
+                if response.next_request is None:
+                    _require_success(response)
+                    return Fetched(response.url, response.headers, await self._content(response))
+                request = response.next_request
+                web_url(str(request.url))
+        raise RemoteError(f"The server redirects more than {MAX_REDIRECTS} times.")
+
+    async def _content(self, response: httpx.Response) -> bytes:
+        megabytes = self._settings.feed_megabytes
+        most_bytes = megabytes * 2**20
+        body = await _read(response, most_bytes)
+        if len(body) <= most_bytes:
+            try:
+                # httpx would inflate each chunk whole, whatever it grows to.
+                body = unpacked(io.BytesIO(body)).read(most_bytes + 1)
+            except (OSError, EOFError, zlib.error) as error:
+                raise RemoteError("The server's answer is damaged gzip.") from error
+        if len(body) > most_bytes:
+            raise RemoteError(f"The feed is over {megabytes} MiB. To allow it, raise TAMIZ_FEED_MEGABYTES.")
+        return body
+
+    async def _post(self, url: str, headers: Mapping[str, str], body: bytes) -> None:
+        async with self._http.stream("POST", url, headers=headers, content=body) as response:
+            _require_success(response)
+            # A connection serves the next message only if its answer was read.
+            await _read(response, _MAX_IGNORED_BYTES)

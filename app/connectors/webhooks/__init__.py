@@ -1,0 +1,1 @@
+"""Matches posted to other servers."""

@@ -1,0 +1,1 @@
+"""Plain types that know nothing of HTTP or SQL."""

@@ -1,0 +1,192 @@
+"""Documents, and what is said of them on arrival."""
+
+import json
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from app.domain.validation import OR_PROBLEM
+from app.domain.values import MAX_BATCH_SIZE, Moment, Name, Refusal, Reply, Request, moment, moment_or_none
+from app.storage.documents import Document
+
+MAX_ID_BYTES = 2000
+MAX_URL_LENGTH = 8000
+MAX_CHARACTERS = 4_000_000
+MAX_TAGS = 50_000
+"""Parsing badly nested HTML takes time by the square of its tags."""
+MAX_METADATA_BYTES = 256 * 1024
+MAX_METADATA_DEPTH = 32
+
+
+def _id(id: str) -> str:
+    if not id.strip() or len(id.encode()) > MAX_ID_BYTES:
+        raise ValueError(f"give an id of 1 to {MAX_ID_BYTES:,} bytes that is not blank")
+    if "\ufffd" in id:
+        raise ValueError("it holds a NUL, half of a surrogate pair or U+FFFD; give an id without them")
+    return id
+
+
+def _whole_number_as_text(id: Any) -> Any:
+    return str(id) if type(id) is int else id
+
+
+def _html(html: str) -> str:
+    if html.count("<") > MAX_TAGS:
+        raise ValueError(f"it has over {MAX_TAGS:,} tags; send its text, or a part of it")
+    return html
+
+
+def _metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    level: list[Any] = [metadata]
+    for _ in range(MAX_METADATA_DEPTH):
+        values = (
+            value for outer in level for value in (outer.values() if isinstance(outer, dict) else outer)
+        )
+        level = [value for value in values if isinstance(value, dict | list)]
+    if level:
+        raise ValueError(f"nest it at most {MAX_METADATA_DEPTH} deep")
+    if len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode()) > MAX_METADATA_BYTES:
+        raise ValueError(f"keep it within {MAX_METADATA_BYTES:,} bytes of JSON")
+    return metadata
+
+
+DocumentId = Annotated[str, BeforeValidator(_whole_number_as_text), AfterValidator(_id)]
+Source = Annotated[str, Field(max_length=500)]
+
+
+class NewDocument(Request):
+    """One or more of `title`, `text` and `html` must not be blank. Fields of your own go in `metadata`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"id": "wire-1", "title": "Bank cuts rates", "text": "The central bank cut its rate."}
+            ]
+        }
+    )
+
+    id: DocumentId | None = None
+    """Without one, the title, text, URL and source give one."""
+    title: str | None = Field(None, max_length=MAX_CHARACTERS)
+    text: str | None = Field(None, max_length=MAX_CHARACTERS)
+    """Plain text, never read as markup."""
+    html: Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_html)] | None = None
+    """Kept as the text that it shows, after `text`."""
+    url: str | None = Field(None, max_length=MAX_URL_LENGTH)
+    source: Source | None = None
+    published: Moment | None = None
+    metadata: Annotated[dict[str, Any], AfterValidator(_metadata)] | None = None
+
+    @model_validator(mode="after")
+    def _not_blank(self) -> Self:
+        for field in (self.text, self.title, self.html):
+            if field and not field.isspace():
+                return self
+        raise ValueError("title, text and html are all blank; put the document's words in one of them")
+
+
+Documents = Annotated[list[Annotated[NewDocument, OR_PROBLEM]], Field(max_length=MAX_BATCH_SIZE)]
+
+
+class BatchIn(Request):
+    documents: Documents
+
+
+class DocumentView(Reply):
+    id: str
+    title: str
+    text: str
+    url: str | None
+    source: str | None
+    published: datetime | None
+    metadata: dict[str, Any] | None
+    arrived_at: datetime
+
+    @classmethod
+    def of(cls, stored: Document) -> Self:
+        return cls(
+            id=stored.id,
+            title=stored.title,
+            text=stored.text,
+            url=stored.url,
+            source=stored.source,
+            published=moment_or_none(stored.published),
+            metadata=stored.metadata and json.loads(stored.metadata),
+            arrived_at=moment(stored.arrived_at),
+        )
+
+
+Status = Literal["new", "duplicate", "revised"]
+
+
+class ArrivalMatch(Reply):
+    user: str
+    profile: str
+    score: float
+
+
+class ArrivalOut(Reply):
+    id: str
+    status: Status
+    duplicate_of: str | None
+    """The id of the earlier document of which this is a near copy."""
+    matches: list[ArrivalMatch]
+    """Those that the key may see."""
+
+
+class BatchOut(Reply):
+    results: list[ArrivalOut | Refusal]
+
+
+class ScoreIn(Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"documents": [{"text": "Rates fell again."}], "profiles": ["rates"]}]
+        }
+    )
+
+    documents: Documents
+    profiles: list[Name] | None = Field(None, max_length=MAX_BATCH_SIZE)
+    """By default, all of the user's."""
+    user: Name | None = None
+
+
+class Score(Reply):
+    profile: str
+    score: float
+    """The probability that the document is relevant, or 0 where a rule holds it back."""
+    threshold: float
+    relevant: bool
+
+
+class Scores(Reply):
+    scores: list[Score]
+
+
+class ScoreOut(Reply):
+    results: list[Scores | Refusal]
+
+
+class Entry(Reply):
+    """A document in one profile's list."""
+
+    document: DocumentView
+    score: float
+    duplicate_of: str | None
+    """The id of the earlier document of which this is a near copy."""
+    copies: list[str] = Field(default_factory=list)
+    """With `group=true`, the ids of the near copies folded into this entry."""
+    label: bool | None = None
+
+
+class Neighbour(Reply):
+    term: str
+    similarity: float
+
+
+class TermOut(Reply):
+    term: str
+    frequency: int
+    """How many documents have held it."""
+    nearest: list[Neighbour]

@@ -1,0 +1,63 @@
+"""What is said of another server that the service visits."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import httpx
+from pydantic import AfterValidator, Field
+
+from app.domain.values import Reply, moment, moment_or_none
+from app.storage.remotes import Remote
+
+
+def web_url(text: str) -> str:
+    """A URL in its normal form, or `ValueError`."""
+    remedy = "give a whole http or https URL, such as https://example.org/path"
+    try:
+        url = httpx.URL(text.strip())
+        host = url.raw_host.decode().encode("idna") and url.host
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise ValueError(remedy) from error
+    if url.scheme not in ("http", "https") or not host or "%" in host or not 0 <= (url.port or 0) < 2**16:
+        raise ValueError(remedy)
+    return str(url.copy_with(fragment=None))
+
+
+WebUrl = Annotated[str, Field(max_length=2000), AfterValidator(web_url)]
+
+
+def origin(url: str) -> str:
+    """A URL without the parts that may hold a credential: user, password, path and query."""
+    parsed = httpx.URL(url)
+    return f"{parsed.scheme}://{parsed.netloc.decode()}"
+
+
+class RemoteOut(Reply):
+    id: str
+    url: str | None
+    """Only an admin sees more than its scheme and host."""
+    state: Literal["new", "ok", "failing", "paused"]
+    error: str | None
+    """Why the last attempt failed, if it did."""
+    failures: int
+    """How many attempts in a row have failed."""
+    created_at: datetime
+    attempted_at: datetime | None
+    succeeded_at: datetime | None
+    due_at: datetime | None
+    """When the next attempt is to be made."""
+
+
+def remote_fields(remote: Remote, *, for_admin: bool) -> dict[str, Any]:
+    working = "failing" if remote.failures else "ok" if remote.succeeded_at else "new"
+    return {
+        "id": remote.id,
+        "url": (remote.url if for_admin else origin(remote.url)) if remote.url else None,
+        "state": "paused" if remote.paused else working,
+        "error": remote.error,
+        "failures": remote.failures,
+        "created_at": moment(remote.created_at),
+        "attempted_at": moment_or_none(remote.attempted_at),
+        "succeeded_at": moment_or_none(remote.succeeded_at),
+        "due_at": None if remote.paused else moment_or_none(remote.due_at),
+    }

@@ -1,0 +1,96 @@
+"""The shapes and limits that all requests and replies share."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Generic, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from app.domain.errors import Problem
+
+MAX_BODY_BYTES = 64 * 2**20
+MAX_BATCH_SIZE = 10_000
+MAX_PAGE_SIZE = 1000
+
+Item = TypeVar("Item")
+
+
+class Request(BaseModel):
+    """An unknown field is refused, since dropping it would lose what the caller meant."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+
+
+def _name(name: str) -> str:
+    if (
+        not name.isprintable()
+        or "/" in name
+        or "\ufffd" in name
+        or name != name.strip()
+        or not name.strip(".")
+    ):
+        raise ValueError(
+            "use printable characters other than '/', not dots alone, and no space at either end"
+        )
+    return name
+
+
+def _aware(moment: datetime) -> datetime:
+    if not 1000 <= moment.year <= 9000:
+        raise ValueError("give a date between the years 1000 and 9000")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_name)]
+"""The id of a profile or a user."""
+Moment = Annotated[datetime, AfterValidator(_aware)]
+"""A time, taken as UTC where it names no zone."""
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def moment_or_none(seconds: float | None) -> datetime | None:
+    return None if seconds is None else moment(seconds)
+
+
+class ProblemOut(Reply):
+    """An RFC 9457 problem document."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    """What is wrong, and what to do about it."""
+    field: str | None = None
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        status = problem.status
+        return cls(title=status.phrase, status=status, detail=problem.detail, field=problem.field)
+
+
+class Refusal(Reply):
+    """Stands in a batch's results for an item that was not taken."""
+
+    error: ProblemOut
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return cls(error=ProblemOut.of(problem))
+
+
+class Page(Reply, Generic[Item]):
+    items: list[Item]
+    cursor: str
+    """Pass it as `after` to go on. It is there at the end too, so that a poller keeps its place."""
+    more: bool
+
+    @classmethod
+    def whole(cls, items: list[Item]) -> Self:
+        """A list that is short enough never to need a second page."""
+        return cls(items=items, cursor="0", more=False)

@@ -1,1 +1,0 @@
-"""What the service does. Memory here is only a cache of the database."""

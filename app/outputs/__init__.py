@@ -1,1 +1,0 @@
-"""Ways for a profile's matches to leave: an Atom feed, an event stream and webhooks."""

@@ -1,0 +1,96 @@
+"""Context vectors that follow the stream: a checkpoint, and then the documents that came after it."""
+
+import logging
+import threading
+
+import numpy as np
+
+from app.domain.documents import Neighbour, TermOut
+from app.domain.errors import NotFound
+from app.runtime.vectorizer import BATCH_SIZE, as_bytes, keys_of, stored_contents
+from app.storage import installation, spaces
+from app.storage.database import Database
+from app.storage.installation import Installation
+from app.storage.packing import DamagedError
+from core.arrays import Ints
+from core.features.random_indexing import ContextVectors, RandomIndexing
+from core.text.terms import Terms, read_terms
+
+log = logging.getLogger(__name__)
+
+
+def _term_of(word: str) -> Ints:
+    """The terms of a word, or the one term of a phrase such as "hepatitis C"."""
+    terms = read_terms([("", word)])
+    whole = terms.spans[:, 1] - terms.spans[:, 0] == len(word.strip())
+    return terms.sequence.terms[whole] if whole.any() else terms.counts.terms
+
+
+class ContextUpdater:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._loaded = False
+        self.context = ContextVectors(RandomIndexing())
+        self.position = 0
+        """The last arrival that `context` takes in."""
+
+    def _load(self, state: Installation, wanted: RandomIndexing) -> None:
+        self.context, self.position = ContextVectors(wanted), 0
+        if state.space_arrival:
+            try:
+                checkpoint = ContextVectors.from_arrays(
+                    spaces.Stored(self._database, state.space, "checkpoint")
+                )
+            except DamagedError:
+                log.error(
+                    "The checkpoint is damaged, so the context vectors are made again from the documents"
+                )
+            else:
+                if checkpoint.settings == wanted:
+                    self.context, self.position = checkpoint, state.space_arrival
+
+    def step(self, until: int | None = None) -> bool:
+        """Read one batch of stored documents. True while some remain, up to an arrival or else the last."""
+        with self._lock:
+            with self._database.read() as connection:
+                state = installation.read(connection)
+            wanted = RandomIndexing(**state.indexing or {})
+            if not self._loaded or self.context.settings != wanted:
+                self._loaded = False
+                self._load(state, wanted)
+                self._loaded = True
+            until = state.last_arrival if until is None else until
+            if self.position < until:
+                last = min(self.position + BATCH_SIZE, until)
+                for numbers, contents in stored_contents(self._database, np.arange(self.position, last) + 1):
+                    self.context.update(read_terms(contents), keys_of(as_bytes(contents)))
+                    self.position = max(numbers, default=self.position)
+                self.position = last
+            return self.position < until
+
+    def absorb(self, after: int, terms: Terms, keys: Ints) -> None:
+        """Take documents that have just been committed, if they come next. Otherwise `step` reads them."""
+        if self._loaded and self.position == after:
+            with self._lock:
+                if self._loaded and self.position == after:
+                    self.context.update(terms, keys)
+                    self.position += len(terms)
+
+    def describe(self, word: str, limit: int) -> TermOut:
+        with self._database.read() as connection:
+            last_arrival = installation.read(connection).last_arrival
+        while self.step(last_arrival):
+            pass
+        terms = _term_of(word)
+        with self._lock:
+            columns = self.context.vocabulary.columns(terms)
+            if len(columns) != 1 or columns[0] < 0:
+                remedy = "Give one word that documents have used, and that is not a function word."
+                raise NotFound(f"{word[:100]!r} is not in the vocabulary. {remedy}", field="term")
+            nearest = [
+                Neighbour(term=name, similarity=cosine)
+                for name, cosine in self.context.nearest(int(terms[0]), limit)
+            ]
+            name, frequency = self.context.names[columns[0]], self.context.frequencies[columns[0]]
+        return TermOut(term=name, frequency=int(frequency), nearest=nearest)

@@ -1,0 +1,237 @@
+"""Fit a profile's model: a pure function of its settings, its labels, its trained version and the space."""
+
+import logging
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from itertools import cycle
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from app.api.schemas.profiles import ProfileSettings
+from app.domain.errors import Unavailable
+from app.encoder.cache import Embedder
+from app.runtime.profile_texts import encode_writing, written
+from app.runtime.vectorizer import Encoded, Vectorizer, stored_documents
+from app.storage import implicit_labels, installation, jobs, labels, models, spaces
+from app.storage.database import Database
+from app.storage.models import StoredModel
+from app.storage.packing import DamagedError, pack, unpack
+from app.storage.profiles import Profile
+from core.arrays import Flags, Floats, Ints, within
+from core.decision import Goal
+from core.features.random_indexing import ContextVectors
+from core.hyperparameters import HAND_SET
+from core.linear import Linear
+from core.model import Learner, Model
+from core.models.catalog import LEARNERS, METHODS, MODELS
+from core.rate import DAY
+from core.rules import Rules, Subject
+from core.space import Space
+from core.training_set import Origin, TrainingSet
+
+log = logging.getLogger(__name__)
+
+CACHED_DOCUMENTS = 15_000
+"""The labelled documents of the profiles fitted last stay encoded, so one more label reads one more."""
+MIN_WEIGHT = 1e-3
+NOTHING_TO_GO_ON = (
+    "It has nothing to go on. Give it a description or an example, or mark a document relevant."
+)
+
+
+@contextmanager
+def _rebuilt_if_damaged(database: Database) -> Iterator[None]:
+    try:
+        yield
+    except DamagedError as error:
+        with database.write() as connection:
+            jobs.add(connection, "reindex", installation.read(connection).last_arrival)
+        raise Unavailable("The stored space is damaged and is being rebuilt. Try again shortly.") from error
+
+
+def load_space(database: Database, number: int, *, with_encoder: bool) -> Space:
+    if number == 0:
+        return Space.empty()
+    with _rebuilt_if_damaged(database):
+        space = Space.from_arrays(dict(spaces.Stored(database, number, "space")), with_encoder=with_encoder)
+    space.context = cache(partial(_load_context, database, number))
+    return space
+
+
+def _load_context(database: Database, number: int) -> ContextVectors:
+    arrays = spaces.Stored(database, number, "finished") or spaces.Stored(database, number, "checkpoint")
+    with _rebuilt_if_damaged(database):
+        return ContextVectors.from_arrays(arrays)
+
+
+def shortfall(kind: str, counts: labels.Counts) -> str | None:
+    """What a method still needs before it can be trained."""
+    method = METHODS[kind]
+    if counts.relevant >= method.min_relevant and counts.irrelevant >= method.min_irrelevant:
+        return None
+    return (
+        f"{kind} needs at least {method.min_relevant} relevant and {method.min_irrelevant} irrelevant "
+        f"labels; the profile has {counts.relevant} and {counts.irrelevant}. Give more feedback first."
+    )
+
+
+def untrained_kind(asked: str, space: int) -> str:
+    """The model that serves where no trained version does."""
+    return asked if space and asked in LEARNERS else "adaptive"
+
+
+class Examples(NamedTuple):
+    training: TrainingSet
+    numbers: Ints
+    """Each training example's document, or -1 - its place in `written`."""
+    counts: labels.Counts
+
+
+def _from_writing(vectorizer: Vectorizer, description: str | None, examples: tuple[str, ...]) -> Examples:
+    training = encode_writing(vectorizer.space, vectorizer.embedder, written(description, examples))
+    return Examples(training, -1 - np.arange(len(training)), labels.Counts())
+
+
+def _passing(vectorizer: Vectorizer, arriving: Mapping[int, Subject], rules: Rules) -> Flags:
+    """Which documents of the space's sample pass some rules. Those no longer stored do as the others do."""
+    space = vectorizer.space
+    keys = dict(zip(space.sample_numbers.tolist(), space.sample_keys.tolist(), strict=True))
+    passes = {key: not rules.broken_by(subject) for key, subject in dict(arriving).items()}
+    for found in stored_documents(vectorizer.database, np.sort(space.sample_numbers)):
+        passes |= {keys[n]: not rules.broken_by(Subject(d.title, d.text, d.source)) for n, d in found.items()}
+    others = cycle(passes.values() or [True])
+    return np.array(
+        [passes[key] if key in passes else next(others) for key in space.sample_keys.tolist()], np.bool_
+    )
+
+
+class Fitter:
+    """Fits models in one space, with its encoder or without."""
+
+    def __init__(
+        self,
+        database: Database,
+        number: int,
+        embedder: Embedder | None,
+        arriving: Mapping[int, Subject] = MappingProxyType({}),
+    ) -> None:
+        """`arriving` holds, by key, the documents of the sample that are not stored yet."""
+        self._database, self.number, self.embedder = database, number, embedder
+        self.space = load_space(database, number, with_encoder=embedder is not None)
+        self.encoder = embedder.name if embedder else None
+        self.vectorizer = Vectorizer(database, self.space, embedder)
+        self._encoded: LRUCache[int, Encoded] = LRUCache(
+            CACHED_DOCUMENTS, getsizeof=lambda encoded: min(len(encoded) + 5, CACHED_DOCUMENTS)
+        )
+        self._versions: LRUCache[tuple[int, int], tuple[str, Learner]] = LRUCache(16)
+        self._written = lru_cache(8)(partial(_from_writing, self.vectorizer))
+        self._passing = lru_cache(256)(partial(_passing, self.vectorizer, arriving))
+        self._caching = threading.Lock()
+
+    def _stored(self, profile: int, numbers: Ints) -> Encoded:
+        with self._caching:
+            known = self._encoded.get(profile)
+        encoded = self.vectorizer.stored(numbers, known)
+        with self._caching:
+            self._encoded[profile] = encoded
+        return encoded
+
+    def _faded(self, given_at: Floats, half_life_days: float | None) -> Floats:
+        """Age stops at the space's clock, and at the latest label: time alone never silences a profile."""
+        if half_life_days is None or not len(given_at):
+            return np.ones(len(given_at))
+        ages = np.maximum(min(self.space.clock, given_at.max()) - given_at, 0) / DAY
+        weights: Floats = np.maximum(0.5 ** (ages / half_life_days), MIN_WEIGHT)
+        return weights
+
+    def _judged(self, profile: Profile, settings: ProfileSettings) -> Examples:
+        """The stored documents that have a label, or else an implicit one."""
+        with self._database.read() as connection:
+            given = labels.in_force(connection, profile.number)
+            frozen = implicit_labels.of_profile(connection, profile.number) if profile.implied_at else {}
+        encoded = self._stored(
+            profile.number, np.union1d(given.documents, [*frozen]) if frozen else given.documents
+        )
+        # A document may go between the reads. Its profile then changes, and is fitted again.
+        rows, places = within(given.documents, encoded.numbers), within(encoded.numbers, given.documents)
+        relevant, weights = (
+            np.full(len(encoded), any(frozen.values())),
+            np.full(len(encoded), HAND_SET.implicit_weight),
+        )
+        origins = np.full(len(encoded), Origin.IMPLICIT)
+        relevant[rows], origins[rows] = given.relevant[places], Origin.LABEL
+        weights[rows] = self._faded(given.given_at[places], settings.half_life_days)
+        counts = labels.Counts(int(relevant[rows].sum()), int((~relevant[rows]).sum()))
+        return Examples(
+            TrainingSet(encoded.vectors, relevant, weights, origins, encoded.keys), encoded.numbers, counts
+        )
+
+    def taught(self, profile: Profile | None, settings: ProfileSettings) -> Examples:
+        """The training set of some settings, with a profile's labels or with none."""
+        judged = profile and self._judged(profile, settings)
+        if judged and not (settings.description or settings.examples):
+            return judged
+        own = self._written(settings.description, tuple(settings.examples))
+        if not judged:
+            return own
+        return Examples(
+            judged.training.joined(own.training), np.append(judged.numbers, own.numbers), judged.counts
+        )
+
+    def goal(self, settings: ProfileSettings) -> Goal:
+        goal, rules = settings.to_goal(), settings.to_rules()
+        return replace(goal, eligible=self._passing(rules)) if rules and goal.kind != "balanced" else goal
+
+    def _trained(self, profile: int, version: int) -> tuple[str, Learner] | None:
+        with self._caching:
+            if (profile, version) not in self._versions:
+                with self._database.read() as connection:
+                    stored = models.version_arrays(connection, profile, version)
+                if stored is None:
+                    return None
+                self._versions[profile, version] = stored[0], METHODS[stored[0]].load(stored[1]).fit
+            return self._versions[profile, version]
+
+    def learner(self, profile: Profile | None, settings: ProfileSettings, counts: labels.Counts) -> Learner:
+        """`adaptive` stands in wherever the model that was asked for cannot serve yet."""
+        trained = None
+        if profile and profile.version:
+            try:
+                trained = self._trained(profile.number, profile.version)
+            except DamagedError:
+                log.error("The version of profile %s is damaged, so adaptive stands in", profile.number)
+        if trained and not shortfall(trained[0], counts):
+            return trained[1]
+        return LEARNERS[untrained_kind(settings.model, self.number)]
+
+    def fit_draft(self, profile: Profile | None, settings: ProfileSettings) -> Model | None:
+        """None when there is nothing to go on."""
+        training, _, counts = self.taught(profile, settings)
+        if not np.diff(training.documents.counts.starts)[training.relevant].any():
+            return None
+        return self.learner(profile, settings, counts)(self.space, training, self.goal(settings))
+
+    def fit(self, profile: Profile) -> Model | None:
+        return self.fit_draft(profile, ProfileSettings.model_validate(profile.settings))
+
+    def packed(self, profile: Profile, model: Model) -> StoredModel:
+        return StoredModel(profile.number, self.number, profile.revision, model.name, pack(model.to_arrays()))
+
+    def restore(self, profile: Profile, stored: StoredModel | None) -> Model | None:
+        """The stored model, if it is whole and up to date."""
+        if stored is None or stored.revision != profile.revision:
+            return None
+        try:
+            model = MODELS[stored.kind].from_arrays(unpack(stored.arrays), self.space)
+        except DamagedError:
+            log.error("The stored model of profile %s is damaged, so it is fitted again", profile.number)
+            return None
+        # It may have been fitted before the encoder was turned off, or by a replica that lacks it.
+        fits = not isinstance(model, Linear) or len(model.dense_weights) == self.space.dense_blocks[-1].stop
+        return model if fits else None

@@ -1,0 +1,75 @@
+"""Put near copies in one group, which goes by the id of its first document.
+
+A revision that no longer resembles what it replaces is a rewrite. The old text then draws no more copies,
+and those that it had carry on under the first of them.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.runtime.vectorizer import as_bytes
+from app.storage import groups, matches
+from app.storage.documents import Document
+from core import copies
+from core.arrays import Ints
+
+
+def _rewrites(ids: Sequence[str], signatures: Ints, replaced: Collection[Document]) -> dict[str, int]:
+    """For each id that is rewritten, the place of its last rewrite."""
+    texts = as_bytes([(old.title, old.text) for old in replaced])
+    latest = dict(zip((old.id for old in replaced), copies.sign(texts), strict=True)) if texts else {}
+    rewrites = {}
+    for place, (id, signature) in enumerate(zip(ids, signatures, strict=True)):
+        if id in latest and not copies.resemble(latest[id], signature):
+            rewrites[id] = place
+        latest[id] = signature
+    return rewrites
+
+
+class NearCopyIndex:
+    """Use it in one write transaction at a time, and call `committed` after each that succeeds."""
+
+    def __init__(self) -> None:
+        self._signatures, self._signed_until = copies.RecentSignatures(), 0
+
+    def committed(self, last_arrival: int) -> None:
+        self._signed_until = last_arrival
+
+    def _originals(self, connection: Connection, signatures: Ints, after: int) -> Ints:
+        """For each of the next arrivals, the earlier one that it nearly copies, or 0."""
+        if self._signed_until < after:
+            # Other processes, or an earlier run, have stored these.
+            rows = matches.signatures(connection, max(self._signed_until, after - copies.WINDOW))
+            stored = np.frombuffer(bytearray().join(signature for _, signature in rows), np.uint16)
+            numbers = np.array([number for number, _ in rows], np.int64)
+            self._signatures.add(stored.reshape(-1, copies.BINS), numbers)
+            self._signed_until = after
+        return self._signatures.add(signatures, np.arange(after + 1, after + 1 + len(signatures)))
+
+    def assign(
+        self,
+        connection: Connection,
+        ids: Sequence[str],
+        signatures: Ints,
+        replaced: Collection[Document],
+        after: int,
+    ) -> list[str]:
+        """The group of each arrival that follows `after`. Rewritten texts' signatures are blanked."""
+        originals = self._originals(connection, signatures, after).tolist()
+        known = groups.of_arrivals(connection, [number for number in originals if 0 < number <= after])
+        rewrites = _rewrites(ids, signatures, replaced)
+        if gone := [old for old in replaced if old.id in rewrites]:
+            self._signatures.forget(old.number for old in gone)
+            heirs = groups.leave(connection, gone)
+            known = {number: heir for number, group in known.items() if (heir := heirs.get(group, group))}
+        assigned = []
+        for place, (id, original) in enumerate(zip(ids, originals, strict=True)):
+            assigned.append(group := known.get(original, id))
+            if place < rewrites.get(id, 0):
+                signatures[place] = copies.BLANK
+                self._signatures.forget([after + 1 + place])
+            if place >= rewrites.get(group, 0):
+                known[after + 1 + place] = group
+        return assigned

@@ -1,0 +1,1 @@
+"""What the service does, one module a use case."""

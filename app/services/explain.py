@@ -1,0 +1,174 @@
+"""Why a profile scores a document as it does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.api.schemas.insight import DecidingField, DecidingTerm, NearExample, Reasons, Verdict, Verdicts
+from app.api.schemas.profiles import ProfileSettings
+from app.domain.documents import NewDocument
+from app.runtime.fitting import Fitter
+from app.runtime.profile_index import rules_of
+from app.runtime.profile_texts import written
+from app.runtime.stream import Engine
+from app.runtime.vectorizer import Readable, contents_of, read_stored
+from app.services import documents as archive
+from app.services.scoring import threshold_of
+from app.storage import documents
+from app.storage.documents import Document
+from app.storage.profiles import Profile
+from core.features.fields import fields_of
+from core.reasons import Effects, effects, similarities
+from core.rules import Subject
+from core.text.terms import Terms, read_terms
+from core.training_set import Origin
+from core.vectors import Vectors
+
+MAX_TERMS = 8
+MAX_EXAMPLES = 3
+MIN_EFFECT = 0.001
+"""A smaller effect is rounding."""
+_TITLE_LENGTH = 120
+
+
+def _deciding_terms(terms: Terms, found: Effects) -> tuple[list[DecidingTerm], list[DecidingTerm]]:
+    """The terms that speak for one document and against it, strongest first."""
+    ids, effects = found.terms, found.by_term
+
+    def strongest(sign: int) -> list[DecidingTerm]:
+        chosen = [at for at in np.argsort(-sign * effects)[:MAX_TERMS] if sign * effects[at] > MIN_EFFECT]
+        spellings = (
+            list(dict.fromkeys(terms.words(np.flatnonzero(terms.sequence.terms == ids[at])))) for at in chosen
+        )
+        return [
+            DecidingTerm(term=words[0], words=words, weight=float(effects[at]))
+            for at, words in zip(chosen, spellings, strict=True)
+        ]
+
+    return strongest(1), strongest(-1)
+
+
+def _deciding_fields(document: Readable, found: Effects) -> list[DecidingField]:
+    named = zip(fields_of(document.source, document.metadata).values(), found.by_field.tolist(), strict=True)
+    fields = [
+        DecidingField(name=name, value=value, weight=w) for (name, value), w in named if abs(w) > MIN_EFFECT
+    ]
+    return sorted(fields, key=lambda field: -abs(field.weight))[:MAX_TERMS]
+
+
+def _decided_by(found: Effects, *, relevant: bool) -> str | None:
+    pushes = {"terms": found.all_terms, "meaning": found.embedding, "field": float(found.by_field.sum())}
+    push, name = max((push if relevant else -push, name) for name, push in pushes.items())
+    return name if push > MIN_EFFECT else None
+
+
+def _nearest(engine: Engine, fitter: Fitter, profile: Profile, document: Readable) -> list[NearExample]:
+    settings = ProfileSettings.model_validate(profile.settings)
+    training, numbers, _ = fitter.taught(profile, settings)
+    cosines = similarities(fitter.space, fitter.vectorizer.posted([document]), training.documents)
+    cosines *= training.origins != Origin.IMPLICIT
+    closest = [at for at in np.argsort(-cosines)[:MAX_EXAMPLES] if cosines[at] > 0]
+    with engine.database.read() as connection:
+        stored = documents.by_number(connection, numbers[closest].tolist())
+    names: dict[int, tuple[str | None, str]] = {n: (d.id, d.title or d.text) for n, d in stored.items()}
+    names |= {
+        -1 - place: (None, each.text)
+        for place, each in enumerate(written(settings.description, settings.examples))
+    }
+    return [
+        NearExample(
+            document=name[0],
+            title=name[1][:_TITLE_LENGTH],
+            relevant=bool(training.relevant[at]),
+            similarity=float(cosines[at]),
+        )
+        for at in closest
+        if (name := names.get(int(numbers[at])))
+    ]
+
+
+class _Explainer:
+    def __init__(self, engine: Engine, profile: Profile) -> None:
+        self._engine, self._profile = engine, profile
+        snapshot = engine.roster.snapshot([profile.number])
+        self.fitter, self._model, self._rules = (
+            snapshot.fitter,
+            snapshot.models[profile.number],
+            rules_of(profile),
+        )
+        self.threshold = threshold_of(self._model)
+
+    def verdict(self, document: Readable, vectors: Vectors) -> Verdict:
+        model, rule = (
+            self._model,
+            self._rules.broken_by(Subject(document.title, document.text, document.source)),
+        )
+        unexplained = Verdict(
+            document=None,
+            score=0.0,
+            relevant=False,
+            delivered=None,
+            rule=rule,
+            terms_for=[],
+            terms_against=[],
+            meaning=0.0,
+            fields=[],
+            decided_by="rule" if rule else None,
+        )
+        if model is None:
+            return unexplained
+        found = effects(self.fitter.space, model, vectors)
+        terms_for, terms_against = _deciding_terms(read_terms(contents_of([document])), found)
+        changes = {
+            "terms_for": terms_for,
+            "terms_against": terms_against,
+            "meaning": found.embedding,
+            "fields": _deciding_fields(document, found),
+        }
+        if not rule:
+            relevant = bool(model.accepts(vectors)[0])
+            changes |= {
+                "score": float(model.scores(vectors)[0]),
+                "relevant": relevant,
+                "decided_by": _decided_by(found, relevant=relevant),
+            }
+        return unexplained.model_copy(update=changes)
+
+    def of_stored(self, stored: Sequence[Document]) -> list[Verdict]:
+        with self._engine.database.read() as connection:
+            decisions = archive.Decisions(connection, [document.number for document in stored])
+        by_number = {document.number: document for document in stored}
+        vectors = self.fitter.space.encode(
+            read_stored(self._engine.database, self.fitter.embedder, by_number)
+        )
+        rows = {number: np.array([row]) for row, number in enumerate(by_number)}
+        return [
+            self.verdict(Readable.of_stored(document), vectors.take(rows[document.number])).model_copy(
+                update={
+                    "document": document.id,
+                    "delivered": decisions.delivered(self._profile, document.number),
+                }
+            )
+            for document in stored
+        ]
+
+
+def explain(engine: Engine, profile: Profile, document: str | NewDocument) -> Reasons:
+    explainer = _Explainer(engine, profile)
+    if isinstance(document, str):
+        with engine.database.read() as connection:
+            stored = archive.named(connection, document)
+        readable, (verdict,) = Readable.of_stored(stored), explainer.of_stored([stored])
+    else:
+        readable = Readable.of_posted(document)
+        verdict = explainer.verdict(readable, explainer.fitter.vectorizer.posted([readable]))
+    nearest = _nearest(engine, explainer.fitter, profile, readable)
+    return Reasons(**dict(verdict), threshold=explainer.threshold, nearest=nearest)
+
+
+def of_page(engine: Engine, profile: Profile, ids: Sequence[str]) -> Verdicts:
+    with engine.database.read() as connection:
+        stored = documents.by_id(connection, ids)
+    explainer = _Explainer(engine, profile)
+    items = explainer.of_stored([stored[id] for id in ids if id in stored])
+    return Verdicts(threshold=explainer.threshold, items=items)

@@ -1,0 +1,142 @@
+"""One profile's stats."""
+
+import time
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.api.schemas.insight import DayCount, ModelOut, PrecisionPoint, ProfileStats, Share, WeightedTerm
+from app.api.schemas.profiles import LabelCounts, ProfileSettings
+from app.domain.values import moment
+from app.runtime.fitting import NOTHING_TO_GO_ON, shortfall
+from app.runtime.profile_texts import description_note, written
+from app.runtime.stream import Engine
+from app.services import conditions, encoder_use
+from app.storage import documents, labels, models
+from app.storage.match_reader import MatchReader
+from app.storage.profiles import Profile
+from core import track_record
+from core.model import Model
+from core.models.catalog import METHODS
+from core.rate import DAY
+from core.reasons import term_pulls
+from core.space import Space
+from core.text.terms import read_terms
+
+MAX_TERMS = 15
+TERMS_FROM = 50
+"""Top terms are looked for in this many of the latest relevant documents."""
+VOLUME_OVER = 1000
+FIT_FAILED = (
+    "An internal error stopped the profile from being fitted, and it is being tried again. Until then its "
+    "last model serves, if it has one. The service's log has more."
+)
+
+
+def _top_terms(
+    connection: Connection, profile: Profile, settings: ProfileSettings, space: Space, model: Model
+) -> list[WeightedTerm]:
+    stored = documents.by_number(connection, labels.latest_relevant(connection, profile.number, TERMS_FROM))
+    terms = read_terms(
+        [
+            *(("", each.text) for each in written(settings.description, settings.examples) if each.relevant),
+            *((d.title, d.text) for d in stored.values()),
+        ]
+    )
+    (ids, pulls), names = term_pulls(space, model, terms.counts), terms.names()
+    strongest = np.argsort(-pulls)[:MAX_TERMS]
+    return [
+        WeightedTerm(term=names[int(ids[at])], weight=float(pulls[at])) for at in strongest if pulls[at] > 0
+    ]
+
+
+def _volume(connection: Connection, reader: MatchReader, profile: Profile) -> list[DayCount]:
+    found = islice(reader.of_profile(profile.number, newest_first=True), VOLUME_OVER)
+    days = Counter(
+        dated // DAY for dated in documents.dates_of(connection, [arrival for arrival, _ in found])
+    )
+    return [DayCount(day=moment(day * DAY).date(), delivered=days[day]) for day in sorted(days)]
+
+
+def _recall(
+    connection: Connection, profile: int, votes: list[bool], delivered: int, seen: int
+) -> Share | str:
+    """Recall, or why it cannot be told."""
+    audits = labels.on_audits(connection, profile)
+    if len(audits) < track_record.MIN_AUDITS:
+        return (
+            f"Recall needs labels on {track_record.MIN_AUDITS} held-back documents drawn at random, "
+            f"and there are {len(audits)}. Label what the queue offers with order=sample."
+        )
+    if not votes:
+        return "Recall needs labels on some delivered documents too."
+    held_back = [
+        relevant for relevant, _ in labels.on_decisions(connection, [profile], delivered=False)[profile]
+    ]
+    unread = max(0, seen - delivered - len(held_back))
+    estimate = track_record.recall(votes, delivered - len(votes), sum(held_back), audits, unread)
+    return (
+        Share(**estimate._asdict(), judged=len(audits)) if estimate else "Nothing relevant has turned up yet."
+    )
+
+
+def _note(settings: ProfileSettings, model: Model | None, counts: labels.Counts) -> str | None:
+    if model is None or settings.model in ("adaptive", model.name) or model.name != "adaptive":
+        return description_note(settings.description) or (None if model else NOTHING_TO_GO_ON)
+    if settings.model in METHODS:
+        return shortfall(settings.model, counts) or f"adaptive stands in until {settings.model} is trained."
+    return f"adaptive stands in until the stream is long enough for {settings.model}."
+
+
+def _model(connection: Connection, profile: Profile, serving: str, space: int) -> ModelOut:
+    version = models.chosen_version(connection, profile) if serving in METHODS else None
+    number, since = (version.number, version.created_at) if version else (None, profile.changed_at)
+    return ModelOut(version=number, space=space, since=moment(since), age_seconds=max(0, time.time() - since))
+
+
+def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
+    number, settings = profile.number, ProfileSettings.model_validate(profile.settings)
+    snapshot = engine.roster.snapshot([number])
+    fitter, model = snapshot.fitter, snapshot.models[number]
+    error = FIT_FAILED if engine.roster.has_failed(number) else None
+    serving = model.name if model else "adaptive"
+    with engine.database.read() as connection:
+        reader, counts = (
+            MatchReader(connection, profile.born_after),
+            labels.counts(connection, [number])[number],
+        )
+        delivered = reader.counts([number])[number]
+        judged = labels.on_decisions(connection, [number], delivered=True)[number]
+        votes, seen = [relevant for relevant, _ in judged], reader.last - profile.born_after
+        recall = _recall(connection, number, votes, delivered, seen)
+        return ProfileStats(
+            labels=LabelCounts(**counts._asdict()),
+            set_aside=labels.counts(connection, [number], set_aside=True)[number].total,
+            seen=seen,
+            delivered=delivered,
+            model=settings.model,
+            serving=serving,
+            serving_model=_model(connection, profile, serving, fitter.number),
+            threshold=model.decision.threshold if model else None,
+            ready=model is not None,
+            note=error or _note(settings, model, counts),
+            error=error,
+            encoder=encoder_use.describe(connection, fitter.embedder is not None),
+            conditions=conditions.of_profiles(connection, reader, [profile])[number].conditions,
+            drift=track_record.has_drifted(votes),
+            precision=Share(**track_record.precision(votes)._asdict(), judged=len(votes)) if votes else None,
+            precision_over_time=[
+                PrecisionPoint(
+                    **share._asdict(),
+                    judged=len(judged[part]),
+                    until=moment(max(at for _, at in judged[part])),
+                )
+                for part, share in track_record.precision_over_time(votes)
+            ],
+            recall=recall if isinstance(recall, Share) else None,
+            recall_note=recall if isinstance(recall, str) else None,
+            volume=_volume(connection, reader, profile),
+            top_terms=_top_terms(connection, profile, settings, fitter.space, model) if model else [],
+        )

@@ -1,0 +1,92 @@
+"""Store a judged batch: each document is new, a duplicate or a revision, and may be a near copy."""
+
+import json
+import time
+from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple, Self
+
+import numpy as np
+import xxhash
+from sqlalchemy import Connection
+
+from app.domain.documents import NewDocument, Status
+from app.runtime.near_copies import NearCopyIndex
+from app.runtime.vectorizer import Content
+from app.storage import documents, matches
+from app.storage.documents import Document
+from core.arrays import Ints
+
+Fields = tuple[float | None, str | None, str | None, str | None, str, str]
+"""Published, source, URL, metadata, title and text: all that makes a revision when it changes."""
+
+
+class Judged(NamedTuple):
+    id: str
+    fields: Fields
+    matches: bytes
+
+    @classmethod
+    def of(cls, posted: NewDocument, content: Content, packed: bytes) -> Self:
+        url, source, given = posted.url, posted.source, posted.metadata
+        id = posted.id or xxhash.xxh3_128_hexdigest(json.dumps([*content, url, source]).encode())
+        published = posted.published.timestamp() if posted.published else None
+        metadata = None if given is None else json.dumps(given, ensure_ascii=False, sort_keys=True)
+        return cls(id, (published, source, url, metadata, *content), packed)
+
+
+class Outcome(NamedTuple):
+    id: str
+    status: Status
+    duplicate_of: str | None
+    matches: bytes
+    """Packed; a `Directory` names them."""
+
+
+def _statuses(judged: Sequence[Judged], stored: dict[str, Document]) -> list[Status]:
+    """Each document is compared with what its id last stood for, in the database or earlier in the batch."""
+    latest: dict[str, Fields] = {
+        id: (old.published, old.source, old.url, old.metadata, old.title, old.text)
+        for id, old in stored.items()
+    }
+    statuses: list[Status] = []
+    for id, fields, _ in judged:
+        statuses.append("new" if id not in latest else "duplicate" if latest[id] == fields else "revised")
+        latest[id] = fields
+    return statuses
+
+
+def _not_yet_alerted(packed: bytes, earlier: bytes) -> bytes:
+    found = matches.unpack(packed)
+    return found[~np.isin(found["profile"], matches.unpack(earlier)["profile"])].tobytes()
+
+
+def store(
+    connection: Connection, grouping: NearCopyIndex, judged: Sequence[Judged], signatures: Ints, after: int
+) -> list[Outcome]:
+    """All but the duplicates become the arrivals that follow `after`."""
+    stored = documents.by_id(connection, {document.id for document in judged})
+    earlier = matches.of_documents(connection, [old.number for old in stored.values()])
+    alerted, statuses = {id: earlier[old.number] for id, old in stored.items()}, _statuses(judged, stored)
+    arriving = [status != "duplicate" for status in statuses]
+    ids, signatures = [document.id for document in compress(judged, arriving)], signatures[arriving]
+    replaced = [stored[id] for id in stored.keys() & ids]
+    groups = grouping.assign(connection, ids, signatures, replaced, after)
+    rows, outcomes, now = dict(stored), [], time.time()
+    arrived: list[tuple[str, bytes]] = []
+    for (id, fields, packed), status in zip(judged, statuses, strict=True):
+        if status == "duplicate":
+            outcomes.append(Outcome(id, status, rows[id].duplicate_of, alerted[id]))
+            continue
+        number, published = after + len(arrived) + 1, fields[0]
+        group = None if groups[len(arrived)] == id else groups[len(arrived)]
+        dated = now if published is None else published
+        rows[id] = Document(number, id, now, published, dated, fields[1], group, *fields[2:])
+        packed = _not_yet_alerted(packed, alerted[id]) if alerted.get(id) else packed
+        alerted[id] = alerted.get(id, b"") + packed
+        arrived.append((id, packed))
+        outcomes.append(Outcome(id, status, group, packed))
+    documents.revise(connection, {old.number: rows[old.id] for old in replaced})
+    documents.add(connection, [row for id, row in rows.items() if id not in stored])
+    matches.add(connection, after, [(rows[id].number, packed) for id, packed in arrived], signatures)
+    return outcomes
