@@ -56,15 +56,15 @@ def prepare(*, attached: bool = False) -> "Settings":
     settings = read_settings()
     if settings.sqlite_file:
         try:
-            file_lock.enter(settings.sqlite_file, come_back=not attached)
+            file_lock.hold_shared(settings.sqlite_file, restart=not attached)
         except OSError as error:
             sys.exit(f"Cannot open the database: {error}")
     return settings
 
 
-def retrying(step: Callable[[], Result], patience: float = DATABASE_WAIT_SECONDS) -> Result:
+def retrying(step: Callable[[], Result], timeout: float = DATABASE_WAIT_SECONDS) -> Result:
     """Take a step of starting up. A database that is itself starting, or starting again, gets a minute."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while True:
         try:
             return step()
@@ -76,7 +76,7 @@ def retrying(step: Callable[[], Result], patience: float = DATABASE_WAIT_SECONDS
             time.sleep(1)
 
 
-def open_database(settings: "Settings", patience: float = DATABASE_WAIT_SECONDS) -> "Database":
+def open_database(settings: "Settings", timeout: float = DATABASE_WAIT_SECONDS) -> "Database":
     """Connect and migrate."""
     from sqlalchemy.exc import ArgumentError, DatabaseError
 
@@ -85,7 +85,7 @@ def open_database(settings: "Settings", patience: float = DATABASE_WAIT_SECONDS)
 
     try:
         database = Database(settings.database)
-        retrying(database.migrate, patience)
+        retrying(database.migrate, timeout)
     except ArgumentError:
         sys.exit("TAMIZ_DATABASE_URL: give a URL such as postgresql://user:password@host/tamiz.")
     except LaterReleaseError as error:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from app.domain.content import Content, keys_of
 from app.encoder import files
 from app.encoder.model import SentenceEncoder, text_of
 from app.home import cache_dir
-from app.runtime.vectorizer import Content, keys_of
 from core.arrays import Ints
 
 CACHE = cache_dir() / "benchmarks"

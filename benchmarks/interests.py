@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.runtime.vectorizer import Content
+from app.domain.content import Content
 from core.arrays import Flags
 from core.text.stop_words import STOP_WORDS
 

@@ -2,6 +2,9 @@
 
 import os
 
+from app.runtime.stream import StreamRuntime
+from app.services import startup
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from contextlib import ExitStack, contextmanager
@@ -12,7 +15,6 @@ from fastapi.testclient import TestClient
 from app.api import application
 from app.jobs.workflows import attempt_job
 from app.process import open_database
-from app.runtime.stream import Engine
 from app.services import auth
 from app.settings import Settings
 from app.storage import jobs
@@ -45,8 +47,8 @@ def database_url(request):
 def _app_in_process(settings):
     database = open_database(settings)
     auth.ensure_admin(database, settings)
-    engine = Engine(settings, database)
-    engine.record_settings()
+    startup.record_settings(database, settings)
+    runtime = StreamRuntime(database)
 
     def run_jobs():
         while True:
@@ -56,9 +58,9 @@ def _app_in_process(settings):
                 return
             attempt_job(database, active[0].id)
 
-    with TestClient(application.create(engine)) as http:
+    with TestClient(application.create(database, runtime, settings)) as http:
         api = Api(http, run_jobs=run_jobs)
-        api.engine = engine
+        api.database, api.runtime, api.settings = database, runtime, settings
         yield api
     database.close()
 

@@ -1,1 +1,1 @@
-"""The HTTP API. A route parses, calls one function of the engine, and returns."""
+"""The HTTP API. A route parses, calls one function of the database, and returns."""

@@ -24,8 +24,10 @@ from app.api.routes import (
     profiles,
     sources,
 )
-from app.api.shortcut import Shortcut
-from app.runtime.stream import Engine
+from app.runtime.stream import StreamRuntime
+from app.services.ingest import answer_each
+from app.settings import Settings
+from app.storage.database import Database
 from app.web import site
 
 # Routes are tried in order, so the busiest come first.
@@ -33,7 +35,7 @@ ROUTES = (documents, feedback, profiles, insight, jobs, keys, sources, outputs, 
 
 
 def _with_keys(describe: Any) -> dict[str, Any]:
-    """The gate checks keys ahead of FastAPI, so the schema has to be told."""
+    """Middleware checks keys ahead of FastAPI, so the schema has to be told."""
     schema: dict[str, Any] = describe()
     schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operations in schema["paths"].items():
@@ -42,7 +44,7 @@ def _with_keys(describe: Any) -> dict[str, Any]:
     return schema
 
 
-def create(engine: Engine) -> FastAPI:
+def create(database: Database, runtime: StreamRuntime, settings: Settings) -> FastAPI:
     app = FastAPI(
         title="Tamiz",
         summary="Filters one stream of text for many people, and learns from their feedback.",
@@ -53,10 +55,10 @@ def create(engine: Engine) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.engine, app.state.ingest_one = engine, MicroBatcher(engine.intake.answer_each, linger=0.004)
-    app.add_middleware(Shortcut, routes=documents.router.routes + feedback.router.routes)
-    app.add_middleware(AdmissionMiddleware, engine=engine)
-    app.state.metrics = Metrics(engine)
+    app.state.database, app.state.runtime, app.state.settings = database, runtime, settings
+    app.state.ingest_one = MicroBatcher(partial(answer_each, database, runtime), max_wait=0.004)
+    app.add_middleware(AdmissionMiddleware, database=database, settings=settings)
+    app.state.metrics = Metrics(database, runtime.context)
     app.add_middleware(ObservabilityMiddleware, metrics=app.state.metrics)
     for module in ROUTES:
         app.include_router(module.router)

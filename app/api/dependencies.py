@@ -1,21 +1,24 @@
 """What routes are made of: routers, and the arguments that FastAPI fills in."""
 
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import orjson
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.routing import APIRoute
 
 from app.api import errors
+from app.api.schemas.errors import Refusal
 from app.domain.choices import Role
 from app.domain.errors import Problem
+from app.domain.keys import Caller
+from app.domain.profiles import Profile
 from app.domain.validation import parse_json
-from app.domain.values import MAX_PAGE_SIZE, Name, Refusal
-from app.runtime.stream import Engine
+from app.domain.values import MAX_PAGE_SIZE, Name
+from app.runtime.stream import StreamRuntime
 from app.services import profiles
-from app.services.auth import Caller
-from app.storage.profiles import Profile
+from app.settings import Settings
+from app.storage.database import Database
 
 Item = TypeVar("Item")
 
@@ -61,9 +64,16 @@ def needs(role: Role) -> dict[str, Any]:
     return {"x-role": role}
 
 
-async def _engine(request: Request) -> Engine:
-    engine: Engine = request.app.state.engine
-    return engine
+async def _database(request: Request) -> Database:
+    return cast(Database, request.app.state.database)
+
+
+async def _settings(request: Request) -> Settings:
+    return cast(Settings, request.app.state.settings)
+
+
+async def _runtime(request: Request) -> StreamRuntime:
+    return cast(StreamRuntime, request.app.state.runtime)
 
 
 async def _caller(request: Request) -> Caller:
@@ -71,7 +81,9 @@ async def _caller(request: Request) -> Caller:
     return caller
 
 
-TheEngine = Annotated[Engine, Depends(_engine)]
+TheDatabase = Annotated[Database, Depends(_database)]
+TheSettings = Annotated[Settings, Depends(_settings)]
+TheRuntime = Annotated[StreamRuntime, Depends(_runtime)]
 TheCaller = Annotated[Caller, Depends(_caller)]
 NamedUser = Annotated[Name | None, Query(description="For an admin: whose profiles. By default, `default`.")]
 
@@ -84,8 +96,8 @@ TheUser = Annotated[str, Depends(_user)]
 ProfileId = Annotated[Name, Path(examples=["rates"])]
 
 
-def _profile(engine: TheEngine, user: TheUser, id: ProfileId) -> Profile:
-    return profiles.find(engine, user, id)
+def _profile(database: TheDatabase, user: TheUser, id: ProfileId) -> Profile:
+    return profiles.find(database, user, id)
 
 
 TheProfile = Annotated[Profile, Depends(_profile)]

@@ -8,13 +8,13 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from app.api.schemas.errors import ProblemOut
 from app.domain.errors import Invalid, Problem
 from app.domain.validation import invalid
-from app.domain.values import ProblemOut
 
 MEDIA_TYPE = "application/problem+json"
 
-_HEADERS = {
+_HEADERS: dict[int, dict[str, str]] = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
     HTTPStatus.TOO_MANY_REQUESTS: {"Retry-After": "1"},
     HTTPStatus.SERVICE_UNAVAILABLE: {"Retry-After": "2"},
@@ -37,8 +37,8 @@ DOCUMENTED: dict[int | str, dict[str, Any]] = {
 
 
 def respond(problem: Problem) -> Response:
-    body = ProblemOut.of(problem).model_dump_json()
-    return Response(body, problem.status, _HEADERS.get(problem.status), MEDIA_TYPE)
+    body = ProblemOut.of(problem)
+    return Response(body.model_dump_json(), body.status, _HEADERS.get(body.status), MEDIA_TYPE)
 
 
 async def on_problem(_: Request, problem: Problem) -> Response:

@@ -9,8 +9,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from app.domain.errors import Unavailable
-from app.runtime.stream import Engine
+from app.runtime.context_updater import ContextUpdater
 from app.storage import installation, jobs, outputs
+from app.storage.database import Database
 
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -22,12 +23,12 @@ def _age(since: float | None) -> float:
 class _Stored(Collector):
     """Read at each scrape, so these take in the work of every replica, worker and consumer."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, database: Database, context: ContextUpdater) -> None:
+        self._database, self._context = database, context
 
     def _read(self) -> Iterator[Metric]:
-        followed = self._engine.follower.position
-        with self._engine.database.read() as connection:
+        followed = self._context.position
+        with self._database.read() as connection:
             state, active = installation.read(connection), jobs.page(connection, states=jobs.ACTIVE)
             undelivered = outputs.oldest_undelivered_seconds(connection)
         for name, meaning, value in (
@@ -59,9 +60,9 @@ class _Stored(Collector):
 
 
 class Metrics:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, database: Database, context: ContextUpdater) -> None:
         self._registry = CollectorRegistry()
-        self._registry.register(_Stored(engine))
+        self._registry.register(_Stored(database, context))
         ProcessCollector(registry=self._registry)
         requests = Histogram(
             "tamiz_request_seconds",

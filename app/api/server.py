@@ -12,8 +12,9 @@ from app.api import application
 from app.home import ADMIN_KEY_FILE, URL_FILE
 from app.jobs.supervisor import Supervisor
 from app.process import SHUTDOWN_SECONDS, open_database, retrying
-from app.runtime.stream import Engine
-from app.services import auth
+from app.runtime.refresher import Refresher
+from app.runtime.stream import StreamRuntime
+from app.services import auth, startup
 from app.settings import Settings
 
 
@@ -42,16 +43,15 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
         print(f"Sign in to the inbox:\n  {url}/#key={secret}", flush=True)
     with ExitStack() as parts:
         parts.callback(database.close)
-        engine = Engine(settings, database)
-        retrying(engine.record_settings)
+        retrying(lambda: startup.record_settings(database, settings))
         if with_worker:
             supervisor = Supervisor()
             supervisor.start()
             parts.callback(supervisor.stop)
-        engine.start(with_queues=True)
-        parts.callback(engine.stop)
+        runtime = StreamRuntime(database)
+        parts.enter_context(Refresher(runtime, prefetches=True))
         config = uvicorn.Config(
-            application.create(engine),
+            application.create(database, runtime, settings),
             log_config=None,
             access_log=False,
             server_header=False,

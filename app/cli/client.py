@@ -148,19 +148,19 @@ class Client:
     def post(self, path: str, body: Any = None) -> Any:
         return self.call("POST", path, body)
 
-    def items(self, path: str, *, most: int | None = None, **query: Any) -> Iterator[Any]:
+    def items(self, path: str, *, max_items: int | None = None, **query: Any) -> Iterator[Any]:
         """The items of a list, fetched a page at a time."""
 
         def pages() -> Iterator[Any]:
             cursor = None
             while True:
-                page = self.get(path, after=cursor, limit=min(most or PAGE, PAGE), **query)
+                page = self.get(path, after=cursor, limit=min(max_items or PAGE, PAGE), **query)
                 yield from page["items"]
                 if not page.get("more"):
                     return
                 cursor = page["cursor"]
 
-        return islice(pages(), most)
+        return islice(pages(), max_items)
 
 
 def connect(user: str | None = None) -> Client:

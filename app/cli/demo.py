@@ -54,7 +54,7 @@ def _rounds(
     truth = {record.id: record.relevant for record in stream}
     yield {"round": 0, **_measure(client, unseen)}
     for number in range(1, ROUNDS + 1):
-        best = client.items(route("profiles", PROFILE, "queue"), most=JUDGED_A_ROUND)
+        best = client.items(route("profiles", PROFILE, "queue"), max_items=JUDGED_A_ROUND)
         ids = [entry["document"]["id"] for entry in best]
         labels = [{"profile": PROFILE, "document": id, "relevant": truth[id]} for id in ids]
         client.post(route("feedback", "batch"), {"feedback": labels})

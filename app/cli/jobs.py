@@ -33,14 +33,14 @@ JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
 
 def follow(client: Client, job: Any) -> Any:
     """Wait for a job under a progress bar, and give it as it ended."""
-    patience: float | None = time.monotonic() + LONG_WAIT_SECONDS
+    deadline: float | None = time.monotonic() + LONG_WAIT_SECONDS
     with progress_bar() as bar:
         task = bar.add_task("", total=1)
         while job["state"] in ACTIVE:
             bar.update(task, description=f"{job['kind']}: {job['state']}", completed=job["progress"])
-            if job["state"] == "queued" and patience and time.monotonic() > patience:
+            if job["state"] == "queued" and deadline and time.monotonic() > deadline:
                 note("Still queued. Other jobs may be ahead of it; if not, check that a worker is running.")
-                patience = None
+                deadline = None
             time.sleep(POLL_SECONDS)
             job = client.get(route("jobs", job["id"]))
     return job

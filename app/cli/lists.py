@@ -30,9 +30,11 @@ PublishedSince = Annotated[datetime | None, options.date("Only those published s
 
 
 def matches_of(
-    client: Client, profile: str, since: datetime | None, most: int | None, group: bool
+    client: Client, profile: str, since: datetime | None, count: int | None, group: bool
 ) -> Iterator[Any]:
-    entries = client.items(route("profiles", profile, "matches"), most=most, order="newest", group=group)
+    entries = client.items(
+        route("profiles", profile, "matches"), max_items=count, order="newest", group=group
+    )
     start = (since or datetime.min).replace(tzinfo=UTC)
     return takewhile(lambda entry: datetime.fromisoformat(entry["document"]["arrived_at"]) >= start, entries)
 
@@ -41,14 +43,14 @@ def queue_of(
     client: Client,
     profile: str,
     order: QueueOrder,
-    most: int,
+    count: int,
     source: str | None,
     since: datetime | None,
     group: bool,
 ) -> Iterator[Any]:
     start = since.isoformat() if since else None
     path = route("profiles", profile, "queue")
-    return client.items(path, most=most, order=order, source=source, since=start, group=group)
+    return client.items(path, max_items=count, order=order, source=source, since=start, group=group)
 
 
 def matches(

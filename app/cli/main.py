@@ -3,8 +3,6 @@
 Every module named here is imported for `tamiz --help`, so each imports heavy libraries inside its functions.
 """
 
-import sys
-
 import typer
 
 from app.cli import (
@@ -61,6 +59,4 @@ app.add_typer(access.users, name="users")
 
 
 def main() -> None:
-    # httpx does without its own command line, which is half of its import wherever click is installed.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     app()

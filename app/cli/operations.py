@@ -65,7 +65,7 @@ def restore(
             raise CommandError("A later release of Tamiz wrote this backup. Upgrade Tamiz.") from error
         if database.exists():
             options.confirm(f"Set aside {database}, with all that came after the backup?", yes=yes)
-        with file_lock.alone(database, send_out=True):
+        with file_lock.exclusive(database, evict=True):
             kept = backups.swap(copy, database, settings.data_dir)
     typer.echo(f"Restored {file}. The keys are now those of the backup.")
     if kept:
@@ -85,7 +85,7 @@ def move(
         raise CommandError("Give a URL such as postgresql://user@host/tamiz.", Exit.USAGE)
     with (
         _on_sqlite() as (settings, file),
-        file_lock.alone(file, send_out=False),
+        file_lock.exclusive(file, evict=False),
         closing(open_database(settings)) as source,
         closing(open_database(settings.model_copy(update={"database_url": SecretStr(url)}), 0)) as target,
     ):

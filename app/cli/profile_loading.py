@@ -23,9 +23,9 @@ class _Loading:
         self._first: dict[tuple[str | None, str], Location] = {}
 
     def put(self, row: Row) -> None:
-        from app.api.schemas.profiles import ListedProfile
         from app.connectors.files.profile_rows import settings_in
         from app.connectors.files.values import read_name
+        from app.domain.profiles import ListedProfile
 
         fields, others = self._columns.split(row.values)
         for name in sorted(others.keys() - self._ignored):

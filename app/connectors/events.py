@@ -10,13 +10,14 @@ from anyio import CapacityLimiter, move_on_after, to_thread
 from fastapi.sse import format_sse_event
 from sqlalchemy import Connection
 
-from app.api.schemas.outputs import Match
 from app.domain.errors import Busy, Unavailable
-from app.runtime.stream import Engine
+from app.domain.keys import Caller
+from app.domain.matches import Match
+from app.domain.profiles import Profile
 from app.services import matches as deliveries
-from app.services.auth import Caller
+from app.settings import Settings
 from app.storage import installation, keys, outputs
-from app.storage.profiles import Profile
+from app.storage.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -36,14 +37,14 @@ class Listener:
     woken: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def listener_for(engine: Engine, caller: Caller, profile: Profile, after: str | None) -> Listener:
+def listener_for(database: Database, caller: Caller, profile: Profile, after: str | None) -> Listener:
     """One that starts after a cursor, or else from now."""
-    with engine.database.read() as connection:
+    with database.read() as connection:
         last = installation.read(connection).last_arrival
     return Listener(caller, profile, min(int(after or last), last), last)
 
 
-def _dismissed(connection: Connection, listeners: Collection[Listener]) -> set[Listener]:
+def _revoked(connection: Connection, listeners: Collection[Listener]) -> set[Listener]:
     """Those whose key was revoked, or whose profile was deleted."""
     valid = keys.by_digest(connection, {listener.caller.key.digest for listener in listeners})
     existing = outputs.existing_profiles(connection, {listener.profile.number for listener in listeners})
@@ -54,9 +55,9 @@ def _dismissed(connection: Connection, listeners: Collection[Listener]) -> set[L
     }
 
 
-class Streams:
-    def __init__(self, engine: Engine) -> None:
-        self._database, self._settings = engine.database, engine.settings
+class EventHub:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
         self._listeners: set[Listener] = set()
         self._watcher: asyncio.Task[None] | None = None
         # Streams that wake together must leave threads and connections for requests.
@@ -68,13 +69,13 @@ class Streams:
         self._closing = True
 
     @contextmanager
-    def place_for(self, listener: Listener) -> Iterator[None]:
-        most, most_own = self._settings.event_streams, self._settings.user_event_streams
-        if len(self._listeners) >= most:
-            raise Busy(f"The service is at its limit of {most:,} event streams. Try again shortly.")
+    def registered(self, listener: Listener) -> Iterator[None]:
+        limit, user_limit = self._settings.event_streams, self._settings.user_event_streams
+        if len(self._listeners) >= limit:
+            raise Busy(f"The service is at its limit of {limit:,} event streams. Try again shortly.")
         own = sum(other.caller.key.user == listener.caller.key.user for other in self._listeners)
-        if own >= most_own and not listener.caller.is_admin:
-            raise Busy(f"A user may have {most_own:,} event streams open. Close one.")
+        if own >= user_limit and not listener.caller.is_admin:
+            raise Busy(f"A user may have {user_limit:,} event streams open. Close one.")
         self._listeners.add(listener)
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())
@@ -107,7 +108,7 @@ class Streams:
             found, cursor, more = deliveries.read(self._database, profile, listener.cursor, _MATCHES_PER_READ)
             # Checked second, so that nothing that arrived after a revocation is sent.
             with self._database.read() as connection:
-                if _dismissed(connection, [listener]):
+                if _revoked(connection, [listener]):
                     return None
         except Unavailable:
             return None
@@ -133,10 +134,10 @@ class Streams:
     def _with_news(self, listeners: set[Listener]) -> set[Listener]:
         after, matched = min(listener.watched_until for listener in listeners), set()
         with self._database.read() as connection:
-            last, dismissed = installation.read(connection).last_arrival, _dismissed(connection, listeners)
+            last, revoked = installation.read(connection).last_arrival, _revoked(connection, listeners)
             if after < last:
                 numbers = {listener.profile.number for listener in listeners}
                 matched = outputs.maybe_matched(connection, numbers, after, last)
         for listener in listeners:
             listener.watched_until = last
-        return dismissed | {listener for listener in listeners if listener.profile.number in matched}
+        return revoked | {listener for listener in listeners if listener.profile.number in matched}

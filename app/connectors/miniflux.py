@@ -6,15 +6,17 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel
 
-from app.api.schemas.sources import MinifluxOut
 from app.batching import batched
 from app.connectors.feeds import entries
 from app.connectors.outbound.attempts import succeeded
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, Problem, Unauthorized
+from app.domain.sources import MinifluxResult, Source
 from app.domain.validation import OR_PROBLEM, parsed
-from app.runtime.stream import Engine
-from app.storage.sources import Source, count_documents, sources
+from app.runtime.stream import StreamRuntime
+from app.services.ingest import ingest
+from app.storage.database import Database
+from app.storage.sources import count_documents, sources
 
 SIGNATURE_HEADER = "X-Miniflux-Signature"
 _BATCH_SIZE = 1000
@@ -50,9 +52,9 @@ def _refusal() -> Unauthorized:
     return Unauthorized(f"The signature fits no known secret. {remedy}", field=SIGNATURE_HEADER)
 
 
-def senders(engine: Engine) -> list[Source]:
+def senders(database: Database) -> list[Source]:
     """Those who may post. Where there are none, a body is refused unread."""
-    with engine.database.read() as connection:
+    with database.read() as connection:
         if found := sources.where(connection, kind="miniflux"):
             return found
     raise _refusal()
@@ -83,7 +85,9 @@ def _document(source: Source, entry: _Entry | Problem, feed: _Feed | None) -> Ne
     )
 
 
-def receive(engine: Engine, candidates: list[Source], body: bytes, signature: str) -> MinifluxOut:
+def receive(
+    database: Database, runtime: StreamRuntime, candidates: list[Source], body: bytes, signature: str
+) -> MinifluxResult:
     source = _signer(candidates, body, signature)
     if source.paused:
         raise Conflict(f"The source {source.id} is paused. Set its `paused` to false.", field="paused")
@@ -93,12 +97,12 @@ def receive(engine: Engine, candidates: list[Source], body: bytes, signature: st
     counts = Counter(
         outcome.status
         for batch in batched(documents, _BATCH_SIZE)
-        for outcome in engine.intake.ingest(batch).outcomes
+        for outcome in ingest(database, runtime, batch).outcomes
     )
-    with engine.database.write() as connection:
+    with database.write() as connection:
         sources.change(connection, source.id, **succeeded())
         count_documents(connection, source.id, counts["new"])
-    return MinifluxOut(
+    return MinifluxResult(
         new=counts["new"],
         revised=counts["revised"],
         duplicate=counts["duplicate"],

@@ -1,14 +1,12 @@
-"""Documents, and what is said of them on arrival."""
+"""Documents: as posted, as stored and as shown."""
 
 import json
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from app.domain.validation import OR_PROBLEM
-from app.domain.values import MAX_BATCH_SIZE, Moment, Name, Refusal, Reply, Request, moment, moment_or_none
-from app.storage.documents import Document
+from app.domain.values import Input, Moment, Output, moment, moment_or_none
 
 MAX_ID_BYTES = 2000
 MAX_URL_LENGTH = 8000
@@ -52,10 +50,10 @@ def _metadata(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 DocumentId = Annotated[str, BeforeValidator(_whole_number_as_text), AfterValidator(_id)]
-Source = Annotated[str, Field(max_length=500)]
+SourceField = Annotated[str, Field(max_length=500)]
 
 
-class NewDocument(Request):
+class NewDocument(Input):
     """One or more of `title`, `text` and `html` must not be blank. Fields of your own go in `metadata`."""
 
     model_config = ConfigDict(
@@ -74,7 +72,7 @@ class NewDocument(Request):
     html: Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_html)] | None = None
     """Kept as the text that it shows, after `text`."""
     url: str | None = Field(None, max_length=MAX_URL_LENGTH)
-    source: Source | None = None
+    source: SourceField | None = None
     published: Moment | None = None
     metadata: Annotated[dict[str, Any], AfterValidator(_metadata)] | None = None
 
@@ -86,14 +84,23 @@ class NewDocument(Request):
         raise ValueError("title, text and html are all blank; put the document's words in one of them")
 
 
-Documents = Annotated[list[Annotated[NewDocument, OR_PROBLEM]], Field(max_length=MAX_BATCH_SIZE)]
+class Document(NamedTuple):
+    number: int
+    id: str
+    arrived_at: float
+    published: float | None
+    dated: float
+    """`published` where there is one, else `arrived_at`."""
+    source: str | None
+    duplicate_of: str | None
+    url: str | None
+    metadata: str | None
+    """A JSON object."""
+    title: str
+    text: str
 
 
-class BatchIn(Request):
-    documents: Documents
-
-
-class DocumentView(Reply):
+class DocumentView(Output):
     id: str
     title: str
     text: str
@@ -118,75 +125,3 @@ class DocumentView(Reply):
 
 
 Status = Literal["new", "duplicate", "revised"]
-
-
-class ArrivalMatch(Reply):
-    user: str
-    profile: str
-    score: float
-
-
-class ArrivalOut(Reply):
-    id: str
-    status: Status
-    duplicate_of: str | None
-    """The id of the earlier document of which this is a near copy."""
-    matches: list[ArrivalMatch]
-    """Those that the key may see."""
-
-
-class BatchOut(Reply):
-    results: list[ArrivalOut | Refusal]
-
-
-class ScoreIn(Request):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"documents": [{"text": "Rates fell again."}], "profiles": ["rates"]}]
-        }
-    )
-
-    documents: Documents
-    profiles: list[Name] | None = Field(None, max_length=MAX_BATCH_SIZE)
-    """By default, all of the user's."""
-    user: Name | None = None
-
-
-class Score(Reply):
-    profile: str
-    score: float
-    """The probability that the document is relevant, or 0 where a rule holds it back."""
-    threshold: float
-    relevant: bool
-
-
-class Scores(Reply):
-    scores: list[Score]
-
-
-class ScoreOut(Reply):
-    results: list[Scores | Refusal]
-
-
-class Entry(Reply):
-    """A document in one profile's list."""
-
-    document: DocumentView
-    score: float
-    duplicate_of: str | None
-    """The id of the earlier document of which this is a near copy."""
-    copies: list[str] = Field(default_factory=list)
-    """With `group=true`, the ids of the near copies folded into this entry."""
-    label: bool | None = None
-
-
-class Neighbour(Reply):
-    term: str
-    similarity: float
-
-
-class TermOut(Reply):
-    term: str
-    frequency: int
-    """How many documents have held it."""
-    nearest: list[Neighbour]

@@ -1,48 +1,43 @@
 """Everything that a caller can get wrong. Each problem says which field, and what to do about it."""
 
-from http import HTTPStatus
-from typing import ClassVar
-
 
 class Problem(Exception):  # noqa: N818 - RFC 9457's word
-    status: ClassVar[HTTPStatus]
-
     def __init__(self, detail: str, *, field: str | None = None) -> None:
         super().__init__(detail)
         self.detail, self.field = detail, field
 
 
 class Unauthorized(Problem):
-    status = HTTPStatus.UNAUTHORIZED
+    """The key or signature is missing or unknown."""
 
 
 class Forbidden(Problem):
-    status = HTTPStatus.FORBIDDEN
+    """The caller may not do this."""
 
 
 class NotFound(Problem):
-    status = HTTPStatus.NOT_FOUND
+    """It does not exist, or the caller may not see it."""
 
 
 class TooSlow(Problem):
-    status = HTTPStatus.REQUEST_TIMEOUT
+    """The input took too long to arrive."""
 
 
 class Conflict(Problem):
-    status = HTTPStatus.CONFLICT
+    """It clashes with what is stored, or with a quota."""
 
 
 class TooLarge(Problem):
-    status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+    """The input is over a limit of size."""
 
 
 class Invalid(Problem):
-    status = HTTPStatus.UNPROCESSABLE_ENTITY
+    """The input is malformed."""
 
 
 class Busy(Problem):
-    status = HTTPStatus.TOO_MANY_REQUESTS
+    """A limit of rate or load is reached. Trying again later may work."""
 
 
 class Unavailable(Problem):
-    status = HTTPStatus.SERVICE_UNAVAILABLE
+    """The database is away, busy or full."""

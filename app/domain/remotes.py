@@ -1,13 +1,14 @@
 """What is said of another server that the service visits."""
 
+import time
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import httpx
 from pydantic import AfterValidator, Field
 
-from app.domain.values import Reply, moment, moment_or_none
-from app.storage.remotes import Remote
+from app.domain.values import Output, moment, moment_or_none
 
 
 def web_url(text: str) -> str:
@@ -32,7 +33,24 @@ def origin(url: str) -> str:
     return f"{parsed.scheme}://{parsed.netloc.decode()}"
 
 
-class RemoteOut(Reply):
+@dataclass(frozen=True, kw_only=True)
+class Remote:
+    id: str
+    url: str
+    created_at: float = field(default_factory=time.time)
+    due_at: float | None = None
+    """None while there is nothing to do."""
+    leased_until: float = 0
+    """A worker has it until then. If the worker dies, the lease runs out."""
+    paused: bool = False
+    failures: int = 0
+    """How many visits in a row have failed."""
+    error: str | None = None
+    attempted_at: float | None = None
+    succeeded_at: float | None = None
+
+
+class RemoteView(Output):
     id: str
     url: str | None
     """Only an admin sees more than its scheme and host."""

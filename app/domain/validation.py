@@ -1,4 +1,4 @@
-"""From a request's bytes to its model, or to a problem that names the field and the remedy."""
+"""From JSON to a validated value, or to a problem that names the field and the remedy."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ def _storable(escape: re.Match[bytes]) -> bytes:
 
 
 def parse_json(body: bytes) -> Any:
-    """Read a request. NUL and lone surrogates, which no database takes as text, become U+FFFD."""
+    """Read JSON. NUL and lone surrogates, which no database takes as text, become U+FFFD."""
     try:
         return from_json(_ESCAPE.sub(_storable, body.removeprefix(b"\xef\xbb\xbf")), cache_strings="keys")
     except ValueError as error:
@@ -35,7 +35,7 @@ def parse_json(body: bytes) -> Any:
 
 
 # Pydantic puts the member of a union that it tried among the names of fields.
-_BRANCH = re.compile(r"(function-\w+|literal|json-or-python)\[.*\]|[A-Z]\w+In")
+_BRANCH = re.compile(r"(function-\w+|literal|json-or-python)\[.*\]|GoalSettings|NewDocument")
 _REMEDIES = {
     "missing": "this is required; add it",
     "extra_forbidden": "there is no such field; check its spelling, or remove it",

@@ -1,11 +1,9 @@
-"""The shapes and limits that all requests and replies share."""
+"""The types and limits that all inputs and outputs share."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
-
-from app.domain.errors import Problem
 
 MAX_BODY_BYTES = 64 * 2**20
 MAX_BATCH_SIZE = 10_000
@@ -14,13 +12,13 @@ MAX_PAGE_SIZE = 1000
 Item = TypeVar("Item")
 
 
-class Request(BaseModel):
+class Input(BaseModel):
     """An unknown field is refused, since dropping it would lose what the caller meant."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class Reply(BaseModel):
+class Output(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
 
@@ -58,33 +56,7 @@ def moment_or_none(seconds: float | None) -> datetime | None:
     return None if seconds is None else moment(seconds)
 
 
-class ProblemOut(Reply):
-    """An RFC 9457 problem document."""
-
-    type: str = "about:blank"
-    title: str
-    status: int
-    detail: str
-    """What is wrong, and what to do about it."""
-    field: str | None = None
-
-    @classmethod
-    def of(cls, problem: Problem) -> Self:
-        status = problem.status
-        return cls(title=status.phrase, status=status, detail=problem.detail, field=problem.field)
-
-
-class Refusal(Reply):
-    """Stands in a batch's results for an item that was not taken."""
-
-    error: ProblemOut
-
-    @classmethod
-    def of(cls, problem: Problem) -> Self:
-        return cls(error=ProblemOut.of(problem))
-
-
-class Page(Reply, Generic[Item]):
+class Page(Output, Generic[Item]):
     items: list[Item]
     cursor: str
     """Pass it as `after` to go on. It is there at the end too, so that a poller keeps its place."""

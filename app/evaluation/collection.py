@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from app.connectors.files.records import Record
+from app.domain.content import Content, Readable, as_bytes, keys_of, with_html
 from app.evaluation.plan import Order, UnfitError
-from app.runtime.vectorizer import Content, Embed, Readable, as_bytes, keys_of, read_documents, with_html
+from app.runtime.vectorizer import Embed, read_documents
 from core.arrays import Flags, Ints
 from core.vectors import Documents
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from app.runtime.vectorizer import Content, as_bytes, keys_of
+from app.domain.content import Content, as_bytes, keys_of
 from core.arrays import Flags, Ints
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors, RandomIndexing
 from core.hyperparameters import FITTED, Fitted
 from core.model import Model
-from core.models.catalog import LEARNERS, METHODS, has_doubled
+from core.models.catalog import LEARNERS, METHODS, is_training_due, serving_model
 from core.models.trained import MAX_UNLABELLED, Trained
 from core.space import SAMPLE_SIZE, Sample, Space, is_due
 from core.text.terms import Terms, read_terms
@@ -68,9 +68,12 @@ class Stream:
         return TrainingSet(self.vectors.take(rows), relevant[rows], weights, origins, self.keys[rows])
 
 
+def _counts(training: TrainingSet) -> tuple[int, int]:
+    return int(training.relevant.sum()), int((~training.relevant).sum())
+
+
 class Trainer:
-    """As in the service, `adaptive` stands in until a method has labels enough, and the method is trained
-    again whenever they have doubled."""
+    """Trains and fits one profile's model whenever the service would."""
 
     def __init__(self, model: str) -> None:
         self._model = model
@@ -78,13 +81,18 @@ class Trainer:
         self._trained_on = 0
 
     def can_serve(self, training: TrainingSet) -> bool:
-        return self._model not in METHODS or METHODS[self._model].can_train(training)
+        return self._model not in METHODS or METHODS[self._model].can_train(*_counts(training))
 
     def fit(self, stream: Stream, training: TrainingSet) -> Model:
-        method = METHODS.get(self._model)
-        if method and self.can_serve(training) and has_doubled(len(training), self._trained_on):
-            unlabelled = stream.vectors.counts.take(stream.arrived[-MAX_UNLABELLED:])
+        counts = _counts(training)
+        if is_training_due(self._model, counts, self._trained_on):
+            method, unlabelled = (
+                METHODS[self._model],
+                stream.vectors.counts.take(stream.arrived[-MAX_UNLABELLED:]),
+            )
             self._trained = method.train(training, unlabelled, method.params(), lambda share: None)
             self._trained_on = len(training)
-        learner = self._trained.fit if self._trained else LEARNERS.get(self._model, LEARNERS["adaptive"])
+        trained = self._model if self._trained else None
+        kind = serving_model(self._model, trained, counts, has_space=len(stream.space.sample) > 0)
+        learner = self._trained.fit if self._trained and kind == trained else LEARNERS[kind]
         return learner(stream.space, training, Goal())

@@ -12,7 +12,7 @@ from core.implicit_feedback import implicit_count, implicit_label
 def freeze(run: Run) -> None:
     with run.database.write() as connection:
         profile = run.profile(connection)
-        up, down, unjudged = job_triggers.votes(connection, profile)
+        up, down, unjudged = job_triggers.delivery_counts(connection, profile)
         after = max(profile.born_after, labels.last_set_aside(connection, profile.number))
         judged = set(labels.in_force(connection, profile.number).documents.tolist())
         delivered = MatchReader(connection, after).of_profile(profile.number, newest_first=True)

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.batching import batched
+from app.domain.content import Readable, as_bytes, contents_of, keys_of
 from app.domain.errors import Problem
+from app.domain.profiles import Profile
 from app.encoder.cache import Embedder, encoders
 from app.encoder.files import EncoderError
 from app.jobs.encoder import catch_up
@@ -15,21 +17,11 @@ from app.jobs.run import Run
 from app.runtime.context_updater import ContextUpdater
 from app.runtime.fitting import Fitter
 from app.runtime.model_cache import BATCH_SIZE
-from app.runtime.vectorizer import (
-    Readable,
-    as_bytes,
-    contents_of,
-    keys_of,
-    read_documents,
-    stored_contents,
-    stored_documents,
-    stored_embeddings,
-)
+from app.runtime.vectorizer import read_documents, stored_contents, stored_documents, stored_embeddings
 from app.services import encoder_use, job_triggers
 from app.storage import documents, embeddings, installation, models, profiles, spaces
 from app.storage.database import Database
 from app.storage.installation import Installation
-from app.storage.profiles import Profile
 from core.arrays import Ints
 from core.features.random_indexing import ContextVectors
 from core.model import Progress
@@ -53,19 +45,19 @@ def _drawn(database: Database, state: Installation, count: int) -> Ints:
 
 
 def _context_vectors(run: Run, state: Installation, number: int) -> ContextVectors:
-    database, follower = run.database, ContextUpdater(run.database)
+    database, updater = run.database, ContextUpdater(run.database)
     with run.stage("context_vectors", 0, 0.3) as progress:
-        while follower.step(state.last_arrival):
-            progress(follower.position / state.last_arrival)
-        spaces.save(database, number, "checkpoint", follower.context.named_arrays())
+        while updater.step(state.last_arrival):
+            progress(updater.position / state.last_arrival)
+        spaces.save(database, number, "checkpoint", updater.context.named_arrays())
 
         def batches() -> Iterator[Terms]:
             for _, contents in stored_contents(database, _drawn(database, state, REFLECTED_DOCUMENTS)):
                 progress(1)
                 yield read_terms(contents)
 
-        context = follower.context.finished(batches)
-        if context is not follower.context:
+        context = updater.context.finished(batches)
+        if context is not updater.context:
             spaces.save(database, number, "finished", context.named_arrays())
     return context
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from app.domain.jobs import Job
+from app.domain.profiles import Profile
 from app.storage import jobs, profiles
 from app.storage.database import Database
-from app.storage.jobs import Job
-from app.storage.profiles import Profile
 from core.model import Progress
 
 REPORT_SECONDS = 0.5

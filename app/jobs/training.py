@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import numpy as np
 
-from app.api.schemas.jobs import training_params
-from app.api.schemas.profiles import ProfileSettings
 from app.domain.errors import Invalid
+from app.domain.jobs import training_params
+from app.domain.profiles import ProfileSettings
 from app.encoder.cache import encoders
 from app.jobs.run import Run
 from app.runtime.fitting import Fitter, shortfall
@@ -41,7 +41,7 @@ def train(run: Run) -> None:
         fitter = Fitter(database, state.space, encoders.if_ready(state.space_encoder))
         settings = ProfileSettings.model_validate(profile.settings)
         params = training_params(job.kind, job.params)
-        training, numbers, counts = fitter.taught(profile, settings)
+        training, numbers, counts = fitter.examples(profile, settings)
         if lack := shortfall(job.kind, counts):
             raise Invalid(lack)
         unlabelled = _unlabelled(database, numbers, progress)
@@ -57,7 +57,7 @@ def train(run: Run) -> None:
         with run.stage("comparing", 0.4, 0.95) as progress:
             challenger = method.learner(unlabelled, params, lambda _: progress(0))
             incumbent = fitter.learner(profile, settings, counts)
-            if serving and not shortfall(serving.kind, counts):
+            if serving and METHODS[serving.kind].can_train(*counts):
                 # The version itself has seen the labels that are held out, so its like is trained afresh.
                 its_params = training_params(serving.kind, serving.params)
                 incumbent = METHODS[serving.kind].learner(unlabelled, its_params, lambda _: progress(0))

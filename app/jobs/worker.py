@@ -19,54 +19,56 @@ from app.storage.database import Database
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.05
-BEAT_SECONDS = 1.5
-MISSED_BEATS = 5
-"""A worker is dead once it has stood still for this many of another's beats. A database outage stops both."""
-_BEATS_BETWEEN_CLEANING = 40
-_HANDED_OVER = 200
+HEARTBEAT_SECONDS = 1.5
+MISSED_HEARTBEATS = 5
+"""A worker is dead after so many heartbeats of another without one of its own. An outage stops both."""
+_HEARTBEATS_BETWEEN_CLEANING = 40
+_MAX_SUBMITTED = 200
 
 
 class Worker:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database, self._id = database, uuid.uuid4().hex
-        self._beats, self._beaten_at = 0, 0.0
+        self._heartbeats, self._heartbeat_at = 0, 0.0
         self._first_seen: dict[tuple[str, int], int] = {}
-        """For each worker's id and count of beats, the beat of this worker that first saw them."""
+        """For each worker's id and count of heartbeats, the heartbeat of this worker that first saw them."""
         self._submitted: set[str] = set()
-        # Nobody could take over a workflow from a worker that died before its first beat.
+        # Nobody could take over a workflow from a worker that died before its first heartbeat.
         with database.write() as connection:
-            jobs.beat(connection, self._id, 0)
+            jobs.heartbeat(connection, self._id, 0)
         self._workflows = Workflows.launched(settings, database, self._id)
 
     def poll(self) -> None:
         with self._database.read() as connection:
-            active = jobs.page(connection, states=jobs.ACTIVE, limit=_HANDED_OVER)
+            active = jobs.page(connection, states=jobs.ACTIVE, limit=_MAX_SUBMITTED)
             # A reindex has a queue of its own, and must not wait behind a night's training.
-            active += jobs.active(connection, None) if len(active) == _HANDED_OVER else []
+            active += jobs.active(connection, None) if len(active) == _MAX_SUBMITTED else []
         for job in active:
             if job.id not in self._submitted:
                 self._workflows.submit(job)
         self._submitted = {job.id for job in active}
         if any(job.state == "queued" for job in active):
             self._workflows.wake()
-        if time.monotonic() - self._beaten_at >= BEAT_SECONDS:
-            self._beat()
+        if time.monotonic() - self._heartbeat_at >= HEARTBEAT_SECONDS:
+            self._heartbeat()
 
-    def _beat(self) -> None:
+    def _heartbeat(self) -> None:
         abandoned = self._workflows.ended(self._submitted)
         with self._database.write() as connection:
-            counts = jobs.beat(connection, self._id, self._beats + 1)
+            counts = jobs.heartbeat(connection, self._id, self._heartbeats + 1)
             for id in abandoned:
                 jobs.finish(
                     connection, id, "failed", error="Its worker or the database kept failing. Start it again."
                 )
-        self._beats, self._beaten_at = self._beats + 1, time.monotonic()
-        self._first_seen = {pulse: self._first_seen.get(pulse, self._beats) for pulse in counts.items()}
-        if dead := [id for (id, _), at in self._first_seen.items() if self._beats - at >= MISSED_BEATS]:
+        self._heartbeats, self._heartbeat_at = self._heartbeats + 1, time.monotonic()
+        self._first_seen = {seen: self._first_seen.get(seen, self._heartbeats) for seen in counts.items()}
+        if dead := [
+            id for (id, _), at in self._first_seen.items() if self._heartbeats - at >= MISSED_HEARTBEATS
+        ]:
             self._workflows.take_over(dead)
             with self._database.write() as connection:
                 jobs.forget_workers(connection, dead)
-        if self._beats % _BEATS_BETWEEN_CLEANING == 0:
+        if self._heartbeats % _HEARTBEATS_BETWEEN_CLEANING == 0:
             self._workflows.forget_old()
 
 
@@ -98,5 +100,5 @@ def run(settings: Settings, *, attached: bool) -> None:
             log.exception("Could not hand over jobs")
             stopping.wait(1)
     logging.shutdown()
-    # A job in hand is left as a crash would leave it, for the next worker: waiting could take minutes.
+    # A running job is left as a crash would leave it, for the next worker: waiting could take minutes.
     os._exit(0)

@@ -1,4 +1,4 @@
-"""Jobs and chores as DBOS workflows, which queue them, schedule them and resume them after a crash."""
+"""Jobs and periodic tasks as DBOS workflows, which are queued, scheduled and resumed after a crash."""
 
 import logging
 from collections.abc import Collection
@@ -10,13 +10,13 @@ from sqlalchemy.exc import OperationalError
 
 from app import memory
 from app.domain.errors import Problem, Unavailable
+from app.domain.jobs import Job
 from app.jobs.catalog import JOBS, PERIODIC_TASKS
 from app.jobs.run import Run, StoppedError
 from app.settings import Settings
 from app.storage import jobs
 from app.storage.backups import WORKFLOWS_FILE
 from app.storage.database import Database
-from app.storage.jobs import Job
 
 log = logging.getLogger(__name__)
 

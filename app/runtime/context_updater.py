@@ -5,9 +5,10 @@ import threading
 
 import numpy as np
 
-from app.domain.documents import Neighbour, TermOut
+from app.domain.content import as_bytes, keys_of
 from app.domain.errors import NotFound
-from app.runtime.vectorizer import BATCH_SIZE, as_bytes, keys_of, stored_contents
+from app.domain.stats import Neighbour, TermView
+from app.runtime.vectorizer import BATCH_SIZE, stored_contents
 from app.storage import installation, spaces
 from app.storage.database import Database
 from app.storage.installation import Installation
@@ -27,6 +28,8 @@ def _term_of(word: str) -> Ints:
 
 
 class ContextUpdater:
+    """Keeps a stream's context vectors up to date with its documents."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
@@ -69,7 +72,7 @@ class ContextUpdater:
                 self.position = last
             return self.position < until
 
-    def absorb(self, after: int, terms: Terms, keys: Ints) -> None:
+    def add_committed(self, after: int, terms: Terms, keys: Ints) -> None:
         """Take documents that have just been committed, if they come next. Otherwise `step` reads them."""
         if self._loaded and self.position == after:
             with self._lock:
@@ -77,7 +80,7 @@ class ContextUpdater:
                     self.context.update(terms, keys)
                     self.position += len(terms)
 
-    def describe(self, word: str, limit: int) -> TermOut:
+    def describe(self, word: str, limit: int) -> TermView:
         with self._database.read() as connection:
             last_arrival = installation.read(connection).last_arrival
         while self.step(last_arrival):
@@ -93,4 +96,4 @@ class ContextUpdater:
                 for name, cosine in self.context.nearest(int(terms[0]), limit)
             ]
             name, frequency = self.context.names[columns[0]], self.context.frequencies[columns[0]]
-        return TermOut(term=name, frequency=int(frequency), nearest=nearest)
+        return TermView(term=name, frequency=int(frequency), nearest=nearest)

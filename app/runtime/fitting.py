@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
-from app.api.schemas.profiles import ProfileSettings
 from app.domain.errors import Unavailable
+from app.domain.labels import Counts
+from app.domain.profiles import Profile, ProfileSettings
 from app.encoder.cache import Embedder
 from app.runtime.profile_texts import encode_writing, written
 from app.runtime.vectorizer import Encoded, Vectorizer, stored_documents
@@ -22,14 +23,13 @@ from app.storage import implicit_labels, installation, jobs, labels, models, spa
 from app.storage.database import Database
 from app.storage.models import StoredModel
 from app.storage.packing import DamagedError, pack, unpack
-from app.storage.profiles import Profile
 from core.arrays import Flags, Floats, Ints, within
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors
 from core.hyperparameters import HAND_SET
 from core.linear import Linear
 from core.model import Learner, Model
-from core.models.catalog import LEARNERS, METHODS, MODELS
+from core.models.catalog import LEARNERS, METHODS, MODELS, serving_model
 from core.rate import DAY
 from core.rules import Rules, Subject
 from core.space import Space
@@ -70,10 +70,10 @@ def _load_context(database: Database, number: int) -> ContextVectors:
         return ContextVectors.from_arrays(arrays)
 
 
-def shortfall(kind: str, counts: labels.Counts) -> str | None:
+def shortfall(kind: str, counts: Counts) -> str | None:
     """What a method still needs before it can be trained."""
     method = METHODS[kind]
-    if counts.relevant >= method.min_relevant and counts.irrelevant >= method.min_irrelevant:
+    if method.can_train(*counts):
         return None
     return (
         f"{kind} needs at least {method.min_relevant} relevant and {method.min_irrelevant} irrelevant "
@@ -81,21 +81,16 @@ def shortfall(kind: str, counts: labels.Counts) -> str | None:
     )
 
 
-def untrained_kind(asked: str, space: int) -> str:
-    """The model that serves where no trained version does."""
-    return asked if space and asked in LEARNERS else "adaptive"
-
-
 class Examples(NamedTuple):
     training: TrainingSet
     numbers: Ints
     """Each training example's document, or -1 - its place in `written`."""
-    counts: labels.Counts
+    counts: Counts
 
 
 def _from_writing(vectorizer: Vectorizer, description: str | None, examples: tuple[str, ...]) -> Examples:
     training = encode_writing(vectorizer.space, vectorizer.embedder, written(description, examples))
-    return Examples(training, -1 - np.arange(len(training)), labels.Counts())
+    return Examples(training, -1 - np.arange(len(training)), Counts())
 
 
 def _passing(vectorizer: Vectorizer, arriving: Mapping[int, Subject], rules: Rules) -> Flags:
@@ -167,12 +162,12 @@ class Fitter:
         origins = np.full(len(encoded), Origin.IMPLICIT)
         relevant[rows], origins[rows] = given.relevant[places], Origin.LABEL
         weights[rows] = self._faded(given.given_at[places], settings.half_life_days)
-        counts = labels.Counts(int(relevant[rows].sum()), int((~relevant[rows]).sum()))
+        counts = Counts(int(relevant[rows].sum()), int((~relevant[rows]).sum()))
         return Examples(
             TrainingSet(encoded.vectors, relevant, weights, origins, encoded.keys), encoded.numbers, counts
         )
 
-    def taught(self, profile: Profile | None, settings: ProfileSettings) -> Examples:
+    def examples(self, profile: Profile | None, settings: ProfileSettings) -> Examples:
         """The training set of some settings, with a profile's labels or with none."""
         judged = profile and self._judged(profile, settings)
         if judged and not (settings.description or settings.examples):
@@ -198,21 +193,21 @@ class Fitter:
                 self._versions[profile, version] = stored[0], METHODS[stored[0]].load(stored[1]).fit
             return self._versions[profile, version]
 
-    def learner(self, profile: Profile | None, settings: ProfileSettings, counts: labels.Counts) -> Learner:
-        """`adaptive` stands in wherever the model that was asked for cannot serve yet."""
+    def learner(self, profile: Profile | None, settings: ProfileSettings, counts: Counts) -> Learner:
         trained = None
         if profile and profile.version:
             try:
                 trained = self._trained(profile.number, profile.version)
             except DamagedError:
                 log.error("The version of profile %s is damaged, so adaptive stands in", profile.number)
-        if trained and not shortfall(trained[0], counts):
-            return trained[1]
-        return LEARNERS[untrained_kind(settings.model, self.number)]
+        kind = serving_model(
+            settings.model, trained[0] if trained else None, counts, has_space=self.number > 0
+        )
+        return trained[1] if trained and kind == trained[0] else LEARNERS[kind]
 
     def fit_draft(self, profile: Profile | None, settings: ProfileSettings) -> Model | None:
         """None when there is nothing to go on."""
-        training, _, counts = self.taught(profile, settings)
+        training, _, counts = self.examples(profile, settings)
         if not np.diff(training.documents.counts.starts)[training.relevant].any():
             return None
         return self.learner(profile, settings, counts)(self.space, training, self.goal(settings))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.runtime.profile_index import ProfileIndex
-from app.runtime.vectorizer import Readable, as_bytes, contents_of, keys_of, read_documents
+from app.domain.content import Readable, as_bytes, contents_of, keys_of
+from app.runtime.vectorizer import read_documents
 from app.storage import matches
 from app.storage.packing import pack, unpack
 from core import copies
@@ -34,4 +34,4 @@ def warm_up() -> None:
     )
     model.margins(vectors)
     found = Scorer().changed({1: model}).match(vectors)
-    ProfileIndex([]).render(matches.pack(found, found.profiles > 0, len(vectors)), None)
+    matches.pack(found, found.profiles > 0, len(vectors))

@@ -1,7 +1,7 @@
 """The models in memory, kept in step with the database.
 
 Each use first reads what has changed, so feedback counts at once on every replica. A model is fitted
-when a request needs it, or within a second by `tend`, which also stores it for other processes.
+when a request needs it, or within a second by `refresh`, which also stores it for other processes.
 """
 
 import logging
@@ -12,16 +12,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from app.domain.errors import Problem
+from app.domain.profiles import Profile
 from app.encoder.cache import Embedder, encoders
 from app.runtime.fitting import Fitter
 from app.runtime.profile_index import ProfileIndex
 from app.storage import installation, models, profiles
 from app.storage.database import Database
 from app.storage.installation import Installation
-from app.storage.profiles import Profile
 from core.model import Model
 from core.rules import Subject
 from core.scorer import Scorer
+from core.verdicts import Filter
 
 log = logging.getLogger(__name__)
 
@@ -36,10 +37,13 @@ class ModelSnapshot(NamedTuple):
 
     fitter: Fitter
     scorer: Scorer
-    directory: ProfileIndex
+    profiles: ProfileIndex
     models: dict[int, Model | None]
     """Those of the profiles that were asked for by number."""
     state: Installation
+
+    def filter(self, profile: Profile) -> Filter:
+        return Filter(self.models[profile.number], profile.rules)
 
 
 class _Failure(NamedTuple):
@@ -48,6 +52,8 @@ class _Failure(NamedTuple):
 
 
 class ModelCache:
+    """A stream's profiles with their fitted models, stacked in a scorer."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
@@ -62,7 +68,7 @@ class ModelCache:
         self._unstacked: dict[int, Model | None] = {}
         self._failures: dict[int, _Failure] = {}
         self._scorer = Scorer()
-        self._directory: ProfileIndex | None = None
+        self._index: ProfileIndex | None = None
 
     def __len__(self) -> int:
         return len(self._profiles)
@@ -74,27 +80,27 @@ class ModelCache:
     def snapshot(self, numbers: Collection[int] | None = None) -> ModelSnapshot:
         """A view in which some profiles, by default all, reflect everything committed so far."""
         with self._lock:
-            state = self._follow()
-            self._refresh(list(self._stale if numbers is None else self._stale.intersection(numbers)))
+            state = self._sync()
+            self._fit_stale(list(self._stale if numbers is None else self._stale.intersection(numbers)))
             self._stack()
-            self._directory = self._directory or ProfileIndex(self._profiles.values())
+            self._index = self._index or ProfileIndex(self._profiles.values())
             asked = {number: self._models.get(number) for number in numbers or ()}
-            return ModelSnapshot(self.fitter, self._scorer, self._directory, asked, state)
+            return ModelSnapshot(self.fitter, self._scorer, self._index, asked, state)
 
-    def tend(self) -> bool:
+    def refresh(self) -> bool:
         """Do a little of the work that requests would otherwise wait for. True if more is left."""
         with self._lock:
-            self._follow()
-            self._refresh(list(islice(self._stale, 10)))
+            self._sync()
+            self._fit_stale(list(islice(self._stale, 10)))
             if not (more := bool(self._stale)):
                 self._stack()
-        return self.save(least=BATCH_SIZE if more else 1) or more
+        return self.save(min_count=BATCH_SIZE if more else 1) or more
 
-    def save(self, least: int = 1) -> bool:
+    def save(self, min_count: int = 1) -> bool:
         """Store a batch of the models fitted here, if there are enough of them."""
         with self._lock:
             numbers, fitter = list(islice(self._unsaved, BATCH_SIZE)), self.fitter
-            if len(numbers) < least:
+            if len(numbers) < min_count:
                 return False
             self._unsaved.difference_update(numbers)
             fitted = [
@@ -105,15 +111,15 @@ class ModelCache:
             models.save(connection, packed)
         return True
 
-    def _follow(self) -> Installation:
+    def _sync(self) -> Installation:
         with self._database.read() as connection:
             state = installation.read(connection)
             if state.revision != self._revision:
                 for profile in profiles.changed_since(connection, self._revision):
-                    self._enrol(profile)
+                    self._update(profile)
             if state.profiles_deleted != self._deleted:
                 for number in self._profiles.keys() - profiles.numbers(connection):
-                    self._strike(number)
+                    self._remove(number)
         self._revision, self._deleted = state.revision, state.profiles_deleted
         embedder = encoders.if_ready(state.space_encoder)
         if (state.space, embedder) != (self.fitter.number, self.fitter.embedder):
@@ -122,28 +128,28 @@ class ModelCache:
         self._stale.update(number for number, failure in self._failures.items() if failure.retry_at <= now)
         return state
 
-    def _enrol(self, profile: Profile) -> None:
+    def _update(self, profile: Profile) -> None:
         known = self._profiles.get(profile.number)
         if known is None or known.settings.get("rules") != profile.settings.get("rules"):
-            self._directory = None
+            self._index = None
         if known is None or known.revision != profile.revision:
             self._profiles[profile.number] = profile
             self._stale.add(profile.number)
             self._unsaved.discard(profile.number)
 
-    def _strike(self, number: int) -> None:
+    def _remove(self, number: int) -> None:
         del self._profiles[number]
         self._models.pop(number, None)
         self._failures.pop(number, None)
         self._stale.discard(number)
         self._unsaved.discard(number)
-        self._unstacked[number], self._directory = None, None
+        self._unstacked[number], self._index = None, None
 
     def _enter_space(self, number: int, embedder: Embedder | None) -> None:
         self.fitter, self._scorer = Fitter(self._database, number, embedder, self.arriving), Scorer()
         self._models, self._unstacked, self._unsaved, self._stale = {}, {}, set(), set(self._profiles)
 
-    def _refresh(self, numbers: list[int]) -> None:
+    def _fit_stale(self, numbers: list[int]) -> None:
         for first in range(0, len(numbers), BATCH_SIZE):
             with self._database.read() as connection:
                 stored = models.of_profiles(

@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from sqlalchemy import Connection
 
-from app.runtime.vectorizer import as_bytes
+from app.domain.content import as_bytes
+from app.domain.documents import Document
 from app.storage import groups, matches
-from app.storage.documents import Document
 from core import copies
 from core.arrays import Ints
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.runtime.vectorizer import Embed, Readable, as_bytes, keys_of, read_documents
+from app.domain.content import Readable, as_bytes, keys_of
+from app.runtime.vectorizer import Embed, read_documents
 from core.space import Space
 from core.text.descriptions import split_description
 from core.text.terms import read_terms

@@ -18,6 +18,8 @@ BLOCK = 2048
 
 
 class VectorCache:
+    """Vectors in blocks of consecutive arrivals."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._blocks: LRUCache[int, tuple[tuple[int, str | None], Encoded]] = LRUCache(
@@ -28,7 +30,7 @@ class VectorCache:
     def is_used(self) -> bool:
         return bool(self._blocks)
 
-    def warm(self, fitter: Fitter, last_arrival: int) -> bool:
+    def prefetch(self, fitter: Fitter, last_arrival: int) -> bool:
         """Encode one full block that a queue would otherwise wait for. False if there is none."""
         for block in range(max(last_arrival - MAX_RANKED, 0) // BLOCK, last_arrival // BLOCK):
             with self._lock:

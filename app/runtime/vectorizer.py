@@ -1,22 +1,16 @@
 """From posted or stored documents to vectors."""
 
-import json
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
-from typing import Any, NamedTuple, Self
 
 import numpy as np
-import xxhash
-from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.html import HTMLTree
 
-from app.domain.documents import NewDocument
+from app.domain.content import Content, Readable, as_bytes, contents_of, keys_of
+from app.domain.documents import Document
 from app.encoder.cache import Embedder
 from app.storage import documents, embeddings
 from app.storage.database import Database
-from app.storage.documents import Document
 from core.arrays import Ints, within
 from core.features.fields import field_rows, fields_of
 from core.space import Space
@@ -26,62 +20,8 @@ from core.vectors import Documents, Vectors
 BATCH_SIZE, BATCH_CHARACTERS = 1000, 4_000_000
 """Stored documents are read this many at a time, or fewer if they are long."""
 
-# Left open, a formatting tag is cloned into every later paragraph, and a list indents every later line:
-# a few kilobytes would grow to gigabytes. Plain tags in their place show the same words.
-_FORMATTING = re.compile(r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I)
-_LIST = re.compile(r"<(/?)[ou]l(?=[\s/>])", re.I)
 
-Content = tuple[str, str]
-"""A title and a text."""
 Embed = Callable[[Sequence[Content]], Ints]
-
-
-def content_of(document: NewDocument) -> Content:
-    return with_html(document.title or "", document.text or "", document.html)
-
-
-def with_html(title: str, text: str, html: str | None) -> Content:
-    """What the HTML shows follows the text, and its own title stands in for a missing one."""
-    if not html:
-        return title, text
-    page = HTMLTree.parse(_LIST.sub(r"<\1div", _FORMATTING.sub(r"<\1span", html)))
-    shown = extract_plain_text(page, alt_texts=False, list_bullets=False)
-    return title or (page.title or "").strip(), f"{text}\n\n{shown}".strip() if text else shown
-
-
-def as_bytes(contents: Sequence[Content]) -> list[bytes]:
-    return [f"{title}\n{text}".encode() for title, text in contents]
-
-
-def keys_of(texts: Sequence[bytes]) -> Ints:
-    """Stable hashes, from which all chance comes."""
-    return np.array([xxhash.xxh3_64_intdigest(text) >> 1 for text in texts], np.int64)
-
-
-class Readable(NamedTuple):
-    """All that the models read of a document."""
-
-    title: str
-    text: str
-    source: str | None = None
-    metadata: Mapping[str, Any] | None = None
-
-    @classmethod
-    def of_posted(cls, document: NewDocument) -> Self:
-        return cls(*content_of(document), document.source, document.metadata)
-
-    @classmethod
-    def of_stored(cls, document: Document) -> Self:
-        return cls(
-            document.title,
-            document.text,
-            document.source,
-            json.loads(document.metadata) if document.metadata else None,
-        )
-
-
-def contents_of(some: Iterable[Readable | Document]) -> list[Content]:
-    return [(document.title, document.text) for document in some]
 
 
 def read_documents(some: Sequence[Readable], embed: Embed | None, terms: Terms | None = None) -> Documents:

@@ -4,53 +4,18 @@ import hashlib
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from app.api.schemas.keys import KeyIn, KeyOut, NewKey
 from app.domain.choices import Role
-from app.domain.errors import Conflict, Forbidden, Invalid, NotFound
+from app.domain.errors import Conflict, Invalid, NotFound
+from app.domain.keys import DEFAULT_USER, Caller, Key, KeyView, NewKey
 from app.domain.values import moment
 from app.home import ADMIN_KEY_FILE
 from app.settings import Settings
 from app.storage import keys, profiles
 from app.storage.database import Database
-from app.storage.keys import Key
 
-DEFAULT_USER = "default"
 FROM_SETTING = "setting"
 """The id of the key that TAMIZ_ADMIN_KEY gives."""
-
-
-@dataclass(frozen=True)
-class Caller:
-    key: Key
-
-    @property
-    def is_admin(self) -> bool:
-        return "admin" in self.key.roles
-
-    def may(self, role: Role) -> bool:
-        return self.is_admin or role in self.key.roles
-
-    def require(self, role: Role) -> None:
-        if not self.may(role):
-            raise Forbidden(
-                f"This needs a key with the {role} role. Ask an admin for one.", field="Authorization"
-            )
-
-    def user(self, named: str | None = None) -> str:
-        """Whose profiles a request is about."""
-        self.require("user")
-        if named not in (None, self.key.user) and not self.is_admin:
-            raise Forbidden("Only an admin may name another user. Leave `user` out.", field="user")
-        return named or self.key.user
-
-    @property
-    def audience(self) -> str | None:
-        """Whose matches the caller sees on arrival: None for everyone's, and "" for nobody's."""
-        if self.is_admin or self.key.sees_matches:
-            return None
-        return self.key.user if self.may("user") else ""
 
 
 def digest(secret: str) -> str:
@@ -64,28 +29,31 @@ def callers(database: Database, presented: Sequence[str]) -> list[Caller | None]
     return [Caller(found[digest]) if digest in found else None for digest in digests]
 
 
-def describe(key: Key) -> KeyOut:
-    return KeyOut.model_validate(key._asdict() | {"created_at": moment(key.created_at)})
+def describe(key: Key) -> KeyView:
+    return KeyView.model_validate(key._asdict() | {"created_at": moment(key.created_at)})
 
 
-def _new(wanted: KeyIn) -> tuple[str, Key]:
-    secret, user = f"tamiz_{secrets.token_urlsafe(32)}", wanted.user or DEFAULT_USER
-    roles: list[str] = sorted(set(wanted.roles))
+def _new(
+    roles: Sequence[Role], user: str | None, name: str, *, sees_matches: bool = False
+) -> tuple[str, Key]:
+    secret, id = f"tamiz_{secrets.token_urlsafe(32)}", secrets.token_hex(6)
     return secret, Key(
-        secrets.token_hex(6), digest(secret), wanted.name, user, roles, wanted.sees_matches, time.time()
+        id, digest(secret), name, user or DEFAULT_USER, sorted(set(roles)), sees_matches, time.time()
     )
 
 
-def create(database: Database, wanted: KeyIn) -> NewKey:
-    if "user" in wanted.roles and "admin" not in wanted.roles and not wanted.user:
+def create(
+    database: Database, *, roles: Sequence[Role], user: str | None, name: str, sees_matches: bool
+) -> NewKey:
+    if "user" in roles and "admin" not in roles and not user:
         raise Invalid("user: say whose key this is, so that people stay apart.", field="user")
-    secret, key = _new(wanted)
+    secret, key = _new(roles, user, name, sees_matches=sees_matches)
     with database.write() as connection:
         keys.save(connection, key)
     return NewKey(**dict(describe(key)), key=secret)
 
 
-def every(database: Database) -> list[KeyOut]:
+def every(database: Database) -> list[KeyView]:
     with database.read() as connection:
         return [describe(key) for key in keys.every(connection)]
 
@@ -131,7 +99,7 @@ def ensure_admin(database: Database, settings: Settings) -> str | None:
         keys.delete(connection, [FROM_SETTING])
         if any("admin" in key.roles for key in keys.every(connection)):
             return None
-        secret, key = _new(KeyIn(roles=["admin"], name="first start"))
+        secret, key = _new(["admin"], None, "first start")
         path = settings.data_dir / ADMIN_KEY_FILE
         path.unlink(missing_ok=True)
         path.touch(mode=0o600)

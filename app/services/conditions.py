@@ -6,9 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from app.domain.choices import Condition
+from app.domain.profiles import Profile
 from app.storage import labels, matches
 from app.storage.match_reader import MatchReader
-from app.storage.profiles import Profile
 from core.track_record import is_declining
 
 RECENT_BLOCKS = 4

@@ -4,16 +4,11 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from app.api.schemas.insight import Stats
-from app.domain.documents import DocumentView
+from app.domain.documents import Document, DocumentView
 from app.domain.errors import NotFound
-from app.encoder.cache import encoders
-from app.runtime.stream import Engine
-from app.services import encoder_use
-from app.services.auth import Caller
-from app.storage import documents, groups, installation, matches, profiles
-from app.storage.documents import Document
-from app.storage.profiles import Profile
+from app.domain.profiles import Profile
+from app.storage import documents, groups, matches
+from app.storage.database import Database
 
 
 def unknown(id: str) -> NotFound:
@@ -26,13 +21,13 @@ def named(connection: Connection, id: str) -> Document:
     raise unknown(id)
 
 
-def get(engine: Engine, id: str) -> DocumentView:
-    with engine.database.read() as connection:
+def get(database: Database, id: str) -> DocumentView:
+    with database.read() as connection:
         return DocumentView.of(named(connection, id))
 
 
-def delete(engine: Engine, id: str) -> None:
-    with engine.database.write() as connection:
+def delete(database: Database, id: str) -> None:
+    with database.write() as connection:
         document = named(connection, id)
         # The id may be used again, for another story.
         groups.leave(connection, [document])
@@ -50,22 +45,3 @@ class Decisions:
         if document <= profile.born_after:
             return None
         return profile.number in matches.unpack(self._packed[document])["profile"]
-
-
-def stats(engine: Engine, caller: Caller) -> Stats:
-    with engine.database.read() as connection:
-        state = installation.read(connection)
-        own = (
-            profiles.count(connection, None if caller.is_admin else caller.key.user)
-            if caller.may("user")
-            else 0
-        )
-        encoder = encoder_use.describe(connection, encoders.if_ready(state.space_encoder) is not None)
-    return Stats(
-        documents=state.documents,
-        profiles=own,
-        space=state.space,
-        indexed_arrivals=state.space_arrival,
-        arrivals=state.last_arrival,
-        encoder=encoder,
-    )

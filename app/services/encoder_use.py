@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Connection
 
-from app.api.schemas.insight import EncoderOut
+from app.domain.stats import EncoderStatus
 from app.encoder.cache import RETRY_SECONDS, encoders
 from app.settings import Settings
 from app.storage import documents, installation, jobs
@@ -106,7 +106,7 @@ def _reason(connection: Connection, state: Installation) -> str:
     return "The stream was too busy for it. It returns when the stream is calm and the worker has caught up."
 
 
-def describe(connection: Connection, in_use: bool) -> EncoderOut:
+def describe(connection: Connection, in_use: bool) -> EncoderStatus:
     state = installation.read(connection)
     note = None if in_use else f"Profiles filter without the sentence encoder. {_reason(connection, state)}"
-    return EncoderOut(mode=state.encoder_mode, active=in_use, note=note)
+    return EncoderStatus(mode=state.encoder_mode, active=in_use, note=note)

@@ -4,22 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.api.schemas.insight import DecidingField, DecidingTerm, NearExample, Reasons, Verdict, Verdicts
-from app.api.schemas.profiles import ProfileSettings
-from app.domain.documents import NewDocument
+from app.domain.content import Readable, contents_of, subjects_of
+from app.domain.documents import Document, NewDocument
+from app.domain.profiles import Profile, ProfileSettings
+from app.domain.reasons import DecidingField, DecidingTerm, NearExample, Reasons, Verdict, Verdicts
 from app.runtime.fitting import Fitter
-from app.runtime.profile_index import rules_of
+from app.runtime.model_cache import ModelCache
 from app.runtime.profile_texts import written
-from app.runtime.stream import Engine
-from app.runtime.vectorizer import Readable, contents_of, read_stored
-from app.services import documents as archive
-from app.services.scoring import threshold_of
+from app.runtime.vectorizer import read_stored
+from app.services import documents as document_service
 from app.storage import documents
-from app.storage.documents import Document
-from app.storage.profiles import Profile
+from app.storage.database import Database
 from core.features.fields import fields_of
 from core.reasons import Effects, effects, similarities
-from core.rules import Subject
 from core.text.terms import Terms, read_terms
 from core.training_set import Origin
 from core.vectors import Vectors
@@ -29,6 +26,7 @@ MAX_EXAMPLES = 3
 MIN_EFFECT = 0.001
 """A smaller effect is rounding."""
 _TITLE_LENGTH = 120
+_NO_EFFECTS = Effects(np.empty(0, np.uint32), np.empty(0), np.empty(0), 0, 0)
 
 
 def _deciding_terms(terms: Terms, found: Effects) -> tuple[list[DecidingTerm], list[DecidingTerm]]:
@@ -62,13 +60,13 @@ def _decided_by(found: Effects, *, relevant: bool) -> str | None:
     return name if push > MIN_EFFECT else None
 
 
-def _nearest(engine: Engine, fitter: Fitter, profile: Profile, document: Readable) -> list[NearExample]:
+def _nearest(database: Database, fitter: Fitter, profile: Profile, document: Readable) -> list[NearExample]:
     settings = ProfileSettings.model_validate(profile.settings)
-    training, numbers, _ = fitter.taught(profile, settings)
+    training, numbers, _ = fitter.examples(profile, settings)
     cosines = similarities(fitter.space, fitter.vectorizer.posted([document]), training.documents)
     cosines *= training.origins != Origin.IMPLICIT
     closest = [at for at in np.argsort(-cosines)[:MAX_EXAMPLES] if cosines[at] > 0]
-    with engine.database.read() as connection:
+    with database.read() as connection:
         stored = documents.by_number(connection, numbers[closest].tolist())
     names: dict[int, tuple[str | None, str]] = {n: (d.id, d.title or d.text) for n, d in stored.items()}
     names |= {
@@ -88,59 +86,36 @@ def _nearest(engine: Engine, fitter: Fitter, profile: Profile, document: Readabl
 
 
 class _Explainer:
-    def __init__(self, engine: Engine, profile: Profile) -> None:
-        self._engine, self._profile = engine, profile
-        snapshot = engine.roster.snapshot([profile.number])
-        self.fitter, self._model, self._rules = (
-            snapshot.fitter,
-            snapshot.models[profile.number],
-            rules_of(profile),
-        )
-        self.threshold = threshold_of(self._model)
+    def __init__(self, database: Database, models: ModelCache, profile: Profile) -> None:
+        self._database, self._profile = database, profile
+        snapshot = models.snapshot([profile.number])
+        self.fitter, self._filter = snapshot.fitter, snapshot.filter(profile)
+        self.threshold = self._filter.threshold
 
     def verdict(self, document: Readable, vectors: Vectors) -> Verdict:
-        model, rule = (
-            self._model,
-            self._rules.broken_by(Subject(document.title, document.text, document.source)),
-        )
-        unexplained = Verdict(
-            document=None,
-            score=0.0,
-            relevant=False,
-            delivered=None,
-            rule=rule,
-            terms_for=[],
-            terms_against=[],
-            meaning=0.0,
-            fields=[],
-            decided_by="rule" if rule else None,
-        )
-        if model is None:
-            return unexplained
-        found = effects(self.fitter.space, model, vectors)
+        model = self._filter.model
+        margins = model.margins(vectors) if model else np.zeros(1)
+        (score,), (relevant,), rules = self._filter.verdicts(subjects_of([document]), margins)
+        found = effects(self.fitter.space, model, vectors) if model else _NO_EFFECTS
         terms_for, terms_against = _deciding_terms(read_terms(contents_of([document])), found)
-        changes = {
-            "terms_for": terms_for,
-            "terms_against": terms_against,
-            "meaning": found.embedding,
-            "fields": _deciding_fields(document, found),
-        }
-        if not rule:
-            relevant = bool(model.accepts(vectors)[0])
-            changes |= {
-                "score": float(model.scores(vectors)[0]),
-                "relevant": relevant,
-                "decided_by": _decided_by(found, relevant=relevant),
-            }
-        return unexplained.model_copy(update=changes)
+        return Verdict(
+            document=None,
+            score=float(score),
+            relevant=bool(relevant),
+            delivered=None,
+            rule=rules.get(0),
+            terms_for=terms_for,
+            terms_against=terms_against,
+            meaning=found.embedding,
+            fields=_deciding_fields(document, found) if model else [],
+            decided_by="rule" if rules else _decided_by(found, relevant=relevant),
+        )
 
     def of_stored(self, stored: Sequence[Document]) -> list[Verdict]:
-        with self._engine.database.read() as connection:
-            decisions = archive.Decisions(connection, [document.number for document in stored])
+        with self._database.read() as connection:
+            decisions = document_service.Decisions(connection, [document.number for document in stored])
         by_number = {document.number: document for document in stored}
-        vectors = self.fitter.space.encode(
-            read_stored(self._engine.database, self.fitter.embedder, by_number)
-        )
+        vectors = self.fitter.space.encode(read_stored(self._database, self.fitter.embedder, by_number))
         rows = {number: np.array([row]) for row, number in enumerate(by_number)}
         return [
             self.verdict(Readable.of_stored(document), vectors.take(rows[document.number])).model_copy(
@@ -153,22 +128,22 @@ class _Explainer:
         ]
 
 
-def explain(engine: Engine, profile: Profile, document: str | NewDocument) -> Reasons:
-    explainer = _Explainer(engine, profile)
+def explain(database: Database, models: ModelCache, profile: Profile, document: str | NewDocument) -> Reasons:
+    explainer = _Explainer(database, models, profile)
     if isinstance(document, str):
-        with engine.database.read() as connection:
-            stored = archive.named(connection, document)
+        with database.read() as connection:
+            stored = document_service.named(connection, document)
         readable, (verdict,) = Readable.of_stored(stored), explainer.of_stored([stored])
     else:
         readable = Readable.of_posted(document)
         verdict = explainer.verdict(readable, explainer.fitter.vectorizer.posted([readable]))
-    nearest = _nearest(engine, explainer.fitter, profile, readable)
+    nearest = _nearest(database, explainer.fitter, profile, readable)
     return Reasons(**dict(verdict), threshold=explainer.threshold, nearest=nearest)
 
 
-def of_page(engine: Engine, profile: Profile, ids: Sequence[str]) -> Verdicts:
-    with engine.database.read() as connection:
+def of_page(database: Database, models: ModelCache, profile: Profile, ids: Sequence[str]) -> Verdicts:
+    with database.read() as connection:
         stored = documents.by_id(connection, ids)
-    explainer = _Explainer(engine, profile)
+    explainer = _Explainer(database, models, profile)
     items = explainer.of_stored([stored[id] for id in ids if id in stored])
     return Verdicts(threshold=explainer.threshold, items=items)

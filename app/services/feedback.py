@@ -6,25 +6,24 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from app.api.schemas.feedback import FeedbackIn, LabelOut, ListedLabel
 from app.domain.documents import DocumentView
 from app.domain.errors import Problem
+from app.domain.keys import Caller
+from app.domain.labels import Feedback, Label, LabelView, ListedLabel
+from app.domain.profiles import Profile
 from app.domain.values import Page, moment
-from app.runtime.stream import Engine
-from app.services import documents as archive
+from app.services import documents as document_service
 from app.services import job_triggers
 from app.services import profiles as profile_service
-from app.services.auth import Caller
 from app.storage import documents, labels, profiles
-from app.storage.labels import Label
-from app.storage.profiles import Profile
+from app.storage.database import Database
 
-Resolved = tuple[FeedbackIn, Profile, int]
+Resolved = tuple[Feedback, Profile, int]
 """Feedback, with its profile and its document's number."""
 
 
-def _describe(profile: Profile, document: str, label: Label | None) -> LabelOut:
-    return LabelOut(
+def _describe(profile: Profile, document: str, label: Label | None) -> LabelView:
+    return LabelView(
         user=profile.user,
         profile=profile.id,
         document=document,
@@ -35,16 +34,16 @@ def _describe(profile: Profile, document: str, label: Label | None) -> LabelOut:
 
 
 def _resolve(
-    connection: Connection, caller: Caller, user: str, given: Sequence[FeedbackIn | Problem]
+    connection: Connection, caller: Caller, user: str, given: Sequence[Feedback | Problem]
 ) -> list[Resolved | Problem]:
-    valid = [item for item in given if isinstance(item, FeedbackIn)]
+    valid = [item for item in given if isinstance(item, Feedback)]
     ids = defaultdict(set)
     for item in valid:
         ids[item.user or user].add(item.profile)
     found = {owner: profiles.named(connection, owner, own) for owner, own in ids.items()}
     numbers = documents.numbers_of(connection, {item.document for item in valid})
 
-    def resolve(item: FeedbackIn) -> Resolved | Problem:
+    def resolve(item: Feedback) -> Resolved | Problem:
         try:
             profile = found[caller.user(item.user or user)].get(item.profile)
         except Problem as problem:
@@ -54,63 +53,61 @@ def _resolve(
         return (
             (item, profile, numbers[item.document])
             if item.document in numbers
-            else archive.unknown(item.document)
+            else document_service.unknown(item.document)
         )
 
-    return [resolve(item) if isinstance(item, FeedbackIn) else item for item in given]
+    return [resolve(item) if isinstance(item, Feedback) else item for item in given]
 
 
 def _apply(connection: Connection, resolved: Sequence[Resolved]) -> dict[tuple[int, int], Label]:
     """Store the last word on each pair, and give the labels as they then stand."""
-    last_words = {(profile.number, number): (item, profile) for item, profile, number in resolved}
-    numbers, now = {number for _, number in last_words}, time.time()
-    standing = labels.of_pairs(connection, {profile for profile, _ in last_words}, numbers)
-    decisions = archive.Decisions(connection, numbers)
+    latest = {(profile.number, number): (item, profile) for item, profile, number in resolved}
+    numbers, now = {number for _, number in latest}, time.time()
+    current = labels.of_pairs(connection, {profile for profile, _ in latest}, numbers)
+    decisions = document_service.Decisions(connection, numbers)
     saved, withdrawn = [], []
-    for pair, (item, profile) in last_words.items():
-        old = standing.get(pair)
+    for pair, (item, profile) in latest.items():
+        old = current.get(pair)
         if item.relevant is None:
-            withdrawn += [standing.pop(pair)] if old else []
+            withdrawn += [current.pop(pair)] if old else []
         elif old is None or old.relevant != item.relevant or old.set_aside:
             given_at = min(item.given_at.timestamp(), now) if item.given_at else now
-            standing[pair] = Label(*pair, item.relevant, given_at, decisions.delivered(profile, pair[1]), 0)
-            saved.append(standing[pair])
+            current[pair] = Label(*pair, item.relevant, given_at, decisions.delivered(profile, pair[1]), 0)
+            saved.append(current[pair])
     labels.save(connection, saved)
     labels.withdraw(connection, withdrawn)
     if changed := {label.profile for label in saved + withdrawn}:
         revision = profiles.change(connection, changed)
-        revised = {
-            p.number: p._replace(revision=revision) for _, p in last_words.values() if p.number in changed
-        }
+        revised = {p.number: p._replace(revision=revision) for _, p in latest.values() if p.number in changed}
         job_triggers.training(connection, revised.values())
-        voted = {label.profile for label in saved + withdrawn if label.delivered}
-        job_triggers.freezing(connection, map(revised.__getitem__, voted))
-    return standing
+        on_deliveries = {label.profile for label in saved + withdrawn if label.delivered}
+        job_triggers.implicit_labels(connection, map(revised.__getitem__, on_deliveries))
+    return current
 
 
 def give(
-    engine: Engine, caller: Caller, user: str, given: Sequence[FeedbackIn | Problem]
-) -> list[LabelOut | Problem]:
+    database: Database, caller: Caller, user: str, given: Sequence[Feedback | Problem]
+) -> list[LabelView | Problem]:
     """Commit feedback together. Whoever next needs one of its profiles fits it again."""
-    with engine.database.write() as connection:
+    with database.write() as connection:
         resolved = _resolve(connection, caller, user, given)
-        standing = _apply(connection, [item for item in resolved if not isinstance(item, Problem)])
+        current = _apply(connection, [item for item in resolved if not isinstance(item, Problem)])
 
-    def reply(item: FeedbackIn, profile: Profile, number: int) -> LabelOut:
-        return _describe(profile, item.document, standing.get((profile.number, number)))
+    def reply(item: Feedback, profile: Profile, number: int) -> LabelView:
+        return _describe(profile, item.document, current.get((profile.number, number)))
 
     return [item if isinstance(item, Problem) else reply(*item) for item in resolved]
 
 
-def give_one(engine: Engine, caller: Caller, user: str, given: FeedbackIn) -> LabelOut:
-    (result,) = give(engine, caller, user, [given])
+def give_one(database: Database, caller: Caller, user: str, given: Feedback) -> LabelView:
+    (result,) = give(database, caller, user, [given])
     if isinstance(result, Problem):
         raise result
     return result
 
 
-def page(engine: Engine, user: str, id: str, after: int, limit: int, *, full: bool) -> Page[ListedLabel]:
-    with engine.database.read() as connection:
+def page(database: Database, user: str, id: str, after: int, limit: int, *, full: bool) -> Page[ListedLabel]:
+    with database.read() as connection:
         profile = profile_service.named(connection, user, id)
         found = labels.page(connection, profile.number, after, limit + 1)
         listed = found[:limit]

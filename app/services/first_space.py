@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from app.domain.content import Readable, as_bytes, contents_of, keys_of
 from app.encoder.cache import encoders
-from app.runtime.vectorizer import Readable, as_bytes, contents_of, keys_of, read_documents
+from app.runtime.vectorizer import read_documents
 from app.storage import documents, installation, spaces
 from app.storage.database import Database
 from core.features.random_indexing import ContextVectors, RandomIndexing

@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from app.api.schemas.profiles import ProfileSettings
+from app.domain.jobs import Job
+from app.domain.profiles import Profile, ProfileSettings
 from app.runtime.fitting import shortfall
 from app.storage import documents, installation, jobs, labels, profiles
 from app.storage.installation import Installation
 from app.storage.match_reader import MatchReader
-from app.storage.profiles import Profile
 from core import implicit_feedback, space
-from core.models.catalog import METHODS, has_doubled
+from core.models.catalog import METHODS, is_training_due
 
 RATE_TOLERANCE = 0.1
 
@@ -38,8 +38,8 @@ def new_rate(connection: Connection) -> None:
         jobs.add(connection, "reindex", state.last_arrival)
 
 
-def votes(connection: Connection, profile: Profile) -> tuple[int, int, int]:
-    """A profile's deliveries with a thumbs up, with a thumbs down and, where that matters, with neither."""
+def delivery_counts(connection: Connection, profile: Profile) -> tuple[int, int, int]:
+    """A profile's deliveries labelled relevant, labelled irrelevant and, where that matters, unlabelled."""
     up, down = labels.on_deliveries(connection, profile.number)
     if implicit_feedback.implicit_label(up, down, unjudged=0) is None:
         return up, down, 0
@@ -47,15 +47,15 @@ def votes(connection: Connection, profile: Profile) -> tuple[int, int, int]:
     return up, down, delivered - up - down
 
 
-def freezing(connection: Connection, voted: Iterable[Profile]) -> None:
-    for profile in voted:
-        if implicit_feedback.is_due(profile.implied_at, *votes(connection, profile)):
+def implicit_labels(connection: Connection, labelled: Iterable[Profile]) -> None:
+    for profile in labelled:
+        if implicit_feedback.is_due(profile.implied_at, *delivery_counts(connection, profile)):
             jobs.add(connection, "implied", profile.revision, profile.number)
 
 
 def train(
     connection: Connection, profile: Profile, count: int, kind: str, promote: str, params: dict[str, Any]
-) -> jobs.Job:
+) -> Job:
     profiles.note(connection, [profile.number], trained_labels=count)
     return jobs.add(connection, kind, profile.revision, profile.number, promote, params)
 
@@ -71,11 +71,13 @@ def training(connection: Connection, changed: Iterable[Profile], *, night: bool 
         settings = ProfileSettings.model_validate(profile.settings)
         schedule, counts = settings.schedule, labels.counts(connection, [profile.number])[profile.number]
         gained = counts.total - (profile.trained_labels or 0)
-        doubled = not schedule and has_doubled(counts.total, profile.trained_labels or 0)
-        if settings.model in METHODS and (profile.trained_labels is None or doubled):
-            if not shortfall(settings.model, counts):
-                params = schedule.params if schedule and schedule.kind == settings.model else {}
-                train(connection, profile, counts.total, settings.model, "always", params)
+        if is_training_due(settings.model, counts, profile.trained_labels) and not (
+            schedule and profile.trained_labels is not None
+        ):
+            params = schedule.params if schedule and schedule.kind == settings.model else {}
+            train(connection, profile, counts.total, settings.model, "always", params)
+        elif settings.model in METHODS and profile.trained_labels is None:
+            continue
         elif schedule and not shortfall(schedule.kind, counts):
             by_count = schedule.every_labels is not None and gained >= schedule.every_labels
             if by_count or (night and schedule.nightly):

@@ -1,90 +1,87 @@
 """Asking for jobs, and watching them. A worker runs them; see `app.jobs`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
-from app.api.schemas.jobs import JobIn, JobOut, training_params
 from app.domain.errors import Busy, Invalid, NotFound
+from app.domain.jobs import Job, JobView, training_params
+from app.domain.keys import Caller
+from app.domain.profiles import Profile
 from app.domain.values import Page, moment_or_none
 from app.runtime.fitting import shortfall
-from app.runtime.stream import Engine
 from app.services import job_triggers
 from app.services import profiles as profile_service
-from app.services.auth import Caller
 from app.storage import installation, jobs, labels, profiles
-from app.storage.jobs import Job
+from app.storage.database import Database
 from core.models.catalog import METHODS
 
 
-def _describe(connection: Connection, listed: Sequence[Job]) -> list[JobOut]:
+def _describe(connection: Connection, listed: Sequence[Job]) -> list[JobView]:
     owners = profiles.by_number(connection, {job.profile for job in listed if job.profile})
 
-    def describe(job: Job) -> JobOut:
+    def describe(job: Job) -> JobView:
         profile = owners.get(job.profile or 0)
         times = {
             name: moment_or_none(getattr(job, name)) for name in ("created_at", "started_at", "finished_at")
         }
         names = {"user": profile and profile.user, "profile": profile and profile.id}
-        return JobOut.model_validate(job._asdict() | times | names)
+        return JobView.model_validate(job._asdict() | times | names)
 
     return [describe(job) for job in listed]
 
 
-def _train(connection: Connection, engine: Engine, caller: Caller, user: str, wanted: JobIn) -> Job:
-    if wanted.profile is None:
-        raise Invalid(f"profile: name the profile to train {wanted.kind} for.", field="profile")
+def train(
+    database: Database, profile: Profile, kind: str, promote: str, params: dict[str, Any], quota: int | None
+) -> JobView:
     try:
-        training_params(wanted.kind, wanted.params)
+        training_params(kind, params)
     except ValueError as error:
         raise Invalid(f"params: {error}", field="params") from error
-    profile = profile_service.named(connection, user, wanted.profile)
-    counts = labels.counts(connection, [profile.number])[profile.number]
-    if lack := shortfall(wanted.kind, counts):
-        raise Invalid(lack, field="profile")
-    active, most = jobs.page(connection, user=user, states=jobs.ACTIVE), engine.settings.user_jobs
-    job = job_triggers.train(connection, profile, counts.total, wanted.kind, wanted.promote, wanted.params)
-    if job not in active and sum(other.kind in METHODS for other in active) >= most and not caller.is_admin:
-        raise Busy(f"A user may have {most} active jobs. Wait for one to end, or cancel one.", field="kind")
-    return job
-
-
-def start(engine: Engine, caller: Caller, user: str, wanted: JobIn) -> JobOut:
-    with engine.database.write() as connection:
-        if wanted.kind != "reindex":
-            return _describe(connection, [_train(connection, engine, caller, user, wanted)])[0]
-        caller.require("admin")
-        if wanted.params:
-            raise Invalid(
-                "params: reindex takes none. The TAMIZ_INDEXING_ settings shape it.", field="params"
+    with database.write() as connection:
+        profile = profile_service.named(connection, profile.user, profile.id)
+        counts = labels.counts(connection, [profile.number])[profile.number]
+        if lack := shortfall(kind, counts):
+            raise Invalid(lack, field="profile")
+        active = jobs.page(connection, user=profile.user, states=jobs.ACTIVE)
+        job = job_triggers.train(connection, profile, counts.total, kind, promote, params)
+        if quota and job not in active and sum(other.kind in METHODS for other in active) >= quota:
+            raise Busy(
+                f"A user may have {quota} active jobs. Wait for one to end, or cancel one.", field="kind"
             )
-        return _describe(
-            connection, [jobs.add(connection, "reindex", installation.read(connection).last_arrival)]
-        )[0]
+        return _describe(connection, [job])[0]
 
 
-def _visible(connection: Connection, caller: Caller, id: str) -> JobOut:
+def reindex(database: Database, caller: Caller) -> JobView:
+    caller.require("admin")
+    with database.write() as connection:
+        job = jobs.add(connection, "reindex", installation.read(connection).last_arrival)
+        return _describe(connection, [job])[0]
+
+
+def _visible(connection: Connection, caller: Caller, id: str) -> JobView:
     found = _describe(connection, [job] if (job := jobs.by_id(connection, id)) else [])
     if not found or not (caller.is_admin or found[0].user == caller.key.user):
         raise NotFound(f"There is no job {id[:100]!r}. GET /v1/jobs lists them.", field="id")
     return found[0]
 
 
-def get(engine: Engine, caller: Caller, id: str) -> JobOut:
-    with engine.database.read() as connection:
+def get(database: Database, caller: Caller, id: str) -> JobView:
+    with database.read() as connection:
         return _visible(connection, caller, id)
 
 
-def cancel(engine: Engine, caller: Caller, id: str) -> JobOut:
+def cancel(database: Database, caller: Caller, id: str) -> JobView:
     """A running job stops at its next report of progress. One that has ended stays as it is."""
-    with engine.database.write() as connection:
+    with database.write() as connection:
         jobs.finish(connection, _visible(connection, caller, id).id, "cancelled")
         return _visible(connection, caller, id)
 
 
-def page(engine: Engine, user: str | None, state: str | None, after: int, limit: int) -> Page[JobOut]:
+def page(database: Database, user: str | None, state: str | None, after: int, limit: int) -> Page[JobView]:
     states = None if state is None else jobs.ACTIVE if state == "active" else [state]
-    with engine.database.read() as connection:
+    with database.read() as connection:
         found = jobs.page(connection, user=user, states=states, after=after, limit=limit + 1)
         items = _describe(connection, found[:limit])
     return Page(

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from app.batching import batched
-from app.domain.documents import Entry
+from app.domain.matches import Entry
+from app.domain.profiles import Profile
 from app.domain.values import Page
 from app.services.entries import Listed, described, group_of
 from app.storage import documents, groups, installation, matches
 from app.storage.database import Database
 from app.storage.match_reader import MatchReader
-from app.storage.profiles import Profile
 
 
 class Found(NamedTuple):

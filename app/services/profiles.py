@@ -1,31 +1,21 @@
 """Making, changing and deleting profiles."""
 
 import time
+from typing import Any
 
 from sqlalchemy import Connection
 
-from app.api.schemas.profiles import (
-    LabelsMoved,
-    ListedProfile,
-    ProfileIn,
-    ProfileOut,
-    ProfileSettings,
-    VersionOut,
-)
 from app.domain.choices import Condition
 from app.domain.errors import Conflict, NotFound
+from app.domain.labels import Counts
+from app.domain.profiles import ListedProfile, Profile, ProfileView, VersionView
 from app.domain.values import Page, moment
-from app.runtime.fitting import shortfall, untrained_kind
 from app.runtime.profile_texts import description_note
-from app.runtime.stream import Engine
 from app.services import conditions, job_triggers
-from app.services.auth import Caller
 from app.storage import implicit_labels, installation, jobs, labels, models, profiles
+from app.storage.database import Database
 from app.storage.match_reader import MatchReader
-from app.storage.profiles import Profile
-from core.models.catalog import METHODS
-
-_SETTINGS = set(ProfileSettings.model_fields)
+from core.models.catalog import METHODS, serving_model
 
 
 def unknown(id: str) -> NotFound:
@@ -38,16 +28,17 @@ def named(connection: Connection, user: str, id: str) -> Profile:
     raise unknown(id)
 
 
-def find(engine: Engine, user: str, id: str) -> Profile:
-    with engine.database.read() as connection:
+def find(database: Database, user: str, id: str) -> Profile:
+    with database.read() as connection:
         return named(connection, user, id)
 
 
 def _serving(connection: Connection, profile: Profile, space: int) -> str:
     version = models.chosen_version(connection, profile)
-    if version and not shortfall(version.kind, labels.counts(connection, [profile.number])[profile.number]):
-        return version.kind
-    return untrained_kind(profile.settings["model"], space)
+    counts = labels.counts(connection, [profile.number])[profile.number] if version else Counts()
+    return serving_model(
+        profile.settings["model"], version.kind if version else None, counts, has_space=space > 0
+    )
 
 
 def _fields(connection: Connection, profile: Profile, space: int) -> dict[str, object]:
@@ -56,20 +47,20 @@ def _fields(connection: Connection, profile: Profile, space: int) -> dict[str, o
     return profile.settings | identity | {"serving": _serving(connection, profile, space), "note": note}
 
 
-def _describe(connection: Connection, profile: Profile) -> ProfileOut:
-    return ProfileOut.model_validate(_fields(connection, profile, installation.read(connection).space))
+def _describe(connection: Connection, profile: Profile) -> ProfileView:
+    return ProfileView.model_validate(_fields(connection, profile, installation.read(connection).space))
 
 
-def get(engine: Engine, user: str, id: str) -> ProfileOut:
-    with engine.database.read() as connection:
+def get(database: Database, user: str, id: str) -> ProfileView:
+    with database.read() as connection:
         return _describe(connection, named(connection, user, id))
 
 
 def page(
-    engine: Engine, user: str | None, after: int, limit: int, condition: Condition | None
+    database: Database, user: str | None, after: int, limit: int, condition: Condition | None
 ) -> Page[ListedProfile]:
     chosen: list[tuple[Profile, conditions.Standing]] = []
-    with engine.database.read() as connection:
+    with database.read() as connection:
         scanned, reader = after, MatchReader(connection, 0)
         while len(chosen) <= limit and (
             batch := profiles.page(connection, user, scanned, 2000 if condition else limit + 1)
@@ -109,7 +100,7 @@ def _revise(connection: Connection, profile: Profile, settings: dict[str, object
         profiles.change(connection, [profile.number], settings=settings)
 
 
-def _settle(connection: Connection, user: str, id: str) -> ProfileOut:
+def _trigger_jobs(connection: Connection, user: str, id: str) -> ProfileView:
     profile = named(connection, user, id)
     job_triggers.training(connection, [profile])
     if "per_day" in profile.settings["goal"]:
@@ -117,59 +108,57 @@ def _settle(connection: Connection, user: str, id: str) -> ProfileOut:
     return _describe(connection, profile)
 
 
-def put(engine: Engine, caller: Caller, user: str, id: str, wanted: ProfileIn) -> ProfileOut:
-    settings, most = wanted.model_dump(mode="json", include=_SETTINGS), engine.settings.user_profiles
-    with engine.database.write() as connection:
+def put(database: Database, user: str, id: str, settings: dict[str, Any], quota: int | None) -> ProfileView:
+    with database.write() as connection:
         if profile := profiles.named(connection, user, [id]).get(id):
             _revise(connection, profile, settings)
-        elif not caller.is_admin and profiles.count(connection, user) >= most:
-            raise Conflict(f"A user may have {most:,} profiles. Delete one, or ask an admin.", field="id")
+        elif quota and profiles.count(connection, user) >= quota:
+            raise Conflict(f"A user may have {quota:,} profiles. Delete one, or ask an admin.", field="id")
         else:
             profiles.add(connection, user, id, settings)
-        return _settle(connection, user, id)
+        return _trigger_jobs(connection, user, id)
 
 
-def patch(engine: Engine, user: str, id: str, changes: ProfileIn) -> ProfileOut:
-    with engine.database.write() as connection:
+def patch(database: Database, user: str, id: str, changes: dict[str, Any]) -> ProfileView:
+    with database.write() as connection:
         profile = named(connection, user, id)
-        given = changes.model_dump(mode="json", include=_SETTINGS & changes.model_fields_set)
-        _revise(connection, profile, profile.settings | given)
-        return _settle(connection, user, id)
+        _revise(connection, profile, profile.settings | changes)
+        return _trigger_jobs(connection, user, id)
 
 
-def delete(engine: Engine, user: str, id: str) -> None:
-    with engine.database.write() as connection:
+def delete(database: Database, user: str, id: str) -> None:
+    with database.write() as connection:
         profiles.delete(connection, [named(connection, user, id).number])
 
 
-def start_over(engine: Engine, user: str, id: str, before: float | None) -> LabelsMoved:
-    with engine.database.write() as connection:
+def start_over(database: Database, user: str, id: str, before: float | None) -> int:
+    with database.write() as connection:
         profile = named(connection, user, id)
         moved = labels.set_aside(connection, profile.number, time.time() + 1 if before is None else before)
         return _retrain(connection, profile, moved)
 
 
-def undo_start_over(engine: Engine, user: str, id: str) -> LabelsMoved:
-    with engine.database.write() as connection:
+def undo_start_over(database: Database, user: str, id: str) -> int:
+    with database.write() as connection:
         profile = named(connection, user, id)
         return _retrain(connection, profile, labels.bring_back(connection, profile.number))
 
 
-def _retrain(connection: Connection, profile: Profile, moved: int) -> LabelsMoved:
+def _retrain(connection: Connection, profile: Profile, moved: int) -> int:
     if moved:
         implicit_labels.replace(connection, profile.number, {})
         _untrain(connection, profile, implied_at=0)
-        job_triggers.freezing(connection, [named(connection, profile.user, profile.id)])
-        _settle(connection, profile.user, profile.id)
-    return LabelsMoved(labels=moved)
+        job_triggers.implicit_labels(connection, [named(connection, profile.user, profile.id)])
+        _trigger_jobs(connection, profile.user, profile.id)
+    return moved
 
 
-def versions(engine: Engine, user: str, id: str) -> Page[VersionOut]:
-    with engine.database.read() as connection:
+def versions(database: Database, user: str, id: str) -> Page[VersionView]:
+    with database.read() as connection:
         profile = named(connection, user, id)
         stored = models.versions_of(connection, profile.number)
     items = [
-        VersionOut.model_validate(
+        VersionView.model_validate(
             v._asdict()
             | {
                 "version": v.number,
@@ -182,8 +171,8 @@ def versions(engine: Engine, user: str, id: str) -> Page[VersionOut]:
     return Page.whole(items)
 
 
-def roll_back(engine: Engine, user: str, id: str, version: int | None) -> ProfileOut:
-    with engine.database.write() as connection:
+def roll_back(database: Database, user: str, id: str, version: int | None) -> ProfileView:
+    with database.write() as connection:
         profile = named(connection, user, id)
         kept = [stored.number for stored in models.versions_of(connection, profile.number)]
         if version is None and profile.version is None:

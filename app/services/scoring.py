@@ -5,28 +5,28 @@ from typing import Any
 
 import numpy as np
 
+from app.domain.content import Readable, subjects_of
 from app.domain.documents import NewDocument
 from app.domain.errors import TooLarge
-from app.runtime.stream import Engine
-from app.runtime.vectorizer import Readable
+from app.domain.profiles import Profile
+from app.runtime.model_cache import ModelCache
 from app.services import profiles as profile_service
 from app.storage import profiles
-from core.model import Model
+from app.storage.database import Database
 from core.rows import Vocabulary
-from core.rules import Subject
 
 MAX_SCORES = 1_000_000
 
 
-def threshold_of(model: Model | None) -> float:
-    return model.decision.threshold if model else 1.0
-
-
 def score(
-    engine: Engine, user: str, ids: Sequence[str] | None, posted: Sequence[NewDocument]
+    database: Database,
+    models: ModelCache,
+    user: str,
+    ids: Sequence[str] | None,
+    posted: Sequence[NewDocument],
 ) -> list[dict[str, Any]]:
-    """For each document, plain data in the shape of `Scores`: a million models would take seconds."""
-    with engine.database.read() as connection:
+    """For each document, its scores as plain data: a million pydantic models would take seconds."""
+    with database.read() as connection:
         if ids is None:
             chosen = profiles.page(connection, user, 0, MAX_SCORES + 1)
         else:
@@ -37,20 +37,27 @@ def score(
     if len(chosen) * len(posted) > MAX_SCORES:
         remedy = "Send fewer documents, or name fewer profiles."
         raise TooLarge(f"Documents times profiles may be at most {MAX_SCORES:,}. {remedy}", field="documents")
+    columns = _columns(models, chosen, list(map(Readable.of_posted, posted)))
+    return [{"scores": [column[row] for column in columns]} for row in range(len(posted))]
+
+
+def _columns(models: ModelCache, chosen: Sequence[Profile], readable: Sequence[Readable]) -> list[list[Any]]:
+    """For each profile, its score of each document."""
     numbers = np.array([profile.number for profile in chosen], np.uint32)
-    snapshot, readable = engine.roster.snapshot(numbers.tolist()), list(map(Readable.of_posted, posted))
+    snapshot = models.snapshot(numbers.tolist())
     scores, accepted = snapshot.scorer.judge(snapshot.fitter.vectorizer.posted(readable), Vocabulary(numbers))
-    subjects = [Subject(document.title, document.text, document.source) for document in readable]
     rows, columns = np.indices(scores.shape).reshape(2, -1)
-    broken = snapshot.directory.ruled_out(subjects, rows, numbers[columns]).reshape(scores.shape)
-    scores[broken], accepted[broken] = 0, False
-    heads = [(profile.id, threshold_of(snapshot.models[profile.number])) for profile in chosen]
+    found = snapshot.profiles.verdicts(
+        subjects_of(readable), rows, numbers[columns], scores.ravel(), accepted.ravel()
+    )
+    by_profile, verdicts = found.scores.reshape(scores.shape).T, found.relevant.reshape(scores.shape).T
+    thresholds = (snapshot.filter(profile).threshold for profile in chosen)
     return [
-        {
-            "scores": [
-                {"profile": id, "score": score, "threshold": threshold, "relevant": relevant}
-                for (id, threshold), score, relevant in zip(heads, row, verdicts, strict=True)
-            ]
-        }
-        for row, verdicts in zip(scores.tolist(), accepted.tolist(), strict=True)
+        [
+            {"profile": profile.id, "score": score, "threshold": threshold, "relevant": relevant}
+            for score, relevant in zip(own_scores.tolist(), own_verdicts.tolist(), strict=True)
+        ]
+        for profile, threshold, own_scores, own_verdicts in zip(
+            chosen, thresholds, by_profile, verdicts, strict=True
+        )
     ]

@@ -7,16 +7,19 @@ from itertools import islice
 import numpy as np
 from sqlalchemy import Connection
 
-from app.api.schemas.insight import DayCount, ModelOut, PrecisionPoint, ProfileStats, Share, WeightedTerm
-from app.api.schemas.profiles import LabelCounts, ProfileSettings
+from app.domain.keys import Caller
+from app.domain.labels import Counts
+from app.domain.profiles import LabelCounts, Profile, ProfileSettings
+from app.domain.stats import DayCount, PrecisionPoint, ProfileStats, ServingModel, Share, Stats, WeightedTerm
 from app.domain.values import moment
+from app.encoder.cache import encoders
 from app.runtime.fitting import NOTHING_TO_GO_ON, shortfall
+from app.runtime.model_cache import ModelCache
 from app.runtime.profile_texts import description_note, written
-from app.runtime.stream import Engine
 from app.services import conditions, encoder_use
-from app.storage import documents, labels, models
+from app.storage import documents, installation, labels, models, profiles
+from app.storage.database import Database
 from app.storage.match_reader import MatchReader
-from app.storage.profiles import Profile
 from core import track_record
 from core.model import Model
 from core.models.catalog import METHODS
@@ -82,7 +85,7 @@ def _recall(
     )
 
 
-def _note(settings: ProfileSettings, model: Model | None, counts: labels.Counts) -> str | None:
+def _note(settings: ProfileSettings, model: Model | None, counts: Counts) -> str | None:
     if model is None or settings.model in ("adaptive", model.name) or model.name != "adaptive":
         return description_note(settings.description) or (None if model else NOTHING_TO_GO_ON)
     if settings.model in METHODS:
@@ -90,19 +93,21 @@ def _note(settings: ProfileSettings, model: Model | None, counts: labels.Counts)
     return f"adaptive stands in until the stream is long enough for {settings.model}."
 
 
-def _model(connection: Connection, profile: Profile, serving: str, space: int) -> ModelOut:
+def _model(connection: Connection, profile: Profile, serving: str, space: int) -> ServingModel:
     version = models.chosen_version(connection, profile) if serving in METHODS else None
     number, since = (version.number, version.created_at) if version else (None, profile.changed_at)
-    return ModelOut(version=number, space=space, since=moment(since), age_seconds=max(0, time.time() - since))
+    return ServingModel(
+        version=number, space=space, since=moment(since), age_seconds=max(0, time.time() - since)
+    )
 
 
-def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
+def of_profile(database: Database, cache: ModelCache, profile: Profile) -> ProfileStats:
     number, settings = profile.number, ProfileSettings.model_validate(profile.settings)
-    snapshot = engine.roster.snapshot([number])
+    snapshot = cache.snapshot([number])
     fitter, model = snapshot.fitter, snapshot.models[number]
-    error = FIT_FAILED if engine.roster.has_failed(number) else None
+    error = FIT_FAILED if cache.has_failed(number) else None
     serving = model.name if model else "adaptive"
-    with engine.database.read() as connection:
+    with database.read() as connection:
         reader, counts = (
             MatchReader(connection, profile.born_after),
             labels.counts(connection, [number])[number],
@@ -140,3 +145,22 @@ def of_profile(engine: Engine, profile: Profile) -> ProfileStats:
             volume=_volume(connection, reader, profile),
             top_terms=_top_terms(connection, profile, settings, fitter.space, model) if model else [],
         )
+
+
+def of_stream(database: Database, caller: Caller) -> Stats:
+    with database.read() as connection:
+        state = installation.read(connection)
+        own = (
+            profiles.count(connection, None if caller.is_admin else caller.key.user)
+            if caller.may("user")
+            else 0
+        )
+        encoder = encoder_use.describe(connection, encoders.if_ready(state.space_encoder) is not None)
+    return Stats(
+        documents=state.documents,
+        profiles=own,
+        space=state.space,
+        indexed_arrivals=state.space_arrival,
+        arrivals=state.last_arrival,
+        encoder=encoder,
+    )

@@ -10,11 +10,10 @@ import numpy as np
 import xxhash
 from sqlalchemy import Connection
 
-from app.domain.documents import NewDocument, Status
+from app.domain.content import Content
+from app.domain.documents import Document, NewDocument, Status
 from app.runtime.near_copies import NearCopyIndex
-from app.runtime.vectorizer import Content
 from app.storage import documents, matches
-from app.storage.documents import Document
 from core.arrays import Ints
 
 Fields = tuple[float | None, str | None, str | None, str | None, str, str]

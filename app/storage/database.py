@@ -69,7 +69,7 @@ class Database:
             sa.event.listen(self._engine, "connect", _set_up_sqlite)
         self._driver: Any = self._engine.dialect.loaded_dbapi
         self._spares: list[Connection] = []
-        self._turn = threading.Lock()
+        self._write_lock = threading.Lock()
         self._was_full = False
 
     def _spare(self) -> Connection | None:
@@ -114,7 +114,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that runs alone among the writers of all processes, and is on disk when it ends."""
-        if not self._turn.acquire(timeout=TIMEOUT_SECONDS):
+        if not self._write_lock.acquire(timeout=TIMEOUT_SECONDS):
             raise Unavailable("The database is busy. Try again shortly.")
         try:
             with self.read() as connection:
@@ -128,7 +128,7 @@ class Database:
                         connection.exec_driver_sql("ROLLBACK")
                     raise
         finally:
-            self._turn.release()
+            self._write_lock.release()
 
     def check_room(self) -> None:
         """Once Postgres has found its disk full, ask for a megabyte: a small update would still fit."""

@@ -1,12 +1,12 @@
 """The stream."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.documents import Document
 from app.storage import embeddings, installation, labels, matches, profiles, tables
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
@@ -15,22 +15,6 @@ from core.arrays import Ints
 from core.rate import daily_rate
 
 _RATE_WINDOW, _RATE_SAMPLE = 10_000_000, 4000
-
-
-class Document(NamedTuple):
-    number: int
-    id: str
-    arrived_at: float
-    published: float | None
-    dated: float
-    """`published` where there is one, else `arrived_at`."""
-    source: str | None
-    duplicate_of: str | None
-    url: str | None
-    metadata: str | None
-    """A JSON object."""
-    title: str
-    text: str
 
 
 _NUMBERED = among(documents.c.number, "numbers")
@@ -59,7 +43,7 @@ def add(connection: Connection, new: Sequence[Document]) -> None:
 
 
 def _unsettle_profiles(connection: Connection, numbers: Collection[int]) -> None:
-    if taught := labels.profiles_taught_by(connection, numbers):
+    if taught := labels.profiles_using(connection, numbers):
         profiles.change(connection, taught)
 
 

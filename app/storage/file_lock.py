@@ -1,7 +1,7 @@
 """Keep a SQLite file from being replaced or moved under the processes that use it.
 
-Each process shares one lock for as long as it lives, and watches another, the door. When a restore
-shuts the door, the process starts itself afresh and waits outside, so no cache outlives its database.
+Each process holds a shared lock while it lives, and polls a second lock. When a restore takes the second,
+the process restarts and waits for it, so no cache outlives its database.
 """
 
 import logging
@@ -19,10 +19,10 @@ from app.domain.errors import Conflict
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-LEAVING_SECONDS = 30
+EVICTION_SECONDS = 30
 
 
-def _take(lock: IO[str], *, alone: bool, seconds: float = 0) -> bool:
+def _acquire(lock: IO[str], *, exclusive: bool, seconds: float = 0) -> bool:
     if sys.platform == "win32":
         # Windows itself refuses to rename a file that is open.
         return True
@@ -31,7 +31,7 @@ def _take(lock: IO[str], *, alone: bool, seconds: float = 0) -> bool:
     deadline = time.monotonic() + seconds
     while True:
         try:
-            fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+            fcntl.flock(lock, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
             return True
         except BlockingIOError:
             if time.monotonic() >= deadline:
@@ -44,32 +44,32 @@ def _lock(file: Path, name: str) -> IO[str]:
     return os.fdopen(os.open(f"{file}.{name}.lock", os.O_RDONLY | os.O_CREAT, 0o644))
 
 
-def _watch(file: Path, _held: IO[str], come_back: bool) -> None:
+def _watch(file: Path, _held: IO[str], restart: bool) -> None:
     while True:
         time.sleep(POLL_SECONDS)
-        with suppress(OSError), _lock(file, "door") as door:
-            if not _take(door, alone=False):
-                if not come_back:
+        with suppress(OSError), _lock(file, "door") as signal:
+            if not _acquire(signal, exclusive=False):
+                if not restart:
                     os._exit(0)
                 log.warning("The database is being restored, so this process starts again")
                 os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
-def enter(file: Path, *, come_back: bool) -> None:
+def hold_shared(file: Path, *, restart: bool) -> None:
     """Wait until no restore or move is under way, and count as a user of the file from then on."""
-    inside = _lock(file, "inside")
-    with _lock(file, "door") as door:
-        _take(door, alone=False, seconds=float("inf"))
-        _take(inside, alone=False, seconds=float("inf"))
-    threading.Thread(target=_watch, args=[file, inside, come_back], name="door", daemon=True).start()
+    usage = _lock(file, "inside")
+    with _lock(file, "door") as signal:
+        _acquire(signal, exclusive=False, seconds=float("inf"))
+        _acquire(usage, exclusive=False, seconds=float("inf"))
+    threading.Thread(target=_watch, args=[file, usage, restart], name="file-lock", daemon=True).start()
 
 
 @contextmanager
-def alone(file: Path, *, send_out: bool) -> Iterator[None]:
-    """Have the file to oneself. Its users are sent out and come back afterwards, or else are an error."""
-    with _lock(file, "door") as door, _lock(file, "inside") as inside:
-        if send_out and not _take(door, alone=True, seconds=1):
+def exclusive(file: Path, *, evict: bool) -> Iterator[None]:
+    """Lock the file exclusively. With `evict` its users restart; without, they are an error."""
+    with _lock(file, "door") as signal, _lock(file, "inside") as usage:
+        if evict and not _acquire(signal, exclusive=True, seconds=1):
             raise Conflict("Another restore is under way. Wait for it to end.")
-        if not _take(inside, alone=True, seconds=LEAVING_SECONDS if send_out else 0):
+        if not _acquire(usage, exclusive=True, seconds=EVICTION_SECONDS if evict else 0):
             raise Conflict("Tamiz is using this database. Stop `tamiz serve`, its workers and its consumers.")
         yield

@@ -5,7 +5,8 @@ from collections.abc import Collection
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from app.storage.documents import OF_ARRIVALS, Document
+from app.domain.documents import Document
+from app.storage.documents import OF_ARRIVALS
 from app.storage.matches import OF_DOCUMENTS
 from app.storage.prepared import Prepared
 from app.storage.statements import among

@@ -3,34 +3,18 @@
 import time
 import uuid
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.jobs import Job
 from app.storage import installation
 from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
 from app.storage.tables import jobs, profiles, workers
 
 ACTIVE = ("queued", "running")
-
-
-class Job(NamedTuple):
-    number: int
-    id: str
-    kind: str
-    profile: int | None
-    promote: str | None
-    params: dict[str, Any]
-    basis: int
-    state: str = "queued"
-    progress: float = 0.0
-    result: dict[str, Any] | None = None
-    error: str | None = None
-    created_at: float = 0.0
-    started_at: float | None = None
-    finished_at: float | None = None
 
 
 _ACTIVE = sa.select(jobs).where(sa.or_(*(jobs.c.state == state for state in ACTIVE))).order_by(jobs.c.number)
@@ -117,7 +101,7 @@ def delete_finished(connection: Connection, before: float) -> None:
     connection.execute(sa.delete(jobs).where(jobs.c.finished_at < before))
 
 
-def beat(connection: Connection, worker: str, beats: int) -> dict[str, int]:
+def heartbeat(connection: Connection, worker: str, beats: int) -> dict[str, int]:
     """Show that a worker lives, and give every worker's count. Counts need no shared clock."""
     upsert(connection, workers, [{"id": worker, "beats": beats}])
     return dict(connection.execute(sa.select(workers.c.id, workers.c.beats)).all())

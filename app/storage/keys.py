@@ -1,25 +1,14 @@
 """Keys, of which only a hash is kept."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.keys import Key
 from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
 from app.storage.tables import keys
-
-
-class Key(NamedTuple):
-    id: str
-    digest: str
-    name: str
-    user: str
-    roles: list[str]
-    sees_matches: bool
-    created_at: float
-
 
 _BY_DIGEST = Prepared(sa.select(keys).where(among(keys.c.digest, "digests")))
 

@@ -8,28 +8,11 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.labels import Counts, Label
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many, upsert
 from app.storage.tables import audits, implied, labels
 from core.arrays import Flags, Floats, Ints
-
-
-class Label(NamedTuple):
-    profile: int
-    document: int
-    relevant: bool
-    given_at: float
-    delivered: bool | None
-    set_aside: int
-
-
-class Counts(NamedTuple):
-    relevant: int = 0
-    irrelevant: int = 0
-
-    @property
-    def total(self) -> int:
-        return self.relevant + self.irrelevant
 
 
 class Columns(NamedTuple):
@@ -105,7 +88,7 @@ def on_decisions(
     return votes
 
 
-def profiles_taught_by(connection: Connection, documents: Collection[int]) -> list[int]:
+def profiles_using(connection: Connection, documents: Collection[int]) -> list[int]:
     queries = (
         sa.select(table.c.profile).where(among(table.c.document, documents)) for table in (labels, implied)
     )

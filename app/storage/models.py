@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.jobs import Job
+from app.domain.profiles import Profile
 from app.storage import installation, profiles
-from app.storage.jobs import Job
 from app.storage.packing import pack, unpack
 from app.storage.prepared import Prepared
-from app.storage.profiles import Profile
 from app.storage.statements import among, upsert
 from app.storage.tables import models, versions
 from core.arrays import Arrays

@@ -2,28 +2,19 @@
 
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.outputs import AtomFeed, Webhook
 from app.storage import documents, installation, matches, tables
 from app.storage.match_reader import MatchReader
-from app.storage.remotes import Remote, Remotes
+from app.storage.remotes import Remotes
 from app.storage.statements import among
 
 _MAX_ARRIVALS_SCANNED = 4 * matches.BLOCK
-
-
-class AtomFeed(NamedTuple):
-    id: str
-    profile: int
-    digest: str
-    name: str
-    votes: bool
-    created_at: float
 
 
 def add_feed(connection: Connection, feed: AtomFeed) -> None:
@@ -37,15 +28,6 @@ def feeds(connection: Connection, **equal: Any) -> list[AtomFeed]:
 
 def delete_feed(connection: Connection, profile: int, id: str) -> bool:
     return bool(connection.execute(sa.delete(tables.atom_feeds).filter_by(id=id, profile=profile)).rowcount)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Webhook(Remote):
-    profile: int
-    secret: str
-    cursor: int
-    """The profile's matches up to this arrival are done with."""
-    delivered: int = 0
 
 
 webhooks = Remotes(tables.webhooks, Webhook)

@@ -2,34 +2,16 @@
 
 import time
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.profiles import Profile
 from app.storage import installation, matches
 from app.storage.prepared import Prepared
 from app.storage.statements import among
 from app.storage.tables import profiles
-
-
-class Profile(NamedTuple):
-    number: int
-    user: str
-    id: str
-    revision: int
-    created_at: float
-    changed_at: float
-    born_after: int
-    """The last arrival before the profile was made."""
-    version: int | None
-    """The trained version that serves, if one does."""
-    trained_labels: int | None
-    """How many labels it had when training was last asked for."""
-    implied_at: int
-    """How many deliveries were unjudged when a job last froze implicit labels; 0 if there are none."""
-    settings: dict[str, Any]
-
 
 _NAMED = Prepared(
     sa.select(profiles).where(profiles.c.user == sa.bindparam("user"), among(profiles.c.id, "ids"))

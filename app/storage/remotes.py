@@ -1,29 +1,13 @@
 """What sources and webhooks share: each is another server, which one worker at a time visits when due."""
 
 import time
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Table
 
-
-@dataclass(frozen=True, kw_only=True)
-class Remote:
-    id: str
-    url: str
-    created_at: float = field(default_factory=time.time)
-    due_at: float | None = None
-    """None while there is nothing to do."""
-    leased_until: float = 0
-    """A worker has it until then. If the worker dies, the lease runs out."""
-    paused: bool = False
-    failures: int = 0
-    """How many visits in a row have failed."""
-    error: str | None = None
-    attempted_at: float | None = None
-    succeeded_at: float | None = None
-
+from app.domain.remotes import Remote
 
 Row = TypeVar("Row", bound=Remote)
 

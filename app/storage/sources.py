@@ -1,25 +1,11 @@
 """Feeds to poll, and Miniflux installations that may post."""
 
-from dataclasses import dataclass, field
-
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.sources import Source
 from app.storage import tables
-from app.storage.remotes import Remote, Remotes
-
-
-@dataclass(frozen=True, kw_only=True)
-class Source(Remote):
-    kind: str
-    name: str | None
-    """None until the feed has given its title."""
-    every_minutes: int
-    secret: str | None = None
-    documents: int = 0
-    validators: dict[str, str] = field(default_factory=dict)
-    """The headers that make the next request conditional."""
-
+from app.storage.remotes import Remotes
 
 sources = Remotes(tables.sources, Source)
 

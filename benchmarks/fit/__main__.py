@@ -5,6 +5,8 @@ uv run --group benchmarks python -m benchmarks.fit CORPUS_FOLDER
 
 import os
 
+from app.domain.content import contents_of
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import argparse
@@ -21,7 +23,6 @@ import numpy as np
 
 import core
 from app.domain.choices import DEFAULT_ENCODER
-from app.runtime.vectorizer import contents_of
 from benchmarks.corpora import family_of, load
 from benchmarks.embeddings import CACHE, CachedEncoder
 from benchmarks.fit import ablations, search, streams

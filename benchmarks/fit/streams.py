@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from app.connectors.files.records import Record
-from app.runtime.vectorizer import Content
+from app.domain.content import Content
 from benchmarks import interests
 from benchmarks.corpora import REVIEWS, family_of
 from benchmarks.interests import Interest

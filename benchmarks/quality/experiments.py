@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from app.connectors.files.records import Record
-from app.runtime.vectorizer import contents_of
+from app.domain.content import contents_of
 from benchmarks import interests
 from benchmarks.corpora import REVIEWS, load
 from benchmarks.quality import protocols

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from app.api.schemas.profiles import ProfileSettings
+from app.domain.content import Content
+from app.domain.profiles import ProfileSettings
 from app.evaluation.stream import Stream
 from app.runtime.profile_texts import Written, encode_writing, written
-from app.runtime.vectorizer import Content, Embed
+from app.runtime.vectorizer import Embed
 from benchmarks.quality.protocols import LOT, Labels
 from core import implicit_feedback
 from core.arrays import Flags, Floats, Ints

@@ -14,7 +14,8 @@ from sklearn.svm import LinearSVC
 from vowpalwabbit import Workspace
 
 from app.connectors.files.records import Record
-from app.runtime.vectorizer import Content, Embed
+from app.domain.content import Content
+from app.runtime.vectorizer import Embed
 from benchmarks.quality.protocols import Labels
 from core.arrays import Flags, Floats, Ints, unit
 from core.rows import Vocabulary

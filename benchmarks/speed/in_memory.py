@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from app.batching import batched
+from app.domain.content import as_bytes, keys_of
 from app.runtime.jit_warm_up import warm_up
-from app.runtime.vectorizer import as_bytes, keys_of
 from benchmarks.speed import peers
 from benchmarks.speed.workload import BATCH, CORPORA, Workload, seconds, workload
 from benchmarks.tables import header, row

@@ -26,9 +26,8 @@ class Method:
     min_relevant: int
     min_irrelevant: int
 
-    def can_train(self, training: TrainingSet) -> bool:
-        relevant = int(training.relevant.sum())
-        return relevant >= self.min_relevant and len(training) - relevant >= self.min_irrelevant
+    def can_train(self, relevant: int, irrelevant: int) -> bool:
+        return relevant >= self.min_relevant and irrelevant >= self.min_irrelevant
 
     def learner(self, unlabelled: Rows, params: Any, progress: Progress) -> Learner:
         """Train and fit in one go, so that a held-out label has no part in either."""
@@ -48,6 +47,16 @@ _KINDS: list[type[Model]] = [Linear, centroid.Centroid, rbf.Rbf, pheromone.Phero
 MODELS: dict[str, type[Model]] = {kind.name: kind for kind in _KINDS}
 
 
-def has_doubled(labels: int, trained_on: int) -> bool:
-    """Whether a method is trained again, where no schedule says otherwise."""
-    return labels >= 2 * trained_on
+def serving_model(asked: str, trained: str | None, counts: tuple[int, int], *, has_space: bool) -> str:
+    """Which model serves a profile with so many relevant and irrelevant labels.
+
+    `adaptive` stands in wherever the model that was asked for, or trained, cannot serve yet.
+    """
+    if trained and METHODS[trained].can_train(*counts):
+        return trained
+    return asked if has_space and asked in LEARNERS else "adaptive"
+
+
+def is_training_due(asked: str, counts: tuple[int, int], trained_on: int | None) -> bool:
+    """A method is trained once it has labels enough, and again whenever they have doubled."""
+    return asked in METHODS and METHODS[asked].can_train(*counts) and sum(counts) >= 2 * (trained_on or 0)

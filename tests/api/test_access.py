@@ -88,7 +88,7 @@ def test_a_key_is_stored_hashed_and_revoked_everywhere_at_once(api, open_api):
     made = api.call("POST", "/keys", {"roles": ["ingest"]})
     elsewhere = Api(open_api().http, made["key"])
     assert elsewhere.get("/me")["roles"] == ["ingest"]
-    with api.engine.database.read() as connection:
+    with api.database.read() as connection:
         stored = str(connection.execute(sa.select(tables.keys)).all())
     assert made["key"] not in stored
     assert ADMIN_KEY not in stored
@@ -104,7 +104,7 @@ def test_deleting_a_user_leaves_nothing_of_theirs(stocked):
     stocked.run_job("reindex")
     stocked.call("DELETE", "/users/leaver")
     assert user.request("GET", "/me").status_code == 401
-    with stocked.engine.database.read() as connection:
+    with stocked.database.read() as connection:
         for table in tables.metadata.sorted_tables:
             column = table.c.get("profile", table.c.get("user"))
             assert column is None or set(connection.scalars(sa.select(column))) <= {None, "default"}, (

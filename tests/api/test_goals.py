@@ -44,9 +44,9 @@ def test_a_daily_goal_follows_arrivals_where_dates_say_nothing(api):
     for day, size in enumerate([200, *[40] * 7]):
         counts.append(len(delivered(api, dated(news.stream(size, 200 * day), 0, 0))))
         api.settle()
-        maintenance.follow_rate(api.engine.database, api.engine.settings)
+        maintenance.follow_rate(api.database, api.settings)
         api.settle()
-        with api.engine.database.write() as connection:
+        with api.database.write() as connection:
             connection.execute(
                 sa.update(tables.documents).values(arrived_at=tables.documents.c.arrived_at - DAY)
             )

@@ -149,7 +149,7 @@ def test_schedules_train_by_count_and_by_night(labelled):
     labelled.label("rates", {"rates-17": True})
     assert active(labelled) == ["pheromone"]
     labelled.settle()
-    maintenance.nightly(labelled.engine.database, labelled.engine.settings)
+    maintenance.nightly(labelled.database, labelled.settings)
     assert active(labelled) == ["pheromone"]
 
 

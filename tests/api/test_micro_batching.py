@@ -16,7 +16,7 @@ def test_items_that_wait_together_share_a_call_and_its_failure(blocks):
         return [1 / number for number in numbers]
 
     async def ask():
-        shared = MicroBatcher(invert, linger=0.001, blocks=blocks)
+        shared = MicroBatcher(invert, max_wait=0.001, blocks=blocks)
         failed = await asyncio.gather(shared(0), shared(1), return_exceptions=True)
         return failed, await asyncio.gather(*map(shared, [1, 2, 4])), await shared(5)
 

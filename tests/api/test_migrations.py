@@ -5,5 +5,5 @@ from app.storage.tables import metadata
 
 
 def test_migrations_give_the_schema_that_the_code_expects(api):
-    with api.engine.database.read() as connection:
+    with api.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []

@@ -10,16 +10,16 @@ from tests import news
 def warm(api, monkeypatch):
     """Gives how many blocks there were to make ready."""
     monkeypatch.setattr(vector_cache, "BLOCK", 16)
-    engine = api.engine
-    steps = prefetching.Prefetcher(engine.roster, engine.follower, engine.recent)
+    runtime = api.runtime
+    steps = prefetching.Prefetcher(runtime.models, runtime.context, runtime.vectors)
     api.post(*news.stream(10))
     api.profile("wheat", description="wheat harvest")
 
     def count(*, busy_rate=1e9):
         monkeypatch.setattr(prefetching, "BUSY_RATE", busy_rate)
         api.settle()
-        engine.roster.tend()
-        engine.follower.step()
+        runtime.models.refresh()
+        runtime.context.step()
         return len(list(iter(steps.step, False)))
 
     return count
@@ -32,7 +32,7 @@ def test_a_small_installation_makes_queues_ready_once_one_was_asked_for(api, war
     assert warm() == 6
 
     ready = api.get("/profiles/wheat/queue", limit=100)
-    monkeypatch.setattr(api.engine, "recent", vector_cache.VectorCache())
+    monkeypatch.setattr(api.runtime, "vectors", vector_cache.VectorCache())
     assert ready == api.get("/profiles/wheat/queue", limit=100)
     assert ready["considered"] == 96
 

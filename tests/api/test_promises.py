@@ -134,7 +134,7 @@ def test_the_old_space_serves_on_when_a_reindex_fails(taught, monkeypatch):
     monkeypatch.setattr(reindex, "_refit", lambda *_: 1 / 0)
     for _ in range(3):
         taught.run_job("reindex", ends="failed")
-    with taught.engine.database.read() as connection:
+    with taught.database.read() as connection:
         stored = set(connection.scalars(sa.select(tables.space_arrays.c.space)))
     assert sum(space > taught.get("/stats")["space"] for space in stored) == 1
     assert taught.scores("rates", *PROBES) == before
@@ -169,15 +169,15 @@ def test_the_vocabulary_levels_off(open_api):
     for batch in range(5):
         api.post(*(" ".join(f"w{batch}x{row}y{n}" for n in range(20)) + " wheat" for row in range(100)))
     assert api.get("/terms/wheat")["frequency"] == 500
-    assert len(api.engine.follower.context.vocabulary) <= 500
+    assert len(api.runtime.context.context.vocabulary) <= 500
 
 
 def test_retention_is_off_by_default_and_spares_labelled_documents(taught, open_api):
-    assert taught.engine.settings.retention_days is None
-    maintenance.expire(taught.engine.database, taught.engine.settings)
+    assert taught.settings.retention_days is None
+    maintenance.expire(taught.database, taught.settings)
     assert taught.get("/stats")["documents"] == 120
-    before, engine = taught.scores("rates", *PROBES), open_api(retention_days=1e-9).engine
-    maintenance.expire(engine.database, engine.settings)
+    before, api = taught.scores("rates", *PROBES), open_api(retention_days=1e-9)
+    maintenance.expire(api.database, api.settings)
     assert taught.get("/stats")["documents"] == 3
     assert taught.document("rates-0")["text"] == news.text("rates", 0)
     assert taught.scores("rates", *PROBES) == before
@@ -190,8 +190,8 @@ def test_a_damaged_model_is_rebuilt_from_its_labels(stocked, open_api):
         stocked.profile(name)
         stocked.label(name, {f"{name}-{number}": True for number in range(3)})
     before = [stocked.scores(name, *PROBES) for name in names]
-    stocked.engine.roster.save()
-    with stocked.engine.database.write() as connection:
+    stocked.runtime.models.save()
+    with stocked.database.write() as connection:
         stored = connection.execute(sa.select(tables.models)).all()
         damage = sa.update(tables.models).where(tables.models.c.profile == stored[0].profile)
         connection.execute(damage.values(arrays=stored[0].arrays[:-9] + bytes(9)))
@@ -204,7 +204,7 @@ def test_a_damaged_model_is_rebuilt_from_its_labels(stocked, open_api):
 def test_a_damaged_space_is_rebuilt_from_the_documents(taught, open_api, part):
     taught.profile("rates", model="centroid")
     before = taught.scores("rates", *PROBES)
-    with taught.engine.database.write() as connection:
+    with taught.database.write() as connection:
         damage = sa.update(tables.space_arrays).where(tables.space_arrays.c.part == part)
         connection.execute(damage.values(array=b"\x01damaged"))
     restarted = open_api()

@@ -63,20 +63,6 @@ def test_help_imports_no_heavy_library():
     assert not {"httpx", "pydantic", "numpy", "rich", "sqlalchemy", "chardet"} & set(loaded.split())
 
 
-def test_a_request_imports_no_other_command_line(server):
-    server.serve("/v1/stats", b'{"documents": 3}')
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "app", "stats", "--json"],
-        env=os.environ | {"TAMIZ_URL": server.url, "TAMIZ_KEY": "key"},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "httpx" in loaded
-    assert not {"click", "pygments", "rich"} & loaded
-
-
 def test_the_manual_names_every_command():
     manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text()
     for name, command in typer.main.get_command(app).commands.items():

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from app.runtime.vectorizer import as_bytes, keys_of
+from app.domain.content import as_bytes, keys_of
 from core.features.random_indexing import ContextVectors, RandomIndexing
 from core.space import SAMPLE_SIZE, Sample, Space
 from core.text.terms import read_terms

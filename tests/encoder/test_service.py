@@ -43,14 +43,14 @@ def understands(api):
 
 
 def stored_embeddings(api):
-    with api.engine.database.read() as connection:
+    with api.database.read() as connection:
         return dict(
             connection.execute(sa.select(tables.embeddings.c.document, tables.embeddings.c.vector)).all()
         )
 
 
 def chore(api):
-    maintenance.resume_encoder(api.engine.database, api.engine.settings)
+    maintenance.resume_encoder(api.database, api.settings)
     api.settle()
 
 
@@ -96,7 +96,7 @@ def test_off_fetches_nothing_and_takes_effect_at_once(start, tmp_path):
     assert not understands(api)
     start("on").settle()
     assert understands(api)
-    api.engine.roster.save()
+    api.runtime.models.save()
     assert not understands(start("off"))
 
 
@@ -116,7 +116,7 @@ def test_each_document_is_embedded_once_and_again_only_when_revised(start, encod
     api.call("DELETE", "/documents/wheat-0")
     after = stored_embeddings(api)
     assert (before.keys() - after.keys(), after.keys() - before.keys()) == ({1, 2}, {134})
-    assert after[134] == encoders.fetched(api.engine.settings.encoder_model)([("", WHEAT)]).tobytes()
+    assert after[134] == encoders.fetched(api.settings.encoder_model)([("", WHEAT)]).tobytes()
 
 
 @on_sqlite
@@ -153,7 +153,7 @@ def test_a_busy_hour_turns_auto_off_until_the_stream_is_calm(start, monkeypatch,
     chore(api)
     assert state(api)["active"] == stays_on
     assert stays_on or "too busy" in state(api)["note"]
-    with api.engine.database.write() as connection:
+    with api.database.write() as connection:
         connection.execute(sa.update(tables.documents).values(arrived_at=tables.documents.c.arrived_at - 400))
     chore(api)
     api.post(FILM)

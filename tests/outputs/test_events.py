@@ -1,23 +1,24 @@
 import asyncio
 
 from app.connectors import events
-from app.services import auth, profiles
-from app.services import matches as deliveries
+from app.services import auth, matches, profiles
 from tests.outputs.stories import RATES, WHEAT, about_rates
 
 
 def test_a_quiet_stream_is_kept_alive_without_reading_its_matches(api, monkeypatch):
     api.profile("rates", examples=[RATES])
-    engine, reads, read = api.engine, [], deliveries.read
-    (caller,) = auth.callers(engine.database, [api.key])
-    listener = events.listener_for(engine, caller, profiles.find(engine, "default", "rates"), None)
+    reads, read = [], matches.read
+    (caller,) = auth.callers(api.database, [api.key])
+    listener = events.listener_for(
+        api.database, caller, profiles.find(api.database, "default", "rates"), None
+    )
     monkeypatch.setattr(events, "KEEP_ALIVE_SECONDS", 0.1)
     monkeypatch.setattr(events, "POLL_SECONDS", 0.01)
-    monkeypatch.setattr(deliveries, "read", lambda *arguments: reads.append(1) or read(*arguments))
+    monkeypatch.setattr(matches, "read", lambda *arguments: reads.append(1) or read(*arguments))
 
     async def listen():
-        streams = events.Streams(engine)
-        with streams.place_for(listener):
+        streams = events.EventHub(api.database, api.settings)
+        with streams.registered(listener):
             chunks = streams.events(listener)
             assert b"id: 0" in await anext(chunks)
             api.post(WHEAT)

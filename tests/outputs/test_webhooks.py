@@ -16,7 +16,7 @@ def _profile(api):
 
 
 def send(api):
-    sending.send(api.engine.database, api.engine.settings)
+    sending.send(api.database, api.settings)
     return api.get(HOOKS)["items"][0]
 
 
@@ -25,7 +25,7 @@ def sent(server, path="/hook"):
 
 
 def oldest_wait(api):
-    with api.engine.database.read() as connection:
+    with api.database.read() as connection:
         return outputs.oldest_undelivered_seconds(connection)
 
 

@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from app import logs
+from app.services import startup
 from app.storage.tables import keys
 from tests import news
 from tests.services import ADMIN_KEY, Api, on_sqlite
@@ -75,7 +76,7 @@ def test_a_callers_request_id_is_kept_if_it_is_plain(api):
 
 @on_sqlite
 def test_a_crash_is_counted_and_its_reply_has_an_id(api, monkeypatch):
-    monkeypatch.setattr(api.engine, "check_ready", None)
+    monkeypatch.setattr(startup, "check_ready", None)
     response = TestClient(api.http.app, raise_server_exceptions=False).get("/readyz")
     assert (response.status_code, response.json()["status"]) == (500, 500)
     assert response.headers["x-request-id"]
@@ -88,7 +89,7 @@ def test_errors_are_logged_without_their_words(api, caplog, formatter):
     row = {"digest": "d", "name": "", "user": "", "roles": [], "sees_matches": False, "created_at": 0}
     try:
         try:
-            with api.engine.database.write() as connection:
+            with api.database.write() as connection:
                 connection.execute(sa.insert(keys), [row | {"id": "hush"}] * 2)
         except sa.exc.IntegrityError:
             int("hush")

@@ -86,7 +86,7 @@ def test_a_connection_to_a_standby_is_refused_and_replaced(postgres_url):
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 def test_a_full_postgres_is_not_ready_although_small_updates_fit(api):
     def run(statement):
-        with api.engine.database.write() as connection:
+        with api.database.write() as connection:
             connection.exec_driver_sql(statement)
 
     api.post(*news.stream(1))
@@ -108,7 +108,7 @@ def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url):
 
     def kill_in_mid_job(worker):
         # While this holds the writers' lock, the job cannot end.
-        with api.engine.database.write() as connection:
+        with api.database.write() as connection:
             job = next(iter(jobs.active(connection, None)), None) or jobs.add(connection, "reindex", 0)
             if job.state == "running":
                 worker.kill()

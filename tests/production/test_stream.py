@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from app.cli import service
 from app.cli.main import app
+from app.connectors.nats import batches
 from app.connectors.nats.batches import Batches, Received
 from app.connectors.nats.subjects import Subjects, token
 from app.domain.errors import Unavailable
@@ -24,7 +25,7 @@ def take(api, *stories, again=False, later=0):
     batch = [
         Received(body, place, time.time() + later, again) for place, body in enumerate(encoded(*stories))
     ]
-    return Batches(api.engine, Subjects("tamiz")).take(batch)
+    return Batches(api.database, api.runtime, Subjects("tamiz")).take(batch)
 
 
 def identities(outgoing):
@@ -63,20 +64,22 @@ def test_a_document_sent_again_much_later_or_revised_publishes_nothing(wheat):
 
 @pytest.mark.parametrize("error", [Unavailable("away"), RuntimeError()])
 def test_a_fault_of_the_service_parks_nothing(wheat, monkeypatch, error):
-    def fail(_):
+    def fail(*_):
         raise error
 
-    monkeypatch.setattr(wheat.engine.intake, "ingest", fail)
+    monkeypatch.setattr(batches, "ingest", fail)
     with pytest.raises(type(error)):
         take(wheat, news.story("wheat", 0))
 
 
-def test_a_document_that_breaks_the_engine_is_parked_alone(wheat, monkeypatch):
-    ingest = wheat.engine.intake.ingest
+def test_a_document_that_breaks_ingest_is_parked_alone(wheat, monkeypatch):
+    ingest = batches.ingest
     monkeypatch.setattr(
-        wheat.engine.intake,
+        batches,
         "ingest",
-        lambda posted: ingest([p if p.id != "film-0" else None for p in posted]),
+        lambda database, runtime, posted: ingest(
+            database, runtime, [p if p.id != "film-0" else None for p in posted]
+        ),
     )
     outgoing = take(wheat, news.story("film", 0), news.story("wheat", 0))
     assert [message.subject for message in outgoing] == ["tamiz.parked", "tamiz.matches.default.wheat"]

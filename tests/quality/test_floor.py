@@ -7,9 +7,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from app.domain.content import Readable, contents_of
 from app.evaluation.stream import Stream
 from app.runtime.profile_texts import encode_writing, written
-from app.runtime.vectorizer import Readable, contents_of, read_documents
+from app.runtime.vectorizer import read_documents
 from core.calibration import Calibrator
 from core.decision import Decision, Goal
 from core.features.context import ContextBlock

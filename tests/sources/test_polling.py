@@ -22,7 +22,7 @@ def poll(api, id=None):
     """Run a round, with one feed made due, and give that feed."""
     if id:
         api.call("POST", f"/sources/{id}/refresh")
-    polling.poll(api.engine.database, api.engine.settings)
+    polling.poll(api.database, api.settings)
     return id and api.get(f"/sources/{id}")
 
 
@@ -106,7 +106,7 @@ def test_a_feed_added_later_does_not_wait_for_a_slow_one(api, server):
 
 
 def test_a_dead_workers_feed_passes_on_and_its_late_word_is_dropped(api, server):
-    id, database = add(api, server.publish("/feed", [RATES])), api.engine.database
+    id, database = add(api, server.publish("/feed", [RATES])), api.database
     with database.write() as connection:
         (abandoned,) = sources.lease(connection, 1, 0.1)
     time.sleep(0.1)

@@ -11,10 +11,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app.api import cookie, errors
 from app.api.micro_batching import MicroBatcher
 from app.domain.errors import Busy, Invalid, Problem, TooLarge, TooSlow, Unauthorized
+from app.domain.keys import Caller
 from app.domain.values import MAX_BODY_BYTES
-from app.runtime.stream import Engine
 from app.services import auth
-from app.services.auth import Caller
+from app.settings import Settings
+from app.storage.database import Database
 
 MAX_BYTES_IN_FLIGHT = 3 * MAX_BODY_BYTES
 # A client that stalls in mid-body must not keep its place for ever.
@@ -45,25 +46,23 @@ class RateLimiter:
 
 
 class AdmissionMiddleware:
-    def __init__(self, app: ASGIApp, engine: Engine) -> None:
-        self._app, self._most_requests = app, engine.settings.requests_in_flight
+    def __init__(self, app: ASGIApp, database: Database, settings: Settings) -> None:
+        self._app, self._max_requests = app, settings.requests_in_flight
         # A reader of SQLite waits for no writer, and is done sooner than a thread would wake.
-        self._look_up = MicroBatcher(
-            partial(auth.callers, engine.database), blocks=not engine.database.is_sqlite
-        )
-        self._allowance = RateLimiter(engine.settings.user_requests_per_minute)
+        self._look_up = MicroBatcher(partial(auth.callers, database), blocks=not database.is_sqlite)
+        self._rate_limiter = RateLimiter(settings.user_requests_per_minute)
         self._requests = self._bytes = 0
 
     async def _caller(self, headers: Headers) -> Caller:
         if (caller := await self._look_up(cookie.presented_key(headers))) is None:
             raise Unauthorized("This key is unknown or revoked. Ask an admin for one.", field="Authorization")
         if not caller.may("ingest"):
-            self._allowance.spend(caller.key.user)
+            self._rate_limiter.spend(caller.key.user)
         return caller
 
     async def _admit(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
-        if self._requests > self._most_requests:
+        if self._requests > self._max_requests:
             raise Busy("The service is at its limit of requests. Try again shortly.")
         if scope["path"].startswith("/v1/"):
             scope.setdefault("state", {})["caller"] = await self._caller(headers)
@@ -95,10 +94,10 @@ class AdmissionMiddleware:
             if received > MAX_BODY_BYTES:
                 raise _too_large()
             if size and self._bytes > MAX_BYTES_IN_FLIGHT:
-                raise Busy("The service is at its limit of data in hand. Try again shortly.")
+                raise Busy("The service is at its limit of data in flight. Try again shortly.")
             return message
 
-        async def send_and_make_room(message: Message) -> None:
+        async def send_and_release(message: Message) -> None:
             # The work is done once a reply starts, so an event stream takes no place while it stays open.
             nonlocal counted
             self._requests, counted = self._requests - counted, False
@@ -110,7 +109,7 @@ class AdmissionMiddleware:
                 await self._admit(scope)
             except Problem as problem:
                 return await errors.respond(problem)(scope, receive, send)
-            return await self._app(scope, receive_within_limits, send_and_make_room)
+            return await self._app(scope, receive_within_limits, send_and_release)
         finally:
             self._requests -= counted
             self._bytes -= received

@@ -7,7 +7,7 @@ from app.api.dependencies import (
     NamedUser,
     ProfileId,
     TheCaller,
-    TheEngine,
+    TheDatabase,
     TheUser,
     accepted,
     batch_reply,
@@ -15,33 +15,34 @@ from app.api.dependencies import (
     needs,
     position,
 )
-from app.api.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut, FeedbackIn, LabelOut, ListedLabel
+from app.api.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut
+from app.domain.labels import Feedback, LabelView, ListedLabel
 from app.domain.values import Page
 from app.services import feedback
 
 router = dependencies.router("feedback")
 
 
-@router.post("/feedback", response_model=LabelOut, openapi_extra=needs("user"))
+@router.post("/feedback", response_model=LabelView, openapi_extra=needs("user"))
 def post_feedback(
-    engine: TheEngine, caller: TheCaller, given: FeedbackIn, user: NamedUser = None
+    database: TheDatabase, caller: TheCaller, given: Feedback, user: NamedUser = None
 ) -> Response:
     """Label a document. Every request that starts after the reply sees the effect."""
-    return json_reply(feedback.give_one(engine, caller, caller.user(user), given).model_dump(mode="json"))
+    return json_reply(feedback.give_one(database, caller, caller.user(user), given).model_dump(mode="json"))
 
 
 @router.post("/feedback/batch", response_model=FeedbackBatchOut, openapi_extra=needs("user"))
 def post_feedback_batch(
-    engine: TheEngine, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
+    database: TheDatabase, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
 ) -> Response:
     """Give many labels in one commit. The last word on a profile and a document wins."""
-    results = feedback.give(engine, caller, caller.user(batch.user or user), batch.feedback)
+    results = feedback.give(database, caller, caller.user(batch.user or user), batch.feedback)
     return batch_reply(results, (label.model_dump(mode="json") for label in accepted(results)))
 
 
 @router.get("/profiles/{id}/labels", openapi_extra=needs("user"))
 def list_labels(
-    engine: TheEngine,
+    database: TheDatabase,
     user: TheUser,
     id: ProfileId,
     after: After = None,
@@ -49,4 +50,4 @@ def list_labels(
     full: bool = False,
 ) -> Page[ListedLabel]:
     """A profile's labels, in the order that their documents arrived."""
-    return feedback.page(engine, user, id, position(after), limit, full=full)
+    return feedback.page(database, user, id, position(after), limit, full=full)

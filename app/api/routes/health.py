@@ -1,13 +1,14 @@
 from fastapi import APIRouter
 
 from app.api import errors
-from app.api.dependencies import TheEngine
-from app.domain.values import Reply
+from app.api.dependencies import TheDatabase
+from app.domain.values import Output
+from app.services import startup
 
 router = APIRouter(tags=["health"])
 
 
-class Health(Reply):
+class Health(Output):
     status: str = "ok"
 
 
@@ -18,7 +19,7 @@ async def alive() -> Health:
 
 
 @router.get("/readyz", responses={503: errors.DOCUMENTED[503]})
-def ready(engine: TheEngine) -> Health:
+def ready(database: TheDatabase) -> Health:
     """The models are loaded, and the database answers and takes writes."""
-    engine.check_ready()
+    startup.check_ready(database)
     return Health()

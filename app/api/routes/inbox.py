@@ -4,9 +4,10 @@ from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api import cookie, dependencies
-from app.api.dependencies import NamedUser, TheCaller, TheEngine, needs
-from app.api.schemas.inbox import FileOut, SignedIn
+from app.api.dependencies import NamedUser, TheCaller, TheDatabase, TheRuntime, needs
+from app.api.schemas.inbox import SignedIn
 from app.connectors.files import uploads
+from app.connectors.files.uploads import FileResult
 from app.domain.values import Name
 
 router = dependencies.router("inbox")
@@ -30,14 +31,17 @@ async def sign_out(request: Request, response: Response) -> None:
 )
 async def post_file(
     request: Request,
-    engine: TheEngine,
+    database: TheDatabase,
+    runtime: TheRuntime,
     caller: TheCaller,
     name: Annotated[
         str, Query(min_length=1, max_length=500, description="It tells the format.", examples=["news.csv"])
     ],
     profile: Annotated[Name | None, Query(description="The profile that the file's labels teach.")] = None,
     user: NamedUser = None,
-) -> FileOut:
+) -> FileResult:
     """Add the documents of one file, in any format that `tamiz import` reads. The body is the file."""
     content = await request.body()
-    return await run_in_threadpool(uploads.add, engine, caller, name, content, profile=profile, user=user)
+    return await run_in_threadpool(
+        uploads.add, database, runtime, caller, name, content, profile=profile, user=user
+    )

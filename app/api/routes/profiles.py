@@ -9,21 +9,15 @@ from app.api.dependencies import (
     NamedUser,
     ProfileId,
     TheCaller,
-    TheEngine,
+    TheDatabase,
+    TheSettings,
     TheUser,
     needs,
     position,
 )
-from app.api.schemas.profiles import (
-    LabelsMoved,
-    ListedProfile,
-    ProfileIn,
-    ProfileOut,
-    Rollback,
-    StartOver,
-    VersionOut,
-)
+from app.api.schemas.profiles import LabelsMoved, ProfileIn, Rollback, StartOver
 from app.domain.choices import Condition
+from app.domain.profiles import ListedProfile, ProfileView, VersionView
 from app.domain.values import Page
 from app.services import profiles
 
@@ -32,39 +26,46 @@ router = dependencies.router("profiles")
 
 @router.put("/profiles/{id}", openapi_extra=needs("user"))
 def put_profile(
-    engine: TheEngine,
+    database: TheDatabase,
+    settings: TheSettings,
     caller: TheCaller,
     id: ProfileId,
     wanted: ProfileIn | None = None,
     user: NamedUser = None,
-) -> ProfileOut:
+) -> ProfileView:
     """Make a profile, or replace its settings. Its labels stay."""
     wanted = wanted or ProfileIn()
-    return profiles.put(engine, caller, caller.user(wanted.user or user), id, wanted)
+    return profiles.put(
+        database,
+        caller.user(wanted.user or user),
+        id,
+        wanted.settings(),
+        caller.quota(settings.user_profiles),
+    )
 
 
 @router.patch("/profiles/{id}", openapi_extra=needs("user"))
 def patch_profile(
-    engine: TheEngine, caller: TheCaller, id: ProfileId, changes: ProfileIn, user: NamedUser = None
-) -> ProfileOut:
+    database: TheDatabase, caller: TheCaller, id: ProfileId, changes: ProfileIn, user: NamedUser = None
+) -> ProfileView:
     """Replace only the settings given. Null puts one back to its default."""
-    return profiles.patch(engine, caller.user(changes.user or user), id, changes)
+    return profiles.patch(database, caller.user(changes.user or user), id, changes.settings(only_given=True))
 
 
 @router.get("/profiles/{id}", openapi_extra=needs("user"))
-def get_profile(engine: TheEngine, user: TheUser, id: ProfileId) -> ProfileOut:
-    return profiles.get(engine, user, id)
+def get_profile(database: TheDatabase, user: TheUser, id: ProfileId) -> ProfileView:
+    return profiles.get(database, user, id)
 
 
 @router.delete("/profiles/{id}", status_code=204, openapi_extra=needs("user"))
-def delete_profile(engine: TheEngine, user: TheUser, id: ProfileId) -> None:
+def delete_profile(database: TheDatabase, user: TheUser, id: ProfileId) -> None:
     """Delete a profile with its labels, matches, models and jobs."""
-    profiles.delete(engine, user, id)
+    profiles.delete(database, user, id)
 
 
 @router.get("/profiles", openapi_extra=needs("user"))
 def list_profiles(
-    engine: TheEngine,
+    database: TheDatabase,
     caller: TheCaller,
     user: TheUser,
     after: After = None,
@@ -74,32 +75,36 @@ def list_profiles(
 ) -> Page[ListedProfile]:
     """Profiles in the order that they were made, or only those in some condition."""
     caller.require("admin" if everyone else "user")
-    return profiles.page(engine, None if everyone else user, position(after), limit, condition)
+    return profiles.page(database, None if everyone else user, position(after), limit, condition)
 
 
 @router.post("/profiles/{id}/start-over", openapi_extra=needs("user"))
 def start_over(
-    engine: TheEngine, user: TheUser, id: ProfileId, wanted: StartOver | None = None
+    database: TheDatabase, user: TheUser, id: ProfileId, wanted: StartOver | None = None
 ) -> LabelsMoved:
     """Set the labels aside, when an interest has moved. The description and the examples stay."""
-    return profiles.start_over(
-        engine, user, id, wanted.before.timestamp() if wanted and wanted.before else None
+    return LabelsMoved(
+        labels=profiles.start_over(
+            database, user, id, wanted.before.timestamp() if wanted and wanted.before else None
+        )
     )
 
 
 @router.delete("/profiles/{id}/start-over", openapi_extra=needs("user"))
-def undo_start_over(engine: TheEngine, user: TheUser, id: ProfileId) -> LabelsMoved:
+def undo_start_over(database: TheDatabase, user: TheUser, id: ProfileId) -> LabelsMoved:
     """Bring back the labels that the latest start over set aside."""
-    return profiles.undo_start_over(engine, user, id)
+    return LabelsMoved(labels=profiles.undo_start_over(database, user, id))
 
 
 @router.get("/profiles/{id}/versions", openapi_extra=needs("user"))
-def list_versions(engine: TheEngine, user: TheUser, id: ProfileId) -> Page[VersionOut]:
+def list_versions(database: TheDatabase, user: TheUser, id: ProfileId) -> Page[VersionView]:
     """The models that jobs have trained for a profile, oldest first. The latest ten are kept."""
-    return profiles.versions(engine, user, id)
+    return profiles.versions(database, user, id)
 
 
 @router.post("/profiles/{id}/rollback", openapi_extra=needs("user"))
-def roll_back(engine: TheEngine, user: TheUser, id: ProfileId, wanted: Rollback | None = None) -> ProfileOut:
+def roll_back(
+    database: TheDatabase, user: TheUser, id: ProfileId, wanted: Rollback | None = None
+) -> ProfileView:
     """Serve another version. It takes in today's labels at once."""
-    return profiles.roll_back(engine, user, id, wanted.version if wanted else None)
+    return profiles.roll_back(database, user, id, wanted.version if wanted else None)

@@ -1,14 +1,12 @@
-"""Keys."""
-
-from datetime import datetime
+"""The request that makes a key."""
 
 from pydantic import ConfigDict, Field
 
 from app.domain.choices import Role
-from app.domain.values import Name, Reply, Request
+from app.domain.values import Input, Name
 
 
-class KeyIn(Request):
+class KeyIn(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"roles": ["user"], "user": "research"}]})
 
     roles: list[Role] = Field(min_length=1, max_length=3)
@@ -18,17 +16,3 @@ class KeyIn(Request):
     """A note of what the key is for."""
     sees_matches: bool = False
     """Show everyone's matches in the replies to documents that this key posts."""
-
-
-class KeyOut(Reply):
-    id: str
-    name: str
-    user: str
-    roles: list[Role]
-    sees_matches: bool
-    created_at: datetime
-
-
-class NewKey(KeyOut):
-    key: str
-    """The secret. It is shown only here."""

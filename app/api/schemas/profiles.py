@@ -1,125 +1,11 @@
-"""Profiles and their settings."""
+"""Requests of the routes for profiles."""
 
-from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Any
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, model_validator
 
-from app.api.schemas.jobs import training_params
-from app.domain.choices import Condition, Method, ModelName, Promote
-from app.domain.documents import Source
-from app.domain.values import Moment, Name, Reply, Request
-from core.decision import Goal
-from core.rules import Rules
-from core.text.terms import plain_words
-
-
-def _has_words(phrase: str) -> str:
-    if plain_words(phrase).isspace():
-        raise ValueError("a phrase needs at least one word")
-    return phrase
-
-
-Phrases = Annotated[
-    list[Annotated[str, Field(max_length=200), AfterValidator(_has_words)]], Field(max_length=200)
-]
-Sources = Annotated[list[Source], Field(max_length=1000)]
-Prose = Annotated[str, Field(max_length=200_000)]
-
-
-class RulesIn(Request):
-    """A document that breaks a rule is never delivered. Phrases match whole words, in any case."""
-
-    must: Phrases = Field([])
-    """Every one of these must occur."""
-    never: Phrases = Field([])
-    allow_sources: Sources = Field([])
-    """If there are any, only these sources pass."""
-    block_sources: Sources = Field([])
-
-
-class GoalIn(Request):
-    """Exactly one target."""
-
-    model_config = ConfigDict(json_schema_extra={"minProperties": 1, "maxProperties": 1})
-
-    precision: float | None = Field(None, gt=0, le=1, exclude_if=lambda value: value is None)
-    recall: float | None = Field(None, gt=0, le=1, exclude_if=lambda value: value is None)
-    per_day: float | None = Field(None, gt=0, le=1e9, exclude_if=lambda value: value is None)
-
-    @model_validator(mode="after")
-    def _one(self) -> Self:
-        if len(self.model_dump()) != 1:
-            raise ValueError("give exactly one of precision, recall and per_day")
-        return self
-
-
-class Schedule(Request):
-    """When to train again."""
-
-    kind: Method
-    every_labels: int | None = Field(None, ge=1, le=1_000_000)
-    nightly: bool = False
-    promote: Promote = "if_better"
-    params: dict[str, Any] = Field(default_factory=dict)
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if not (self.every_labels or self.nightly):
-            raise ValueError("set every_labels, nightly or both")
-        training_params(self.kind, self.params)
-        return self
-
-
-class ProfileSettings(Request):
-    description: Prose | None = None
-    """What the profile is about: a sentence or a name."""
-    examples: list[Prose] = Field([], max_length=100)
-    """Relevant texts. They stay private to the profile."""
-    model: ModelName = "adaptive"
-    goal: Literal["balanced"] | GoalIn = "balanced"
-    rules: RulesIn = RulesIn()
-    half_life_days: float | None = Field(None, ge=0.001, le=36_500)
-    """A label's weight halves in this time."""
-    schedule: Schedule | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_default(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        defaults = {name: field.default for name, field in ProfileSettings.model_fields.items()}
-        return {name: defaults.get(name) if value is None else value for name, value in given.items()}
-
-    def to_goal(self) -> Goal:
-        aim: tuple[Any, ...] = () if self.goal == "balanced" else self.goal.model_dump().popitem()
-        return Goal(*aim)
-
-    def to_rules(self) -> Rules:
-        return Rules(**{name: tuple(values) for name, values in self.rules})
-
-
-class ProfileOut(Reply, ProfileSettings):
-    id: str
-    user: str
-    serving: ModelName
-    """The model that answers. `adaptive` stands in until `model` has been trained."""
-    note: str | None
-    """Why the description is of no use, if it is not."""
-    created_at: datetime
-
-
-class LabelCounts(Reply):
-    relevant: int
-    irrelevant: int
-
-
-class ListedProfile(ProfileOut):
-    labels: LabelCounts
-    recently_delivered: int
-    """Out of the latest ten thousand arrivals or so."""
-    conditions: list[Condition]
-    """What needs attention."""
+from app.domain.profiles import ListedProfile, ProfileSettings
+from app.domain.values import Input, Moment, Name, Output
 
 
 class ProfileIn(ProfileSettings):
@@ -141,27 +27,21 @@ class ProfileIn(ProfileSettings):
             {name: given[name] for name in given if name not in replied} if isinstance(given, dict) else given
         )
 
+    def settings(self, *, only_given: bool = False) -> dict[str, Any]:
+        names = self.model_fields_set if only_given else ProfileSettings.model_fields.keys()
+        return self.model_dump(mode="json", include=ProfileSettings.model_fields.keys() & names)
 
-class StartOver(Request):
+
+class StartOver(Input):
     before: Moment | None = None
     """Set aside only the labels given before this time. By default, all."""
 
 
-class LabelsMoved(Reply):
+class LabelsMoved(Output):
     labels: int
     """How many were set aside, or brought back."""
 
 
-class VersionOut(Reply):
-    version: int
-    kind: Method
-    created_at: datetime
-    labels: int
-    params: dict[str, Any]
-    measures: dict[str, float]
-    serving: bool
-
-
-class Rollback(Request):
+class Rollback(Input):
     version: int | None = None
     """The version to serve, or 0 for the untrained model. By default, the one before that which serves."""

@@ -8,15 +8,14 @@ from urllib.parse import urlencode
 
 from sqlalchemy import Connection
 
-from app.api.schemas.outputs import AtomFeedIn, AtomFeedOut, NewAtomFeed
 from app.domain.errors import Conflict, NotFound
+from app.domain.outputs import AtomFeed, AtomFeedView, NewAtomFeed
+from app.domain.profiles import Profile
 from app.domain.values import Page, moment
-from app.runtime.stream import Engine
 from app.services import profiles as profile_service
 from app.services.auth import digest
 from app.storage import outputs, profiles
-from app.storage.outputs import AtomFeed
-from app.storage.profiles import Profile
+from app.storage.database import Database
 
 MAX_PER_PROFILE = 20
 
@@ -26,8 +25,8 @@ class Grant(NamedTuple):
     profile: Profile
 
 
-def _describe(feed: AtomFeed) -> AtomFeedOut:
-    return AtomFeedOut(id=feed.id, name=feed.name, votes=feed.votes, created_at=moment(feed.created_at))
+def _describe(feed: AtomFeed) -> AtomFeedView:
+    return AtomFeedView(id=feed.id, name=feed.name, votes=feed.votes, created_at=moment(feed.created_at))
 
 
 def feed_url(base_url: str, id: str, token: str) -> str:
@@ -35,25 +34,25 @@ def feed_url(base_url: str, id: str, token: str) -> str:
     return f"{base_url}/atom/{id}?{urlencode({'token': token})}"
 
 
-def create(engine: Engine, user: str, id: str, wanted: AtomFeedIn, base_url: str) -> NewAtomFeed:
+def create(database: Database, user: str, id: str, base_url: str, *, name: str, votes: bool) -> NewAtomFeed:
     token = secrets.token_urlsafe(24)
-    with engine.database.write() as connection:
+    with database.write() as connection:
         profile = profile_service.named(connection, user, id).number
         if len(outputs.feeds(connection, profile=profile)) >= MAX_PER_PROFILE:
             raise Conflict(f"A profile may have {MAX_PER_PROFILE} Atom feeds. Revoke one first.", field="id")
-        feed = AtomFeed(secrets.token_hex(6), profile, digest(token), wanted.name, wanted.votes, time.time())
+        feed = AtomFeed(secrets.token_hex(6), profile, digest(token), name, votes, time.time())
         outputs.add_feed(connection, feed)
     return NewAtomFeed(**dict(_describe(feed)), url=feed_url(base_url, feed.id, token))
 
 
-def every(engine: Engine, profile: Profile) -> Page[AtomFeedOut]:
-    with engine.database.read() as connection:
+def every(database: Database, profile: Profile) -> Page[AtomFeedView]:
+    with database.read() as connection:
         found = outputs.feeds(connection, profile=profile.number)
     return Page.whole([_describe(feed) for feed in found])
 
 
-def revoke(engine: Engine, profile: Profile, id: str) -> None:
-    with engine.database.write() as connection:
+def revoke(database: Database, profile: Profile, id: str) -> None:
+    with database.write() as connection:
         if not outputs.delete_feed(connection, profile.number, id):
             raise NotFound(f"This profile has no Atom feed {id[:100]!r}. List its feeds.", field="feed")
 

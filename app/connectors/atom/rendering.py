@@ -9,10 +9,11 @@ from app.connectors.atom import links, votes
 from app.connectors.atom.links import Grant
 from app.connectors.feeds.entries import link
 from app.connectors.files.xml_text import serialised
-from app.domain.documents import DocumentView, Entry
+from app.domain.documents import DocumentView
+from app.domain.matches import Entry
 from app.domain.values import moment
-from app.runtime.stream import Engine
 from app.services import matches as deliveries
+from app.storage.database import Database
 
 MAX_TEXT_LENGTH = 20_000
 MAX_TITLE_LENGTH = 300
@@ -58,10 +59,10 @@ def _add_entry(feed: Element, grant: Grant, entry: Entry, base_url: str) -> None
     SubElement(element, "content", type="html").text = _content(grant, entry, base_url)
 
 
-def render(engine: Engine, id: str, token: str, limit: int, base_url: str) -> bytes:
-    with engine.database.read() as connection:
+def render(database: Database, id: str, token: str, limit: int, base_url: str) -> bytes:
+    with database.read() as connection:
         grant = links.to_read(connection, id, token)
-    found = deliveries.read(engine.database, grant.profile, None, limit, newest_first=True, group=True)
+    found = deliveries.read(database, grant.profile, None, limit, newest_first=True, group=True)
     entries = found.page().items
     updated = max((entry.document.arrived_at for entry in entries), default=moment(grant.profile.created_at))
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")

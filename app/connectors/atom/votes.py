@@ -6,16 +6,15 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel
 
-from app.api.schemas.feedback import FeedbackIn
 from app.connectors.atom import links
 from app.domain.errors import NotFound, Problem
-from app.runtime.stream import Engine
-from app.services import documents as archive
+from app.domain.keys import Caller, Key
+from app.domain.labels import Feedback
+from app.domain.outputs import AtomFeed
+from app.services import documents as document_service
 from app.services import feedback
-from app.services.auth import Caller
 from app.storage import labels
-from app.storage.keys import Key
-from app.storage.outputs import AtomFeed
+from app.storage.database import Database
 
 Choice = Literal["like", "dislike", "undo"]
 
@@ -26,7 +25,7 @@ _PAGE = Environment(loader=PackageLoader("app.connectors.atom", "."), autoescape
 )
 
 
-class Ballot(BaseModel):
+class VoteLink(BaseModel):
     """The query of a vote link."""
 
     document: str
@@ -38,31 +37,31 @@ class Ballot(BaseModel):
 
 
 def link(base_url: str, feed: AtomFeed, document: str, verdict: Choice) -> str:
-    ballot = Ballot(document=document, proof=links.proof(feed, document), verdict=verdict)
-    return f"{base_url}/vote/{feed.id}{ballot.query(verdict)}"
+    vote = VoteLink(document=document, proof=links.proof(feed, document), verdict=verdict)
+    return f"{base_url}/vote/{feed.id}{vote.query(verdict)}"
 
 
-def page(engine: Engine, id: str, ballot: Ballot) -> str:
+def page(database: Database, id: str, vote: VoteLink) -> str:
     """Shows how the label stands, and changes nothing: readers and mail scanners fetch links unasked."""
-    with engine.database.read() as connection:
-        profile = links.to_vote(connection, id, ballot.document, ballot.proof).profile
+    with database.read() as connection:
+        profile = links.to_vote(connection, id, vote.document, vote.proof).profile
         try:
-            document = archive.named(connection, ballot.document)
+            document = document_service.named(connection, vote.document)
         except NotFound as error:
             raise NotFound("This document is no longer stored, so it takes no votes.") from error
         given = labels.of_pairs(connection, [profile.number], [document.number]).values()
     label = next((label.relevant for label in given if not label.set_aside), None)
-    return _PAGE.render(profile=profile.id, document=document, ballot=ballot, label=label)
+    return _PAGE.render(profile=profile.id, document=document, vote=vote, label=label)
 
 
-def cast(engine: Engine, id: str, ballot: Ballot) -> str:
-    with engine.database.read() as connection:
-        feed, profile = links.to_vote(connection, id, ballot.document, ballot.proof)
+def cast(database: Database, id: str, vote: VoteLink) -> str:
+    with database.read() as connection:
+        feed, profile = links.to_vote(connection, id, vote.document, vote.proof)
     voter = Caller(Key(feed.id, feed.digest, feed.name, profile.user, ["user"], False, feed.created_at))
-    given = FeedbackIn(profile=profile.id, document=ballot.document, relevant=_RELEVANT[ballot.verdict])
+    given = Feedback(profile=profile.id, document=vote.document, relevant=_RELEVANT[vote.verdict])
     # If the document has gone, the page says so in a reader's words.
-    feedback.give(engine, voter, profile.user, [given])
-    return page(engine, id, ballot)
+    feedback.give(database, voter, profile.user, [given])
+    return page(database, id, vote)
 
 
 def refusal(problem: Problem) -> str:

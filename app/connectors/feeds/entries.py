@@ -7,11 +7,11 @@ from urllib.parse import urljoin
 
 import xxhash
 
-from app.api.schemas.sources import MAX_NAME_LENGTH
+from app.domain.content import with_html
 from app.domain.documents import MAX_CHARACTERS, MAX_TAGS, MAX_URL_LENGTH, NewDocument
 from app.domain.remotes import web_url
+from app.domain.sources import MAX_NAME_LENGTH
 from app.domain.validation import parse_json
-from app.runtime.vectorizer import with_html
 
 _MAX_NOTE_LENGTH = 500
 _MAX_CATEGORIES = 50

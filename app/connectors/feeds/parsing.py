@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import feedparser
 from feedparser.encodings import convert_to_utf8
 
-from app.api.schemas.sources import MAX_NAME_LENGTH
 from app.connectors.feeds import entries
 from app.connectors.outbound.client import Fetched, RemoteError
 from app.domain.documents import NewDocument
+from app.domain.sources import MAX_NAME_LENGTH
 
 ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, text/xml;q=0.9, */*;q=0.5"
 

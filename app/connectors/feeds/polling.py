@@ -14,12 +14,12 @@ from app.connectors.outbound.client import Client, Fetched, RemoteError
 from app.domain.documents import NewDocument
 from app.domain.errors import Unavailable
 from app.domain.remotes import web_url
-from app.runtime.context_updater import ContextUpdater
-from app.runtime.model_cache import ModelCache
-from app.services.ingest import Intake
+from app.domain.sources import Source
+from app.runtime.stream import StreamRuntime
+from app.services.ingest import ingest
 from app.settings import Settings
 from app.storage.database import Database
-from app.storage.sources import Source, count_documents, name_if_unnamed, seen, sources
+from app.storage.sources import count_documents, name_if_unnamed, seen, sources
 
 INITIAL_BACKOFF = 60
 MAX_BACKOFF = 6 * 3600
@@ -40,11 +40,11 @@ class _Round:
         self._reading, self._ingesting = threading.Semaphore(3), threading.Lock()
 
     @cached_property
-    def _intake(self) -> Intake:
-        """Built only if an entry is new. Its follower is never stepped, so it loads no context vectors."""
-        return Intake(self._database, ModelCache(self._database), ContextUpdater(self._database))
+    def _runtime(self) -> StreamRuntime:
+        """Built only if an entry is new. Nothing refreshes it, so it loads no context vectors."""
+        return StreamRuntime(self._database)
 
-    def visit(self, source: Source) -> None:
+    def attempt(self, source: Source) -> None:
         interval = source.every_minutes * 60
         try:
             values = self._poll(source) | attempts.succeeded() | {"due_at": time.time() + interval}
@@ -88,9 +88,12 @@ class _Round:
 
     def _ingest(self, documents: list[NewDocument]) -> int:
         with self._ingesting:
-            return sum(outcome.status == "new" for outcome in self._intake.ingest(documents).outcomes)
+            return sum(
+                outcome.status == "new"
+                for outcome in ingest(self._database, self._runtime, documents).outcomes
+            )
 
 
 def poll(database: Database, settings: Settings) -> None:
     lease = 2 * settings.outbound_seconds + _LEASE_MARGIN
-    attempts.run(database, sources, _Round(database, settings).visit, lease)
+    attempts.run(database, sources, _Round(database, settings).attempt, lease)

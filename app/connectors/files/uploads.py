@@ -3,22 +3,46 @@
 import io
 import zlib
 from contextlib import suppress
+from dataclasses import dataclass, field
 
-from app.api.schemas.feedback import FeedbackIn, LabelOut
-from app.api.schemas.inbox import FileOut
 from app.batching import batched
+from app.connectors.files.counts import Counts
 from app.connectors.files.decoding import unpacked
 from app.connectors.files.records import Record, read_stream
 from app.connectors.files.rows import Reading, Rejection, document_json
 from app.domain.documents import NewDocument
 from app.domain.errors import Invalid, TooLarge
+from app.domain.keys import Caller
+from app.domain.labels import Feedback, LabelView
 from app.domain.validation import parsed
-from app.domain.values import MAX_BODY_BYTES
-from app.runtime.stream import Engine
+from app.domain.values import MAX_BODY_BYTES, Output
+from app.runtime.stream import StreamRuntime
 from app.services import feedback, profiles
-from app.services.auth import Caller
+from app.services.ingest import ingest
+from app.storage.database import Database
 
 _BATCH_SIZE = 500
+
+
+MAX_REJECTIONS = 100
+
+
+@dataclass
+class FileResult(Counts):
+    """`read` = `new` + `revised` + `duplicate` + `rejected`. `labels_unused` had no profile or another."""
+
+    __pydantic_config__ = Output.model_config
+
+    rejections: list[str] = field(default_factory=list)
+    """The first hundred, each with its line and its cause."""
+    notes: list[str] = field(default_factory=list)
+    """What had to be guessed."""
+
+    def reject(self, rejection: Rejection) -> None:
+        super().reject(rejection)
+        if len(self.rejections) < MAX_REJECTIONS:
+            where = " (with `tamiz import`; the inbox has no options)" if " --" in rejection.reason else ""
+            self.rejections.append(f"{rejection}{where}")
 
 
 def _check_size(content: bytes) -> None:
@@ -42,21 +66,28 @@ def _checked(record: Record) -> tuple[Record, NewDocument] | Rejection:
 
 
 def add(
-    engine: Engine, caller: Caller, name: str, content: bytes, *, profile: str | None, user: str | None
-) -> FileOut:
+    database: Database,
+    runtime: StreamRuntime,
+    caller: Caller,
+    name: str,
+    content: bytes,
+    *,
+    profile: str | None,
+    user: str | None,
+) -> FileResult:
     """Each batch is committed by itself; sending the file again is harmless."""
-    taught = profiles.find(engine, caller.user(user), profile) if profile else None
+    taught = profiles.find(database, caller.user(user), profile) if profile else None
     _check_size(content)
-    tally = FileOut()
+    tally = FileResult()
     records = tally.accepted(read_stream(io.BytesIO(content), name, Reading(note=tally.notes.append)))
     for batch in batched(tally.accepted(map(_checked, records)), _BATCH_SIZE):
-        outcomes, given = engine.intake.ingest([each for _, each in batch]).outcomes, []
+        outcomes, given = ingest(database, runtime, [each for _, each in batch]).outcomes, []
         for (record, _), outcome in zip(batch, outcomes, strict=True):
             tally.count(outcome.status)
             if record.relevant is not None and tally.takes_label(profile, record.profile):
-                given.append(FeedbackIn(profile=profile, document=outcome.id, relevant=record.relevant))
-        stored = feedback.give(engine, caller, taught.user, given) if taught and given else []
-        used = sum(isinstance(label, LabelOut) for label in stored)
+                given.append(Feedback(profile=profile, document=outcome.id, relevant=record.relevant))
+        stored = feedback.give(database, caller, taught.user, given) if taught and given else []
+        used = sum(isinstance(label, LabelView) for label in stored)
         tally.labels += used
         tally.labels_rejected += len(given) - used
     return tally

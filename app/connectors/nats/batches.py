@@ -13,9 +13,11 @@ from app.domain.documents import NewDocument
 from app.domain.errors import Problem, Unavailable
 from app.domain.validation import parsed
 from app.domain.values import moment_or_none
-from app.runtime.stream import Engine
-from app.services.ingest import Ingested
+from app.runtime.stream import StreamRuntime
+from app.services.ingest import Ingested, ingest
+from app.services.startup import check_ready
 from app.storage import documents, matches
+from app.storage.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +46,8 @@ def _once(*identity: object) -> dict[str, str]:
 
 
 class Batches:
-    def __init__(self, engine: Engine, subjects: Subjects) -> None:
-        self._engine, self._subjects = engine, subjects
+    def __init__(self, database: Database, runtime: StreamRuntime, subjects: Subjects) -> None:
+        self._database, self._runtime, self._subjects = database, runtime, subjects
 
     def take(self, batch: Sequence[Received]) -> list[Outgoing]:
         good, parked = [], []
@@ -66,13 +68,13 @@ class Batches:
 
     def _store(self, good: Sequence[tuple[Received, NewDocument]]) -> list[Outgoing]:
         try:
-            ingested = self._engine.intake.ingest([document for _, document in good])
+            ingested = ingest(self._database, self._runtime, [document for _, document in good])
         except Unavailable:
             raise
         except Exception:
             # Blame no message for a fault that an empty batch meets too.
-            self._engine.check_ready()
-            self._engine.intake.ingest([])
+            check_ready(self._database)
+            ingest(self._database, self._runtime, [])
             if len(good) != 1:
                 return [outgoing for one in good for outgoing in self._store([one])]
             log.exception("Message %s could not be stored", good[0][0].sequence)
@@ -81,7 +83,7 @@ class Batches:
 
     def _matches(self, messages: Sequence[Received], ingested: Ingested) -> Iterator[Outgoing]:
         wanted = [(m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.again]
-        with self._engine.database.read() as connection:
+        with self._database.read() as connection:
             stored = documents.by_id(connection, {outcome.id for _, outcome in wanted})
             numbers = [stored[o.id].number for m, o in wanted if m.again and o.id in stored]
             all_matches = matches.of_documents(connection, numbers)
@@ -100,7 +102,7 @@ class Batches:
                 "source": document.source,
                 "published": moment_or_none(document.published),
             }
-            for match in orjson.loads(ingested.directory.render([packed], None)[0]):
+            for match in orjson.loads(ingested.profiles.render([packed], None)[0]):
                 body = orjson.dumps(match | {"duplicate_of": document.duplicate_of, "document": about})
                 subject = self._subjects.matches(match["user"], match["profile"])
                 yield Outgoing(subject, body, _once(subject, document.id))

@@ -20,8 +20,10 @@ from app.connectors.nats.batches import Batches, Outgoing, Received
 from app.connectors.nats.subjects import ACK_WAIT_SECONDS, GROUP, Subjects
 from app.domain.errors import Unavailable
 from app.process import SHUTDOWN_SECONDS, open_database
-from app.runtime.stream import Engine
+from app.runtime.refresher import Refresher
+from app.runtime.stream import StreamRuntime
 from app.settings import Settings
+from app.storage.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -35,14 +37,14 @@ Result = TypeVar("Result")
 
 
 class StoppingError(Exception):
-    """Told to stop during an outage. What is in hand is left for another consumer."""
+    """Told to stop during an outage. What is in flight is left for another consumer."""
 
 
 async def _undecoded(_: Any) -> None:
     """FastStream's own decoding would fail a whole batch for one bad message."""
 
 
-async def _keep_claim(messages: list[Msg]) -> None:
+async def _extend_deadline(messages: list[Msg]) -> None:
     while True:
         await asyncio.sleep(ACK_WAIT_SECONDS / 4)
         with suppress(nats.errors.Error):
@@ -51,11 +53,13 @@ async def _keep_claim(messages: list[Msg]) -> None:
 
 
 class Consumer:
-    def __init__(self, engine: Engine, batch_size: int) -> None:
-        self._subjects, self._stopping = Subjects(engine.settings.nats_prefix), asyncio.Event()
-        self._batches = Batches(engine, self._subjects)
+    def __init__(
+        self, database: Database, runtime: StreamRuntime, settings: Settings, batch_size: int
+    ) -> None:
+        self._subjects, self._stopping = Subjects(settings.nats_prefix), asyncio.Event()
+        self._batches = Batches(database, runtime, self._subjects)
         self._broker = NatsBroker(
-            engine.settings.nats_url.get_secret_value().split(","),
+            settings.nats_url.get_secret_value().split(","),
             name="tamiz",
             error_cb=self._on_connection_error,
             max_reconnect_attempts=-1,
@@ -81,13 +85,13 @@ class Consumer:
             "No connection to NATS (%s). Check TAMIZ_NATS_URL.", "wrong credentials" if refused else error
         )
 
-    async def _rest(self, seconds: float) -> bool:
+    async def _pause(self, seconds: float) -> bool:
         """False once told to stop."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), seconds)
         return not self._stopping.is_set()
 
-    async def _insist(self, action: str, attempt: Callable[[bool], Awaitable[Result]]) -> Result:
+    async def _retry(self, action: str, attempt: Callable[[bool], Awaitable[Result]]) -> Result:
         """Try until it works, telling each attempt whether there was one before."""
         again = False
         while True:
@@ -96,7 +100,7 @@ class Consumer:
             except Exception as error:
                 unexpected = not isinstance(error, Unavailable | nats.errors.Error | TimeoutError)
                 log.warning("Cannot %s yet: %s", action, logs.first_cause(error), exc_info=unexpected)
-            if not (again := await self._rest(RETRY_SECONDS)):
+            if not (again := await self._pause(RETRY_SECONDS)):
                 raise StoppingError
 
     async def _store(self, messages: list[Msg], again: bool) -> list[Outgoing]:
@@ -136,11 +140,11 @@ class Consumer:
 
     async def _handle(self, batch: NatsMessage) -> None:
         messages: Any = batch.raw_message
-        claim = asyncio.create_task(_keep_claim(messages))
+        claim = asyncio.create_task(_extend_deadline(messages))
         try:
             with suppress(StoppingError):
-                outgoing = await self._insist("store a batch", lambda again: self._store(messages, again))
-                await self._insist("publish", lambda _: self._publish(outgoing))
+                outgoing = await self._retry("store a batch", lambda again: self._store(messages, again))
+                await self._retry("publish", lambda _: self._publish(outgoing))
                 await batch.ack()
         finally:
             claim.cancel()
@@ -150,11 +154,11 @@ class Consumer:
 
     async def _serve(self) -> None:
         await self._broker.connect()
-        await self._insist("declare the streams (is JetStream on?)", self._declare)
+        await self._retry("declare the streams (is JetStream on?)", self._declare)
         await self._broker.start()
         log.info("Consuming %s", self._subjects.documents)
         # A server that comes back empty would otherwise be pulled from for ever, in silence.
-        while await self._rest(ACK_WAIT_SECONDS):
+        while await self._pause(ACK_WAIT_SECONDS):
             if self._broker.connection.is_closed:
                 return
             with suppress(nats.errors.Error, TimeoutError):
@@ -178,13 +182,12 @@ class Consumer:
 
 
 def run(settings: Settings, batch_size: int) -> None:
-    with closing(open_database(settings)) as database:
-        engine = Engine(settings, database)
-        engine.start()
+    with (
+        closing(open_database(settings)) as database,
+        Refresher(runtime := StreamRuntime(database), prefetches=False),
+    ):
         try:
-            if not asyncio.run(Consumer(engine, batch_size).run()):
+            if not asyncio.run(Consumer(database, runtime, settings, batch_size).run()):
                 sys.exit("NATS closed the connection. Check the credentials in TAMIZ_NATS_URL.")
         except nats.errors.Error as error:
             sys.exit(f"Cannot use NATS: {error}. Check TAMIZ_NATS_URL.")
-        finally:
-            engine.stop()

@@ -1,4 +1,4 @@
-"""Visit the remotes that are due, side by side, and record how each visit went."""
+"""Contact the remotes that are due, side by side, and record each attempt."""
 
 import logging
 import random
@@ -31,7 +31,7 @@ def succeeded() -> dict[str, Any]:
 def failed(failures: int, error: Exception, initial_backoff: float, max_backoff: float) -> dict[str, Any]:
     """The columns to set after one more failure. The wait doubles each time, with a little jitter."""
     if not isinstance(error, RemoteError):
-        log.error("A visit failed", exc_info=error)
+        log.error("An attempt failed", exc_info=error)
         error = RemoteError("An internal error. The worker's log has more.")
     backed_off = min(initial_backoff * 2 ** min(failures, 30), max_backoff) * random.uniform(0.9, 1)
     now, seconds = time.time(), max(backed_off, min(error.wait, MAX_RETRY_AFTER))
@@ -40,7 +40,7 @@ def failed(failures: int, error: Exception, initial_backoff: float, max_backoff:
 
 
 def _lease(database: Database, remotes: Remotes[Row], limit: int, seconds: float) -> list[Row]:
-    # Mostly nothing is due, and a read does not take the writers' turn.
+    # Mostly nothing is due, and a read takes no write lock.
     with database.read() as connection:
         if not remotes.due(connection, limit):
             return []
@@ -51,17 +51,17 @@ def _lease(database: Database, remotes: Remotes[Row], limit: int, seconds: float
 def run(
     database: Database,
     remotes: Remotes[Row],
-    visit: Callable[[Row], None],
+    attempt: Callable[[Row], None],
     lease_seconds: float,
     find_work: Callable[[], None] = lambda: None,
 ) -> None:
-    """Go on until nothing is due or in hand. What falls due meanwhile does not wait for a slow visit."""
+    """Go on until nothing is due or in flight. What falls due meanwhile does not wait for a slow attempt."""
     in_flight: set[Future[None]] = set()
     with ThreadPoolExecutor(MAX_CONCURRENT) as threads:
         while True:
             find_work()
             leased = _lease(database, remotes, MAX_CONCURRENT - len(in_flight), lease_seconds)
-            in_flight |= {threads.submit(visit, remote) for remote in leased}
+            in_flight |= {threads.submit(attempt, remote) for remote in leased}
             if not in_flight:
                 return
             done, in_flight = wait(in_flight, POLL_SECONDS, FIRST_COMPLETED)
@@ -75,11 +75,11 @@ def _logged(work: Work, database: Database, settings: Settings) -> None:
     except Unavailable as problem:
         log.warning(problem.detail)
     except Exception:
-        log.exception("A round of visits failed")
+        log.exception("A round of attempts failed")
 
 
 def in_background(*rounds: Work) -> Work:
-    """A chore that starts each round that is not running, and returns: ticks never pile up behind one."""
+    """A periodic task that starts each round that is not running and returns, so that ticks never pile up."""
     threads: dict[Work, threading.Thread] = {}
 
     def start(database: Database, settings: Settings) -> None:

@@ -102,7 +102,7 @@ async def _read(response: httpx.Response, most_bytes: int) -> bytes:
 
 
 class Client:
-    """For one thread and one visit. It is asynchronous inside, since only that can cut off a slow drip."""
+    """For one thread and one attempt. It is asynchronous inside, since only that can cut off a slow drip."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._runner = settings, asyncio.Runner()

@@ -6,21 +6,22 @@ import time
 from functools import partial
 from typing import Any
 
-from app.api.schemas.outputs import Match, WebhookMessage
 from app.connectors.outbound import attempts
 from app.connectors.outbound.client import Client
 from app.connectors.webhooks.subscriptions import SECRET_PREFIX
+from app.domain.matches import Match, WebhookMessage
+from app.domain.outputs import Webhook
 from app.services import matches as deliveries
 from app.settings import Settings
 from app.storage import installation, outputs, profiles
 from app.storage.database import Database
-from app.storage.outputs import Webhook, webhooks
+from app.storage.outputs import webhooks
 
 INITIAL_BACKOFF = 5
 MAX_BACKOFF = 3600
 MAX_MATCHES_PER_ATTEMPT = 100
 MAX_ATTEMPT_SECONDS = 2
-"""The cursor is stored after each turn, so a crash repeats no more than one turn's messages."""
+"""The cursor is stored after each attempt, so a crash repeats no more than one attempt's messages."""
 _LEASE_MARGIN = 15
 
 

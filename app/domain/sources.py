@@ -1,11 +1,12 @@
 """Sources of documents."""
 
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
 
-from app.domain.remotes import RemoteOut, WebUrl
-from app.domain.values import Reply, Request
+from app.domain.remotes import Remote, RemoteView, WebUrl
+from app.domain.values import Input, Output
 
 MAX_NAME_LENGTH = 200
 
@@ -15,7 +16,7 @@ SourceName = Annotated[
 Minutes = Annotated[int, Field(ge=1, le=7 * 24 * 60)]
 
 
-class FeedIn(Request):
+class NewFeed(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"url": "https://news.example/feed.xml"}]})
 
     url: WebUrl
@@ -25,13 +26,13 @@ class FeedIn(Request):
     every_minutes: Minutes = 30
 
 
-class MinifluxIn(Request):
+class NewMiniflux(Input):
     secret: Annotated[str, StringConstraints(strip_whitespace=True, min_length=16, max_length=200)]
     """What Miniflux shows under Settings, Integrations, Webhook."""
     name: SourceName = "Miniflux"
 
 
-class SourceChanges(Request):
+class SourceChanges(Input):
     """What is left out, or null, stays as it is."""
 
     url: WebUrl | None = None
@@ -41,7 +42,19 @@ class SourceChanges(Request):
     paused: bool | None = None
 
 
-class SourceOut(RemoteOut):
+@dataclass(frozen=True, kw_only=True)
+class Source(Remote):
+    kind: str
+    name: str | None
+    """None until the feed has given its title."""
+    every_minutes: int
+    secret: str | None = None
+    documents: int = 0
+    validators: dict[str, str] = field(default_factory=dict)
+    """The headers that make the next request conditional."""
+
+
+class SourceView(RemoteView):
     kind: Literal["feed", "miniflux"]
     name: str
     every_minutes: int | None
@@ -49,13 +62,13 @@ class SourceOut(RemoteOut):
     """How many new documents it has brought."""
 
 
-class RefusedFeed(Reply):
+class RefusedFeed(Output):
     line: int
     name: str
     detail: str
 
 
-class OpmlOut(Reply):
+class OpmlResult(Output):
     """Each feed in the file is counted once."""
 
     added: int
@@ -63,7 +76,7 @@ class OpmlOut(Reply):
     refused: list[RefusedFeed]
 
 
-class MinifluxOut(Reply):
+class MinifluxResult(Output):
     new: int
     revised: int
     duplicate: int

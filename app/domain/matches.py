@@ -1,0 +1,51 @@
+"""Documents as items of a profile's lists."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field
+
+from app.domain.documents import DocumentView
+from app.domain.profiles import Profile
+from app.domain.values import Output, Page
+
+
+class Entry(Output):
+    """A document in one profile's list."""
+
+    document: DocumentView
+    score: float
+    duplicate_of: str | None
+    """The id of the earlier document of which this is a near copy."""
+    copies: list[str] = Field(default_factory=list)
+    """With `group=true`, the ids of the near copies folded into this entry."""
+    label: bool | None = None
+
+
+class Match(Entry):
+    user: str
+    profile: str
+    cursor: str
+    """As `after`, it gives the matches that follow this one."""
+
+    @classmethod
+    def of(cls, profile: Profile, arrival: int, entry: Entry) -> Self:
+        return cls(**dict(entry), user=profile.user, profile=profile.id, cursor=str(arrival))
+
+
+class WebhookMessage(Output):
+    type: Literal["match"] = "match"
+    timestamp: datetime
+    data: Match
+
+
+class Queue(Page[Entry]):
+    considered: int
+
+
+class Preview(Output):
+    items: list[Entry]
+    """The latest documents that would have been delivered."""
+    considered: int
+    delivered: int
+    per_day: float
