@@ -5,6 +5,7 @@ from pathlib import Path
 
 DEFAULT_PORT = 8000
 ADMIN_KEY_FILE = "admin.key"
+SECRET_KEY_FILE = "secret.key"
 URL_FILE = "url"
 
 

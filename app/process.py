@@ -2,12 +2,14 @@
 
 import logging
 import os
+import secrets
 import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from app.domain.errors import Unavailable
+from app.home import SECRET_KEY_FILE
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -76,6 +78,25 @@ def retrying(step: Callable[[], Result], timeout: float = DATABASE_WAIT_SECONDS)
             time.sleep(1)
 
 
+def secret_key(settings: "Settings") -> str:
+    """The key to the secrets in the database: the setting, or else a file that the first process makes."""
+    from filelock import FileLock
+
+    if settings.secret_key:
+        return settings.secret_key.get_secret_value().strip()
+    file = settings.data_dir / SECRET_KEY_FILE
+    if file.exists() and (key := file.read_text().strip()):
+        return key
+    with FileLock(f"{file}.lock"):
+        file.touch(mode=0o600)
+        if not file.read_text().strip():
+            with file.open("w") as written:
+                written.write(f"{secrets.token_urlsafe(32)}\n")
+                written.flush()
+                os.fsync(written.fileno())
+        return file.read_text().strip()
+
+
 def open_database(settings: "Settings", timeout: float = DATABASE_WAIT_SECONDS) -> "Database":
     """Connect and migrate."""
     from sqlalchemy.exc import ArgumentError, DatabaseError
@@ -84,8 +105,12 @@ def open_database(settings: "Settings", timeout: float = DATABASE_WAIT_SECONDS) 
     from migrations import LaterReleaseError
 
     try:
-        database = Database(settings.database)
+        database = Database(settings.database, secret_key(settings))
         retrying(database.migrate, timeout)
+    except OSError as error:
+        sys.exit(
+            f"Cannot read or write the secret key: {error}. Mend its permissions, or set TAMIZ_SECRET_KEY."
+        )
     except ArgumentError:
         sys.exit("TAMIZ_DATABASE_URL: give a URL such as postgresql://user:password@host/tamiz.")
     except LaterReleaseError as error:

@@ -34,6 +34,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=data_dir)
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
+    secret_key: SecretStr | None = Field(None, min_length=32)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["auto", "json", "text"] = "auto"
     metrics_key: SecretStr | None = Field(None, min_length=16)
@@ -56,7 +57,11 @@ class Settings(BaseSettings):
     requests_in_flight: int = Field(256, ge=1)
     user_requests_per_minute: int = Field(6000, ge=1)
     user_profiles: int = Field(1000, ge=1)
+    user_streams: int = Field(100, ge=1)
+    user_sources: int = Field(1000, ge=1)
+    user_megabytes: float = Field(2000, gt=0)
     user_jobs: int = Field(10, ge=1)
+    cache_megabytes: int = Field(500, ge=1)
     retention_days: float | None = Field(None, gt=0)
 
     public_url: HttpUrl | None = None

@@ -4,7 +4,7 @@ set -eu
 umask 077
 cd "$1"
 
-for name in postgres_password nats_token tamiz_metrics_key; do
+for name in postgres_password nats_token tamiz_metrics_key tamiz_secret_key; do
     if [ ! -s "$name" ]; then
         od -An -N24 -tx1 /dev/urandom | tr -d ' \n' >"$name.new"
         mv "$name.new" "$name"

@@ -2,7 +2,7 @@
 
 import os
 
-from app.runtime.stream import StreamRuntime
+from app.runtime.stream import RuntimeCache
 from app.services import startup
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -19,7 +19,7 @@ from app.services import auth
 from app.settings import Settings
 from app.storage import jobs
 from tests.feed_server import FeedServer
-from tests.services import ADMIN_KEY, POSTGRES, Api, Service, empty_postgres
+from tests.services import ADMIN_KEY, POSTGRES, SECRET_KEY, Api, Service, empty_postgres
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def _app_in_process(settings):
     database = open_database(settings)
     auth.ensure_admin(database, settings)
     startup.record_settings(database, settings)
-    runtime = StreamRuntime(database)
+    runtimes = RuntimeCache(database, settings.cache_megabytes)
 
     def run_jobs():
         while True:
@@ -58,9 +58,10 @@ def _app_in_process(settings):
                 return
             attempt_job(database, active[0].id)
 
-    with TestClient(application.create(database, runtime, settings)) as http:
+    with TestClient(application.create(database, runtimes, settings)) as http:
         api = Api(http, run_jobs=run_jobs)
-        api.database, api.runtime, api.settings = database, runtime, settings
+        api.database, api.runtimes, api.settings = database, runtimes, settings
+        api.runtime = runtimes.default
         yield api
     database.close()
 
@@ -75,6 +76,7 @@ def open_api(tmp_path, database_url):
                 "data_dir": tmp_path,
                 "database_url": database_url,
                 "admin_key": ADMIN_KEY,
+                "secret_key": SECRET_KEY,
                 "encoder": "off",
             }
             chosen = Settings(**usual | settings)

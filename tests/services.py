@@ -19,6 +19,7 @@ import sqlalchemy as sa
 from app.storage.database import address
 
 ADMIN_KEY = "test-admin-key-0123456789"
+SECRET_KEY = "test-secret-key-0123456789-0123456789"
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 
 on_sqlite = pytest.mark.parametrize("database_url", [None])
@@ -146,7 +147,12 @@ class Process:
         self.environment = {
             name: value for name, value in os.environ.items() if not name.startswith("TAMIZ_")
         }
-        chosen = {"data_dir": folder, "admin_key": ADMIN_KEY, "encoder": "off"} | settings
+        chosen = {
+            "data_dir": folder,
+            "admin_key": ADMIN_KEY,
+            "secret_key": SECRET_KEY,
+            "encoder": "off",
+        } | settings
         self.environment |= {f"TAMIZ_{name.upper()}": str(value) for name, value in chosen.items() if value}
         folder.mkdir(parents=True, exist_ok=True)
         self.log = folder / f"{arguments[0]}-{id(self)}.log"

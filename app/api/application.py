@@ -1,6 +1,6 @@
 """Put the routes together."""
 
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -12,6 +12,7 @@ from app.api.micro_batching import MicroBatcher
 from app.api.middleware.admission import AdmissionMiddleware
 from app.api.middleware.observability import ObservabilityMiddleware
 from app.api.routes import (
+    atom,
     documents,
     feedback,
     health,
@@ -19,19 +20,37 @@ from app.api.routes import (
     insight,
     jobs,
     keys,
+    matches,
     metrics,
-    outputs,
     profiles,
     sources,
+    streams,
+    webhooks,
 )
-from app.runtime.stream import StreamRuntime
-from app.services.ingest import answer_each
+from app.runtime.stream import RuntimeCache
+from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
 from app.web import site
 
 # Routes are tried in order, so the busiest come first.
-ROUTES = (documents, feedback, profiles, insight, jobs, keys, sources, outputs, inbox, health, metrics, site)
+ROUTES = (
+    documents,
+    feedback,
+    profiles,
+    insight,
+    matches,
+    streams,
+    jobs,
+    keys,
+    sources,
+    atom,
+    webhooks,
+    inbox,
+    health,
+    metrics,
+    site,
+)
 
 
 def _with_keys(describe: Any) -> dict[str, Any]:
@@ -44,10 +63,10 @@ def _with_keys(describe: Any) -> dict[str, Any]:
     return schema
 
 
-def create(database: Database, runtime: StreamRuntime, settings: Settings) -> FastAPI:
+def create(database: Database, runtimes: RuntimeCache, settings: Settings) -> FastAPI:
     app = FastAPI(
         title="Tamiz",
-        summary="Filters one stream of text for many people, and learns from their feedback.",
+        summary="Filters streams of text for many people, and learns from their feedback.",
         version=version("tamiz"),
         exception_handlers=errors.HANDLERS,
         redirect_slashes=False,
@@ -55,10 +74,15 @@ def create(database: Database, runtime: StreamRuntime, settings: Settings) -> Fa
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.database, app.state.runtime, app.state.settings = database, runtime, settings
-    app.state.ingest_one = MicroBatcher(partial(answer_each, database, runtime), max_wait=0.004)
+    ingestor = Ingestor(database, runtimes, settings.user_megabytes)
+    app.state.database, app.state.settings = database, settings
+    app.state.runtimes, app.state.ingestor = runtimes, ingestor
+    # One for each stream, so that a slow stream holds up no other.
+    app.state.batcher_of = lru_cache(1024)(
+        lambda stream: MicroBatcher(partial(ingestor.answer_each, stream), max_wait=0.004)
+    )
     app.add_middleware(AdmissionMiddleware, database=database, settings=settings)
-    app.state.metrics = Metrics(database, runtime.context)
+    app.state.metrics = Metrics(database, runtimes.default.context)
     app.add_middleware(ObservabilityMiddleware, metrics=app.state.metrics)
     for module in ROUTES:
         app.include_router(module.router)

@@ -1,67 +1,23 @@
-"""What routes are made of: routers, and the arguments that FastAPI fills in."""
+"""The arguments that FastAPI fills in for a route."""
 
-from collections.abc import Callable, Coroutine, Iterable, Sequence
-from typing import Annotated, Any, TypeVar, cast
+from dataclasses import dataclass
+from typing import Annotated, TypeVar, cast
 
-import orjson
-from fastapi import APIRouter, Depends, Path, Query, Request, Response
-from fastapi.routing import APIRoute
+from fastapi import Depends, Header, Path, Query, Request
+from fastapi.concurrency import run_in_threadpool
 
-from app.api import errors
-from app.api.schemas.errors import Refusal
-from app.domain.choices import Role
-from app.domain.errors import Problem
+from app.domain.cursors import CURSOR_PATTERN, Selection
 from app.domain.keys import Caller
 from app.domain.profiles import Profile
-from app.domain.validation import parse_json
-from app.domain.values import MAX_PAGE_SIZE, Name
-from app.runtime.stream import StreamRuntime
-from app.services import profiles
+from app.domain.streams import DEFAULT_STREAM, Stream, StreamName
+from app.domain.values import MAX_PAGE_SIZE, Name, Page
+from app.runtime.stream import RuntimeCache
+from app.services import access
+from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
 
 Item = TypeVar("Item")
-
-
-class _ParsedRequest(Request):
-    parsed: Any
-
-    async def json(self) -> Any:
-        return self.parsed
-
-
-def check_role(route: APIRoute, request: Request) -> None:
-    if role := (route.openapi_extra or {}).get("x-role"):
-        request.state.caller.require(role)
-
-
-class _JsonRoute(APIRoute):
-    """Checks the key's role before the body is read, and reads the body as JSON whatever its stated type."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handler(request: Request) -> Response:
-            check_role(self, request)
-            if self.body_field is None:
-                return await handle(request)
-            headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
-            request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
-            request = _ParsedRequest(request.scope, request.receive)
-            if body := await request.body():
-                request.parsed = parse_json(body)
-            return await handle(request)
-
-        return handler
-
-
-def router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/v1", tags=[tag], route_class=_JsonRoute, responses=errors.DOCUMENTED)
-
-
-def needs(role: Role) -> dict[str, Any]:
-    """A route's `openapi_extra`, which both states and enforces the role that it takes."""
-    return {"x-role": role}
 
 
 async def _database(request: Request) -> Database:
@@ -72,8 +28,12 @@ async def _settings(request: Request) -> Settings:
     return cast(Settings, request.app.state.settings)
 
 
-async def _runtime(request: Request) -> StreamRuntime:
-    return cast(StreamRuntime, request.app.state.runtime)
+async def _runtimes(request: Request) -> RuntimeCache:
+    return cast(RuntimeCache, request.app.state.runtimes)
+
+
+async def _ingestor(request: Request) -> Ingestor:
+    return cast(Ingestor, request.app.state.ingestor)
 
 
 async def _caller(request: Request) -> Caller:
@@ -83,9 +43,12 @@ async def _caller(request: Request) -> Caller:
 
 TheDatabase = Annotated[Database, Depends(_database)]
 TheSettings = Annotated[Settings, Depends(_settings)]
-TheRuntime = Annotated[StreamRuntime, Depends(_runtime)]
+TheRuntimes = Annotated[RuntimeCache, Depends(_runtimes)]
+TheIngestor = Annotated[Ingestor, Depends(_ingestor)]
 TheCaller = Annotated[Caller, Depends(_caller)]
-NamedUser = Annotated[Name | None, Query(description="For an admin: whose profiles. By default, `default`.")]
+NamedUser = Annotated[
+    Name | None, Query(description="The owner, for an admin or a member. By default, the key's own user.")
+]
 
 
 async def _user(caller: TheCaller, user: NamedUser = None) -> str:
@@ -96,11 +59,6 @@ TheUser = Annotated[str, Depends(_user)]
 ProfileId = Annotated[Name, Path(examples=["rates"])]
 
 
-def _profile(database: TheDatabase, user: TheUser, id: ProfileId) -> Profile:
-    return profiles.find(database, user, id)
-
-
-TheProfile = Annotated[Profile, Depends(_profile)]
 After = Annotated[str | None, Query(pattern=r"^[0-9]{0,15}$", description="The `cursor` of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
 
@@ -109,19 +67,74 @@ def position(after: str | None) -> int:
     return int(after or 0)
 
 
-def accepted(items: Sequence[Item | Problem]) -> list[Item]:
-    return [item for item in items if not isinstance(item, Problem)]
+IfMatch = Annotated[
+    str | None, Header(description="An `etag`. The update is refused if it is no longer current.")
+]
+NamedStream = Annotated[
+    StreamName | None,
+    Query(description="The id of your own stream, or OWNER/ID. By default, the key's stream."),
+]
+OnlyStream = Annotated[
+    StreamName | None, Query(description="Only this stream: the id of your own, or OWNER/ID.")
+]
 
 
-def json_reply(content: Any) -> Response:
-    """For busy routes: FastAPI would check the reply against its model again, in another thread."""
-    return Response(orjson.dumps(content), media_type="application/json")
+def _shared_profile(
+    database: TheDatabase, caller: TheCaller, id: ProfileId, user: NamedUser = None
+) -> Profile:
+    return access.profile(database, caller, user, id)
 
 
-def batch_reply(items: Sequence[object], results: Iterable[Any]) -> Response:
-    """The results of a batch's accepted items, with each refused one's error in its place."""
-    remaining = iter(results)
-    merged = [
-        Refusal.of(item).model_dump() if isinstance(item, Problem) else next(remaining) for item in items
-    ]
-    return json_reply({"results": merged})
+def _own_profile(database: TheDatabase, caller: TheCaller, id: ProfileId, user: NamedUser = None) -> Profile:
+    return access.profile(database, caller, user, id, as_owner=True)
+
+
+TheProfile = Annotated[Profile, Depends(_shared_profile)]
+OwnProfile = Annotated[Profile, Depends(_own_profile)]
+
+
+def _stream(
+    database: TheDatabase, caller: TheCaller, stream: NamedStream = None, user: NamedUser = None
+) -> Stream:
+    return access.stream(database, caller, stream, user)
+
+
+async def _writable_stream(request: Request, stream: NamedStream = None, user: NamedUser = None) -> int:
+    caller = request.state.caller
+    # The busiest route is spared a query and a thread.
+    if stream is None and caller.key.stream is None:
+        caller.require("ingest")
+        return DEFAULT_STREAM
+    found = await run_in_threadpool(access.stream, request.app.state.database, caller, stream, user, "writer")
+    return found.number
+
+
+def _selection(
+    database: TheDatabase, caller: TheCaller, stream: OnlyStream = None, user: NamedUser = None
+) -> Selection:
+    return access.own_selection(database, caller, user, stream)
+
+
+TheStream = Annotated[Stream, Depends(_stream)]
+WritableStream = Annotated[int, Depends(_writable_stream)]
+TheSelection = Annotated[Selection, Depends(_selection)]
+AfterMatch = Annotated[str | None, Query(pattern=CURSOR_PATTERN, description="A `cursor` of this list.")]
+
+
+@dataclass
+class _Slice:
+    """Pages a list that is short enough to be read whole."""
+
+    after: After = None
+    limit: Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE)] = None
+
+    def __call__(self, items: list[Item]) -> Page[Item]:
+        first = position(self.after)
+        chosen = items[first : first + (self.limit or len(items))]
+        return Page(items=chosen, cursor=str(first + len(chosen)), more=first + len(chosen) < len(items))
+
+
+Paged = Annotated[_Slice, Depends()]
+
+
+Group = Annotated[bool, Query(description="Fold near copies into one entry.")]

@@ -8,9 +8,10 @@ from prometheus_client import CollectorRegistry, Histogram, Metric, ProcessColle
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from app.connectors.webhooks.sending import oldest_undelivered_seconds
 from app.domain.errors import Unavailable
 from app.runtime.context_updater import ContextUpdater
-from app.storage import installation, jobs, outputs
+from app.storage import jobs, streams
 from app.storage.database import Database
 
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -29,17 +30,30 @@ class _Stored(Collector):
     def _read(self) -> Iterator[Metric]:
         followed = self._context.position
         with self._database.read() as connection:
-            state, active = installation.read(connection), jobs.page(connection, states=jobs.ACTIVE)
-            undelivered = outputs.oldest_undelivered_seconds(connection)
+            every, active = streams.every(connection), jobs.page(connection, states=jobs.ACTIVE)
+            undelivered = oldest_undelivered_seconds(connection)
         for name, meaning, value in (
-            ("arrivals", "Documents and revisions taken in.", state.last_arrival),
-            ("profile_changes", "Commits that changed profiles or labels.", state.revision),
+            ("arrivals", "Documents and revisions taken in.", sum(stream.arrivals for stream in every)),
+            (
+                "profile_changes",
+                "Commits that changed profiles or labels.",
+                sum(stream.revision for stream in every),
+            ),
         ):
             yield CounterMetricFamily(f"tamiz_{name}", meaning, value)
         for name, meaning, level in (
-            ("documents", "Documents stored.", state.documents),
-            ("follower_lag", "Arrivals not yet in these context vectors.", state.last_arrival - followed),
-            ("space_lag", "Arrivals since the space was built.", state.last_arrival - state.space_arrival),
+            ("streams", "Streams, with the default one.", len(every)),
+            ("documents", "Documents stored.", sum(stream.documents for stream in every)),
+            (
+                "follower_lag",
+                "Arrivals not yet in the default stream's context vectors.",
+                every[0].last_arrival - followed,
+            ),
+            (
+                "space_lag",
+                "Arrivals since their stream's space was built.",
+                sum(stream.last_arrival - stream.space_arrival for stream in every),
+            ),
             ("outbox_age_seconds", "Age of the oldest match that a webhook has yet to take.", undelivered),
         ):
             yield GaugeMetricFamily(f"tamiz_{name}", meaning, level)

@@ -9,6 +9,8 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_threads = ThreadPoolExecutor(40)
+
 
 class MicroBatcher(Generic[Item, Result]):
     """Runs a function of many items, one call at a time, on all the items that are waiting.
@@ -21,7 +23,7 @@ class MicroBatcher(Generic[Item, Result]):
         self, work: Callable[[Sequence[Item]], Sequence[Result]], *, max_wait: float = 0, blocks: bool = True
     ) -> None:
         self._work, self._max_wait, self._last_size = work, max_wait, 0
-        self._thread = ThreadPoolExecutor(1) if blocks else None
+        self._blocks = blocks
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._gathered = asyncio.Event()
         self._runner: asyncio.Task[None] | None = None
@@ -46,9 +48,9 @@ class MicroBatcher(Generic[Item, Result]):
                     await self._gathered.wait()
 
     async def _call(self, items: Sequence[Item]) -> Sequence[Result]:
-        if self._thread is None:
+        if not self._blocks:
             return self._work(items)
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, items)
+        return await asyncio.get_running_loop().run_in_executor(_threads, self._work, items)
 
     async def _run(self) -> None:
         while self._waiting:

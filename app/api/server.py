@@ -13,7 +13,7 @@ from app.home import ADMIN_KEY_FILE, URL_FILE
 from app.jobs.supervisor import Supervisor
 from app.process import SHUTDOWN_SECONDS, open_database, retrying
 from app.runtime.refresher import Refresher
-from app.runtime.stream import StreamRuntime
+from app.runtime.stream import RuntimeCache
 from app.services import auth, startup
 from app.settings import Settings
 
@@ -48,10 +48,10 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
             supervisor = Supervisor()
             supervisor.start()
             parts.callback(supervisor.stop)
-        runtime = StreamRuntime(database)
-        parts.enter_context(Refresher(runtime, prefetches=True))
+        runtimes = RuntimeCache(database, settings.cache_megabytes)
+        parts.enter_context(Refresher(database, runtimes, prefetches=True))
         config = uvicorn.Config(
-            application.create(database, runtime, settings),
+            application.create(database, runtimes, settings),
             log_config=None,
             access_log=False,
             server_header=False,

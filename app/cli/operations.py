@@ -52,6 +52,7 @@ def restore(
     yes: options.Yes = False,
 ) -> None:
     """Put a backup in the SQLite database's place. A running service starts again by itself."""
+    from app.process import secret_key
     from app.storage import backups, file_lock
     from migrations import LaterReleaseError
 
@@ -60,7 +61,7 @@ def restore(
         backups.checked_copy(file, database.parent) as copy,
     ):
         try:
-            backups.upgrade(copy)
+            backups.upgrade(copy, secret_key(settings))
         except LaterReleaseError as error:
             raise CommandError("A later release of Tamiz wrote this backup. Upgrade Tamiz.") from error
         if database.exists():

@@ -1,4 +1,4 @@
-"""A profile's matches as server-sent events. One watcher reads the database for all open streams."""
+"""Matches as server-sent events. One watcher reads the database for all listeners."""
 
 import asyncio
 import logging
@@ -10,13 +10,12 @@ from anyio import CapacityLimiter, move_on_after, to_thread
 from fastapi.sse import format_sse_event
 from sqlalchemy import Connection
 
+from app.domain.cursors import Cursor, Selection
 from app.domain.errors import Busy, Unavailable
 from app.domain.keys import Caller
-from app.domain.matches import Match
-from app.domain.profiles import Profile
-from app.services import matches as deliveries
+from app.services import access, match_log
 from app.settings import Settings
-from app.storage import installation, keys, outputs
+from app.storage import keys, profiles, streams
 from app.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -30,37 +29,57 @@ _MATCHES_PER_READ = 50
 @dataclass(eq=False)
 class Listener:
     caller: Caller
-    profile: Profile
-    cursor: int
-    watched_until: int
-    """The last arrival for which it was woken, if it had to be."""
+    selection: Selection
+    cursor: Cursor
+    watched: Cursor
+    """How far it has been woken for, where it had to be."""
     woken: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def listener_for(database: Database, caller: Caller, profile: Profile, after: str | None) -> Listener:
+def listener_for(database: Database, caller: Caller, selection: Selection, after: str | None) -> Listener:
     """One that starts after a cursor, or else from now."""
     with database.read() as connection:
-        last = installation.read(connection).last_arrival
-    return Listener(caller, profile, min(int(after or last), last), last)
+        now = match_log.starting_at(connection, selection, None)
+        return Listener(
+            caller, selection, match_log.starting_at(connection, selection, after) if after else now, now
+        )
 
 
 def _revoked(connection: Connection, listeners: Collection[Listener]) -> set[Listener]:
-    """Those whose key was revoked, or whose profile was deleted."""
-    valid = keys.by_digest(connection, {listener.caller.key.digest for listener in listeners})
-    existing = outputs.existing_profiles(connection, {listener.profile.number for listener in listeners})
+    """Those whose key was revoked, or who may no longer read their profile or their stream."""
+    valid = keys.by_digest(connection, {each.caller.key.digest for each in listeners})
+    found = {
+        ref.number: ref
+        for ref in profiles.refs_by_number(connection, {each.selection.profile or 0 for each in listeners})
+    }
+    private = streams.by_number(
+        connection, {each.selection.stream for each in listeners if each.selection.stream}
+    )
+
+    def may_listen(caller: Caller, selection: Selection) -> bool:
+        if selection.profile:
+            return selection.profile in found and access.reaches(connection, caller, found[selection.profile])
+        if selection.stream:
+            return selection.stream in private and bool(
+                access.role_in(connection, caller, private[selection.stream])
+            )
+        return True
+
     return {
-        listener
-        for listener in listeners
-        if listener.caller.key.digest not in valid or listener.profile.number not in existing
+        each
+        for each in listeners
+        if each.caller.key.digest not in valid or not may_listen(each.caller, each.selection)
     }
 
 
 class EventHub:
+    """A process's open event streams."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
         self._listeners: set[Listener] = set()
         self._watcher: asyncio.Task[None] | None = None
-        # Streams that wake together must leave threads and connections for requests.
+        # Listeners that wake together must leave threads and connections for requests.
         self._readers = CapacityLimiter(2)
         self._closing = False
 
@@ -86,7 +105,7 @@ class EventHub:
 
     async def events(self, listener: Listener) -> AsyncIterator[bytes]:
         # With an id from the start, a client that is cut off before its first match misses nothing.
-        yield format_sse_event(id=str(listener.cursor), retry=RECONNECT_MILLISECONDS)
+        yield format_sse_event(id=listener.cursor.text(listener.selection), retry=RECONNECT_MILLISECONDS)
         while not self._closing:
             listener.woken.clear()
             read = await to_thread.run_sync(self._read, listener, limiter=self._readers)
@@ -103,9 +122,10 @@ class EventHub:
 
     def _read(self, listener: Listener) -> tuple[bytes, bool] | None:
         """The next events and whether more follow, or None if the stream is to end."""
-        profile = listener.profile
         try:
-            found, cursor, more = deliveries.read(self._database, profile, listener.cursor, _MATCHES_PER_READ)
+            found, cursor, more = match_log.read(
+                self._database, listener.selection, listener.cursor, _MATCHES_PER_READ
+            )
             # Checked second, so that nothing that arrived after a revocation is sent.
             with self._database.read() as connection:
                 if _revoked(connection, [listener]):
@@ -113,8 +133,9 @@ class EventHub:
         except Unavailable:
             return None
         listener.cursor = cursor
-        matches = (Match.of(profile, arrival, entry) for arrival, entry in found)
-        events = (format_sse_event(event="match", id=m.cursor, data_str=m.model_dump_json()) for m in matches)
+        events = (
+            format_sse_event(event="match", id=m.cursor, data_str=m.model_dump_json()) for _, m in found
+        )
         return b"".join(events), more
 
     async def _watch(self) -> None:
@@ -132,12 +153,9 @@ class EventHub:
             await asyncio.sleep(POLL_SECONDS)
 
     def _with_news(self, listeners: set[Listener]) -> set[Listener]:
-        after, matched = min(listener.watched_until for listener in listeners), set()
         with self._database.read() as connection:
-            last, revoked = installation.read(connection).last_arrival, _revoked(connection, listeners)
-            if after < last:
-                numbers = {listener.profile.number for listener in listeners}
-                matched = outputs.maybe_matched(connection, numbers, after, last)
-        for listener in listeners:
-            listener.watched_until = last
-        return revoked | {listener for listener in listeners if listener.profile.number in matched}
+            behind = match_log.poll(connection, {each: (each.selection, each.watched) for each in listeners})
+            revoked = _revoked(connection, listeners)
+        for listener, (now, _) in behind.items():
+            listener.watched = now
+        return revoked | {listener for listener, (_, has_news) in behind.items() if has_news}

@@ -13,8 +13,7 @@ from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, Problem, Unauthorized
 from app.domain.sources import MinifluxResult, Source
 from app.domain.validation import OR_PROBLEM, parsed
-from app.runtime.stream import StreamRuntime
-from app.services.ingest import ingest
+from app.services.ingest import Ingestor
 from app.storage.database import Database
 from app.storage.sources import count_documents, sources
 
@@ -55,16 +54,8 @@ def _refusal() -> Unauthorized:
 def senders(database: Database) -> list[Source]:
     """Those who may post. Where there are none, a body is refused unread."""
     with database.read() as connection:
-        if found := sources.where(connection, kind="miniflux"):
+        if found := [source for source in sources.where(connection, kind="miniflux") if not source.is_locked]:
             return found
-    raise _refusal()
-
-
-def _signer(candidates: list[Source], body: bytes, signature: str) -> Source:
-    for source in candidates:
-        expected = hmac.new((source.secret or "").encode(), body, "sha256").hexdigest()
-        if hmac.compare_digest(expected.encode(), signature.encode()):
-            return source
     raise _refusal()
 
 
@@ -85,26 +76,36 @@ def _document(source: Source, entry: _Entry | Problem, feed: _Feed | None) -> Ne
     )
 
 
-def receive(
-    database: Database, runtime: StreamRuntime, candidates: list[Source], body: bytes, signature: str
-) -> MinifluxResult:
-    source = _signer(candidates, body, signature)
-    if source.paused:
-        raise Conflict(f"The source {source.id} is paused. Set its `paused` to false.", field="paused")
-    event = parsed(_Event, body)
+def _signers(candidates: list[Source], body: bytes, signature: str) -> list[Source]:
+    """One Miniflux may feed several streams."""
+
+    def has_signed(source: Source) -> bool:
+        expected = hmac.new((source.secret or "").encode(), body, "sha256").hexdigest()
+        return hmac.compare_digest(expected.encode(), signature.encode())
+
+    if not (signers := list(filter(has_signed, candidates))):
+        raise _refusal()
+    if active := [source for source in signers if not source.paused]:
+        return active
+    raise Conflict(f"The source {signers[0].id} is paused. Set its `paused` to false.", field="paused")
+
+
+def _take(database: Database, ingestor: Ingestor, source: Source, event: _Event) -> Counter[str]:
     posted = [event.entry] if event.entry else event.entries or []
     documents = [document for entry in posted if (document := _document(source, entry, event.feed))]
-    counts = Counter(
-        outcome.status
-        for batch in batched(documents, _BATCH_SIZE)
-        for outcome in ingest(database, runtime, batch).outcomes
-    )
-    with database.write() as connection:
+    counts: Counter[str] = Counter(skipped=len(posted) - len(documents))
+    for batch in batched(documents, _BATCH_SIZE):
+        counts.update(outcome.status for outcome in ingestor.ingest(source.stream, batch).outcomes)
+    with database.write(source.stream) as connection:
         sources.change(connection, source.id, **succeeded())
         count_documents(connection, source.id, counts["new"])
-    return MinifluxResult(
-        new=counts["new"],
-        revised=counts["revised"],
-        duplicate=counts["duplicate"],
-        skipped=len(posted) - len(documents),
-    )
+    return counts
+
+
+def receive(
+    database: Database, ingestor: Ingestor, candidates: list[Source], body: bytes, signature: str
+) -> MinifluxResult:
+    signers = _signers(candidates, body, signature)
+    event = parsed(_Event, body)
+    counts = sum((_take(database, ingestor, source, event) for source in signers), Counter[str]())
+    return MinifluxResult(**{name: counts[name] for name in MinifluxResult.model_fields})

@@ -15,6 +15,8 @@ MAX_TAGS = 50_000
 """Parsing badly nested HTML takes time by the square of its tags."""
 MAX_METADATA_BYTES = 256 * 1024
 MAX_METADATA_DEPTH = 32
+ROW_BYTES = 200
+"""About what a document takes beside its text."""
 
 
 def _id(id: str) -> str:
@@ -86,6 +88,9 @@ class NewDocument(Input):
 
 class Document(NamedTuple):
     number: int
+    stream: int
+    retired: int
+    """0 while it is in the stream. Its own number once it has left, and only labels keep it."""
     id: str
     arrived_at: float
     published: float | None
@@ -98,6 +103,13 @@ class Document(NamedTuple):
     """A JSON object."""
     title: str
     text: str
+
+    @property
+    def size(self) -> int:
+        """The bytes that count towards a quota."""
+        return (
+            len(f"{self.id}{self.url or ''}{self.metadata or ''}{self.title}{self.text}".encode()) + ROW_BYTES
+        )
 
 
 class DocumentView(Output):

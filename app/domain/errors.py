@@ -27,6 +27,10 @@ class Conflict(Problem):
     """It clashes with what is stored, or with a quota."""
 
 
+class Outdated(Problem):
+    """What the caller meant to update has changed meanwhile."""
+
+
 class TooLarge(Problem):
     """The input is over a limit of size."""
 

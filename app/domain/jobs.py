@@ -30,6 +30,7 @@ class Job(NamedTuple):
     number: int
     id: str
     kind: str
+    stream: int
     profile: int | None
     promote: str | None
     params: dict[str, Any]
@@ -49,6 +50,7 @@ class JobView(Output):
     state: State
     progress: float
     """From 0 to 1."""
+    stream: str
     user: str | None
     profile: str | None
     promote: Promote | None

@@ -1,21 +1,45 @@
 """Labels."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from math import fsum
 from typing import NamedTuple
 
-from pydantic import ConfigDict, StrictBool
+from pydantic import ConfigDict, Field, StrictBool
 
 from app.domain.documents import DocumentId, DocumentView
 from app.domain.values import Input, Moment, Name, Output
 
 
 class Label(NamedTuple):
+    """What one person said of a document, for one profile."""
+
     profile: int
     document: int
+    user: str
     relevant: bool
+    weight: float
+    note: str | None
     given_at: float
     delivered: bool | None
     set_aside: int
+    teaches: bool
+    """Whether it is the one of the document's labels that the profile learns from."""
+
+
+def deciding(given: Iterable[Label], owner: str) -> Label | None:
+    """Which of a document's labels teaches: the owner's if it has full weight, else one of the majority.
+
+    Labels count by their weights. A tie teaches nothing, unless the owner has a part in it.
+    """
+    in_force = [label for label in given if not label.set_aside]
+    own = next((label for label in in_force if label.user == owner), None)
+    lead = fsum(label.weight if label.relevant else -label.weight for label in in_force)
+    is_tie = abs(lead) <= 1e-9 * sum(label.weight for label in in_force)
+    if is_tie or (own and own.weight == 1):
+        return own
+    majority = (label for label in in_force if label.relevant == (lead > 0))
+    return max(majority, key=lambda label: (label.weight, label.given_at, label.user))
 
 
 class Counts(NamedTuple):
@@ -38,7 +62,13 @@ class Feedback(Input):
     """Null withdraws the label."""
     given_at: Moment | None = None
     """When the judgement was made, if not now. A half-life counts from it."""
+    weight: float = Field(1, gt=0, le=1)
+    """How much it counts. Give a click less than a judgement."""
+    note: str | None = Field(None, max_length=2000)
+    by: Name | None = None
+    """For an admin: the member who gave it."""
     user: Name | None = None
+    """The profile's owner."""
 
 
 class LabelView(Output):
@@ -46,7 +76,12 @@ class LabelView(Output):
     profile: str
     document: str
     relevant: bool | None
+    by: str
+    weight: float | None
+    note: str | None
     given_at: datetime | None
+    teaches: bool
+    """Whether the profile learns from this label, of all that its members gave the document."""
     set_aside: bool = False
     """True once a start over has put the label out of force."""
 

@@ -1,12 +1,11 @@
 """Documents as items of a profile's lists."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
 from app.domain.documents import DocumentView
-from app.domain.profiles import Profile
 from app.domain.values import Output, Page
 
 
@@ -20,17 +19,17 @@ class Entry(Output):
     copies: list[str] = Field(default_factory=list)
     """With `group=true`, the ids of the near copies folded into this entry."""
     label: bool | None = None
+    """The label that the profile learns from."""
+    labels: dict[str, bool] = Field(default_factory=dict)
+    """Each person's own label."""
 
 
 class Match(Entry):
+    stream: str
     user: str
     profile: str
     cursor: str
     """As `after`, it gives the matches that follow this one."""
-
-    @classmethod
-    def of(cls, profile: Profile, arrival: int, entry: Entry) -> Self:
-        return cls(**dict(entry), user=profile.user, profile=profile.id, cursor=str(arrival))
 
 
 class WebhookMessage(Output):

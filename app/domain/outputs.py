@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from app.domain.cursors import Cursor, Selection
 from app.domain.remotes import Remote, RemoteView
 from app.domain.values import Output
 
@@ -11,6 +12,10 @@ from app.domain.values import Output
 class AtomFeed(NamedTuple):
     id: str
     profile: int
+    user: str
+    """Who reads it, and whose labels its links give."""
+    key: str | None
+    """The digest of the key that made it, if that is known."""
     digest: str
     name: str
     votes: bool
@@ -19,6 +24,8 @@ class AtomFeed(NamedTuple):
 
 class AtomFeedView(Output):
     id: str
+    user: str
+    """Who reads it."""
     name: str
     votes: bool
     created_at: datetime
@@ -31,14 +38,28 @@ class NewAtomFeed(AtomFeedView):
 
 @dataclass(frozen=True, kw_only=True)
 class Webhook(Remote):
-    profile: int
+    stream: int | None
+    user: str | None
+    profile: int | None
     secret: str
-    cursor: int
-    """The profile's matches up to this arrival are done with."""
+    cursor: str
+    """The matches up to this cursor are done with."""
     delivered: int = 0
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.stream, self.user, self.profile)
+
+    @property
+    def position(self) -> Cursor:
+        return Cursor.parse(self.cursor, self.selection)
 
 
 class WebhookView(RemoteView):
+    stream: str | None
+    """Null if it carries the matches of every stream."""
+    user: str | None
+    """Null if it carries those of every user."""
     delivered: int
     backlog: int
     """How many matches wait to be delivered."""

@@ -75,9 +75,10 @@ class ProfileSettings(Input):
     description: Prose | None = None
     """What the profile is about: a sentence or a name."""
     examples: list[Prose] = Field([], max_length=100)
-    """Relevant texts. They stay private to the profile."""
+    """Relevant texts. They do not enter the stream."""
     model: ModelName = "adaptive"
-    goal: Literal["balanced"] | GoalSettings = "balanced"
+    # Generated clients try the members of a union in order, and give up at a constant that differs.
+    goal: GoalSettings | Literal["balanced"] = "balanced"
     rules: RuleSettings = RuleSettings()
     half_life_days: float | None = Field(None, ge=0.001, le=36_500)
     """A label's weight halves in this time."""
@@ -101,6 +102,7 @@ class ProfileSettings(Input):
 
 class Profile(NamedTuple):
     number: int
+    stream: int
     user: str
     id: str
     revision: int
@@ -114,6 +116,10 @@ class Profile(NamedTuple):
     """How many labels it had when training was last asked for."""
     implied_at: int
     """How many deliveries were unjudged when a job last froze implicit labels; 0 if there are none."""
+    expired_matches: int
+    """How many of its matches retention has deleted."""
+    suspended: bool
+    """True while its user is no member of its stream."""
     settings: dict[str, Any]
 
     @property
@@ -121,9 +127,24 @@ class Profile(NamedTuple):
         return Rules(**{name: tuple(values) for name, values in self.settings["rules"].items()})
 
 
+class ProfileRef(NamedTuple):
+    """A profile without its settings, which may be large."""
+
+    number: int
+    stream: int
+    user: str
+    id: str
+    born_after: int
+
+
 class ProfileView(Output, ProfileSettings):
     id: str
     user: str
+    stream: str
+    """As `stream` in a request: `default`, the id of the caller's own stream, or OWNER/ID."""
+    members: list[str]
+    etag: str
+    """Send it as `If-Match`, so that an update undoes none that was made meanwhile."""
     serving: ModelName
     """The model that answers. `adaptive` stands in until `model` has been trained."""
     note: str | None

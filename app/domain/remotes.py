@@ -1,4 +1,4 @@
-"""What is said of another server that the service visits."""
+"""What is said of another server that the service contacts."""
 
 import time
 from dataclasses import dataclass, field
@@ -9,6 +9,11 @@ import httpx
 from pydantic import AfterValidator, Field
 
 from app.domain.values import Output, moment, moment_or_none
+
+LOCKED = (
+    "Its address and secret were stored under another secret key. Put the old secret.key in the data folder, "
+    "or in TAMIZ_SECRET_KEY, and restart. Or else remove this and add it again."
+)
 
 
 def web_url(text: str) -> str:
@@ -44,16 +49,21 @@ class Remote:
     """A worker has it until then. If the worker dies, the lease runs out."""
     paused: bool = False
     failures: int = 0
-    """How many visits in a row have failed."""
+    """How many attempts in a row have failed."""
     error: str | None = None
     attempted_at: float | None = None
     succeeded_at: float | None = None
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether its secrets were stored under another key, and so cannot be read."""
+        return self.error == LOCKED
 
 
 class RemoteView(Output):
     id: str
     url: str | None
-    """Only an admin sees more than its scheme and host."""
+    """Only those who may change it see more than its scheme and host."""
     state: Literal["new", "ok", "failing", "paused"]
     error: str | None
     """Why the last attempt failed, if it did."""
@@ -66,11 +76,11 @@ class RemoteView(Output):
     """When the next attempt is to be made."""
 
 
-def remote_fields(remote: Remote, *, for_admin: bool) -> dict[str, Any]:
+def remote_fields(remote: Remote, *, with_url: bool) -> dict[str, Any]:
     working = "failing" if remote.failures else "ok" if remote.succeeded_at else "new"
     return {
         "id": remote.id,
-        "url": (remote.url if for_admin else origin(remote.url)) if remote.url else None,
+        "url": (remote.url if with_url else origin(remote.url)) if remote.url else None,
         "state": "paused" if remote.paused else working,
         "error": remote.error,
         "failures": remote.failures,

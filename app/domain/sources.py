@@ -44,6 +44,7 @@ class SourceChanges(Input):
 
 @dataclass(frozen=True, kw_only=True)
 class Source(Remote):
+    stream: int
     kind: str
     name: str | None
     """None until the feed has given its title."""

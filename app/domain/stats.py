@@ -81,9 +81,10 @@ class ProfileStats(Output):
 
 
 class Stats(Output):
+    stream: str
     documents: int
     profiles: int
-    """All of them for an admin, else the user's own."""
+    """The stream's: all for an admin, else the user's own."""
     space: int
     """The number of the published space; 0 before the first."""
     indexed_arrivals: int

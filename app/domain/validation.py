@@ -1,7 +1,7 @@
 """From JSON to a validated value, or to a problem that names the field and the remedy."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, WrapValidator
@@ -77,3 +77,7 @@ def _or_problem(value: Any, validate: Callable[[Any], Any]) -> Any:
 
 OR_PROBLEM = WrapValidator(_or_problem)
 """Marks a batch's items: a bad one becomes a `Problem` in its place, and the others go through."""
+
+
+def without_fields(given: Any, names: Collection[str]) -> Any:
+    return {name: given[name] for name in given if name not in names} if isinstance(given, dict) else given

@@ -1,9 +1,13 @@
 """The types and limits that all inputs and outputs share."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Generic, TypeVar
 
+import orjson
+import xxhash
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from app.domain.errors import Outdated
 
 MAX_BODY_BYTES = 64 * 2**20
 MAX_BATCH_SIZE = 10_000
@@ -22,7 +26,7 @@ class Output(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
 
-def _name(name: str) -> str:
+def check_name(name: str) -> str:
     if (
         not name.isprintable()
         or "/" in name
@@ -42,8 +46,8 @@ def _aware(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_name)]
-"""The id of a profile or a user."""
+Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(check_name)]
+"""The id of a profile, a stream or a user."""
 Moment = Annotated[datetime, AfterValidator(_aware)]
 """A time, taken as UTC where it names no zone."""
 
@@ -62,7 +66,14 @@ class Page(Output, Generic[Item]):
     """Pass it as `after` to go on. It is there at the end too, so that a poller keeps its place."""
     more: bool
 
-    @classmethod
-    def whole(cls, items: list[Item]) -> Self:
-        """A list that is short enough never to need a second page."""
-        return cls(items=items, cursor="0", more=False)
+
+def etag_of(*settings: object) -> str:
+    return f'"{xxhash.xxh3_64_hexdigest(orjson.dumps(settings, option=orjson.OPT_SORT_KEYS))}"'
+
+
+def check_unchanged(etag: str | None, expected: str | None) -> None:
+    """Refuse an update that expects another etag. What does not exist has none."""
+    if expected is not None and not (etag and (expected.strip() == "*" or etag in expected)):
+        raise Outdated(
+            "It has changed since you read it. Read it again, and redo your change.", field="If-Match"
+        )

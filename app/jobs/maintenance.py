@@ -1,54 +1,74 @@
 """What the clock makes due."""
 
 import time
+from collections.abc import Callable
+from contextlib import suppress
 
-from app.runtime.fitting import load_space
-from app.services import encoder_use, job_triggers
+from sqlalchemy import Connection
+
+from app.domain.errors import NotFound
+from app.domain.streams import Stream
+from app.services import deletion, encoder_use, job_triggers
 from app.settings import Settings
-from app.storage import documents, installation, jobs, profiles
+from app.storage import jobs, profiles, streams
 from app.storage.database import Database
 from core.rate import DAY
 
 KEEP_JOBS_DAYS = 30
 MAX_SPACE_AGE_DAYS = 7
 """A slow stream would otherwise wait months for the growth that brings a new space."""
-_EXPIRED_PER_TRANSACTION = 2000
+
+
+def _for_each_stream(
+    database: Database, is_due: Callable[[Stream], object], work: Callable[[Connection, Stream], object]
+) -> None:
+    with database.read() as connection:
+        numbers = [stream.number for stream in streams.every(connection) if is_due(stream)]
+    for number in numbers:
+        with suppress(NotFound), database.write(number) as connection:
+            work(connection, streams.read(connection, number))
 
 
 def expire(database: Database, settings: Settings) -> None:
-    """Delete the unlabelled documents that retention no longer keeps."""
-    while settings.retention_days:
-        with database.write() as connection:
-            before = time.time() - settings.retention_days * DAY
-            if not (numbers := documents.expired(connection, before, _EXPIRED_PER_TRANSACTION)):
-                return
-            documents.delete(connection, numbers)
+    """Delete what retention no longer keeps, and have the traces of deleted documents removed."""
+    with database.read() as connection:
+        every, detached = streams.every(connection), streams.detached(connection)
+    for number in detached:
+        streams.erase(database, number)
+    for stream in every:
+        if days := stream.retention_days or (None if stream.owner else settings.retention_days):
+            with suppress(NotFound):
+                deletion.expire(database, stream, days)
+    _for_each_stream(database, lambda stream: stream.purge_at and stream.purge_at <= time.time(), _purge)
+
+
+def _purge(connection: Connection, stream: Stream) -> None:
+    jobs.add_reindex(connection, stream)
+    # If that job fails or is cancelled, another follows.
+    streams.change(connection, stream.number, purge_at=time.time() + 3600)
 
 
 def resume_encoder(database: Database, settings: Settings) -> None:
-    with database.read() as connection:
-        state = installation.read(connection)
-    if encoder_use.is_wanting(state):
-        with database.write() as connection:
-            encoder_use.resume_if_calm(connection)
+    _for_each_stream(database, encoder_use.is_wanting, encoder_use.resume_if_calm)
 
 
 def follow_rate(database: Database, settings: Settings) -> None:
-    with database.write() as connection:
-        job_triggers.new_rate(connection)
+    _for_each_stream(
+        database,
+        lambda stream: stream.space,
+        lambda connection, stream: job_triggers.new_rate(connection, stream.number),
+    )
+
+
+def _each_night(connection: Connection, stream: Stream) -> None:
+    is_old = stream.space and time.time() - stream.space_built_at > MAX_SPACE_AGE_DAYS * DAY
+    if is_old and stream.last_arrival > stream.space_arrival:
+        jobs.add_reindex(connection, stream)
+    deletion.delete_unused(connection, stream.number)
+    job_triggers.training(connection, profiles.with_schedule(connection, stream.number), night=True)
 
 
 def nightly(database: Database, settings: Settings) -> None:
-    with database.read() as connection:
-        state, everyone = installation.read(connection), profiles.changed_since(connection, 0)
-    is_old = (
-        state.space
-        and time.time() - load_space(database, state.space, with_encoder=False).clock
-        > MAX_SPACE_AGE_DAYS * DAY
-    )
     with database.write() as connection:
         jobs.delete_finished(connection, time.time() - KEEP_JOBS_DAYS * DAY)
-        if is_old and state.last_arrival > state.space_arrival:
-            jobs.add(connection, "reindex", state.last_arrival)
-        scheduled = [profile.number for profile in everyone if profile.settings.get("schedule")]
-        job_triggers.training(connection, profiles.by_number(connection, scheduled).values(), night=True)
+    _for_each_stream(database, lambda stream: True, _each_night)

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from sqlalchemy import Connection
 
 from app.domain.jobs import Job
 from app.domain.profiles import Profile
-from app.storage import jobs, profiles
+from app.domain.streams import Stream
+from app.storage import jobs, profiles, streams
 from app.storage.database import Database
 from core.model import Progress
 
@@ -17,12 +18,12 @@ REPORT_SECONDS = 0.5
 
 
 class StoppedError(Exception):
-    """The job was cancelled, or its profile deleted."""
+    """The job was cancelled, or its profile or stream deleted."""
 
 
 class Run:
     def __init__(self, database: Database, job: Job) -> None:
-        self.database, self.job = database, job
+        self.database, self.job, self.stream = database, job, job.stream
         self._seconds: dict[str, float] = {}
         self._progress = 0.0
         self._started = self._reported = time.monotonic()
@@ -30,9 +31,17 @@ class Run:
         self._change(state="running", started_at=self._attempt, progress=0.0)
 
     def _change(self, **values: Any) -> None:
-        with self.database.write() as connection:
+        with self.write() as connection:
             if not jobs.change(connection, self.job.id, **values):
                 raise StoppedError
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self.database.write(self.stream)
+
+    def state(self) -> Stream:
+        """The job's stream, as it is now."""
+        with self.database.read() as connection:
+            return streams.read(connection, self.stream)
 
     def profile(self, connection: Connection) -> Profile:
         """The job's profile, as it is now."""

@@ -10,8 +10,9 @@ from app.domain.profiles import ProfileSettings
 from app.encoder.cache import encoders
 from app.jobs.run import Run
 from app.runtime.fitting import Fitter, shortfall
-from app.runtime.vectorizer import stored_contents
-from app.storage import documents, installation, models, profiles
+from app.runtime.vectorizer import live_contents
+from app.services import deletion
+from app.storage import documents, models, profiles, streams
 from app.storage.database import Database
 from core.arrays import Ints
 from core.model import Progress
@@ -22,11 +23,11 @@ from core.rows import Rows
 from core.text.terms import read_terms
 
 
-def _unlabelled(database: Database, labelled: Ints, progress: Progress) -> Rows:
+def _unlabelled(database: Database, stream: int, labelled: Ints, progress: Progress) -> Rows:
     with database.read() as connection:
-        numbers = np.setdiff1d(documents.latest(connection, MAX_UNLABELLED + len(labelled)), labelled)
+        numbers = np.setdiff1d(documents.latest(connection, stream, MAX_UNLABELLED + len(labelled)), labelled)
     parts: list[Rows] = []
-    for _, contents in stored_contents(database, numbers[-MAX_UNLABELLED:]):
+    for _, contents in live_contents(database, numbers[-MAX_UNLABELLED:]):
         progress(sum(map(len, parts)) / len(numbers))
         parts.append(read_terms(contents).counts)
     return Rows.join(parts)
@@ -36,15 +37,15 @@ def train(run: Run) -> None:
     database, job, method = run.database, run.job, METHODS[run.job.kind]
     with run.stage("reading", 0, 0.1) as progress:
         with database.read() as connection:
-            state, profile = installation.read(connection), run.profile(connection)
+            state, profile = streams.read(connection, run.stream), run.profile(connection)
             serving = models.chosen_version(connection, profile)
-        fitter = Fitter(database, state.space, encoders.if_ready(state.space_encoder))
+        fitter = Fitter(database, run.stream, state.space, encoders.if_ready(state.space_encoder))
         settings = ProfileSettings.model_validate(profile.settings)
         params = training_params(job.kind, job.params)
         training, numbers, counts = fitter.examples(profile, settings)
         if lack := shortfall(job.kind, counts):
             raise Invalid(lack)
-        unlabelled = _unlabelled(database, numbers, progress)
+        unlabelled = _unlabelled(database, run.stream, numbers, progress)
     with run.stage("training", 0.1, 0.95 if job.promote == "always" else 0.4) as progress:
         try:
             trained = method.train(training, unlabelled, params, progress)
@@ -66,9 +67,19 @@ def train(run: Run) -> None:
             )
         measures = measures | {name: float(value) for name, value in asdict(comparison).items()}
         promoted = job.promote == "if_better" and comparison.clear_win
-    with database.write() as connection:
-        current = run.profile(connection)
-        version = models.add_version(connection, current, job, counts.total, measures, trained.to_arrays())
+    with run.write() as connection:
+        current, now = run.profile(connection), streams.read(connection, run.stream)
+        version = models.add_version(
+            connection,
+            current,
+            job,
+            counts.total,
+            measures,
+            trained.to_arrays(),
+            holds_deleted=now.deletions != state.deletions,
+        )
         run.succeed(connection, version=version, promoted=promoted, labels=counts.total, measures=measures)
         if promoted:
-            profiles.change(connection, [profile.number], version=version)
+            profiles.change(connection, run.stream, [profile.number], version=version)
+            if now.purged == now.deletions:
+                deletion.replace_versions(connection, run.stream)

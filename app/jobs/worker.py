@@ -10,7 +10,7 @@ import uuid
 from contextlib import suppress
 
 from app.domain.errors import Unavailable
-from app.jobs.workflows import Workflows
+from app.jobs.workflows import OWN_QUEUES, Workflows
 from app.process import open_database, retrying
 from app.settings import Settings
 from app.storage import jobs
@@ -42,7 +42,8 @@ class Worker:
         with self._database.read() as connection:
             active = jobs.page(connection, states=jobs.ACTIVE, limit=_MAX_SUBMITTED)
             # A reindex has a queue of its own, and must not wait behind a night's training.
-            active += jobs.active(connection, None) if len(active) == _MAX_SUBMITTED else []
+            for kind in OWN_QUEUES if len(active) == _MAX_SUBMITTED else ():
+                active += jobs.page(connection, kinds=[kind], states=jobs.ACTIVE, limit=_MAX_SUBMITTED)
         for job in active:
             if job.id not in self._submitted:
                 self._workflows.submit(job)

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 MAX_CRASHES = 5
 """A job that takes its worker down this often is shown as failed."""
-_OWN_QUEUES = ("reindex", "encoder")
+OWN_QUEUES = ("reindex", "encoder")
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -84,7 +84,7 @@ class Workflows:
 
         self._job = job
         DBOS.launch()
-        for kind in _OWN_QUEUES:
+        for kind in OWN_QUEUES:
             DBOS.register_queue(kind, global_concurrency=1)
         DBOS.register_queue("training", worker_concurrency=1)
         for name in PERIODIC_TASKS:
@@ -114,11 +114,11 @@ class Workflows:
     def submit(self, job: Job) -> None:
         """Queue a job's workflow. It has the job's id, so it runs once however many workers submit it."""
         with SetWorkflowID(job.id):
-            DBOS.enqueue_workflow(job.kind if job.kind in _OWN_QUEUES else "training", self._job, job.id)
+            DBOS.enqueue_workflow(job.kind if job.kind in OWN_QUEUES else "training", self._job, job.id)
 
     def wake(self) -> None:
         """Look for the next job now, rather than at the next poll."""
-        for queue in *_OWN_QUEUES, "training":
+        for queue in *OWN_QUEUES, "training":
             DBOS.wake_queue(queue)
 
     def ended(self, ids: Collection[str]) -> list[str]:

@@ -8,10 +8,10 @@ import numpy as np
 from app.domain.content import as_bytes, keys_of
 from app.domain.errors import NotFound
 from app.domain.stats import Neighbour, TermView
-from app.runtime.vectorizer import BATCH_SIZE, stored_contents
-from app.storage import installation, spaces
+from app.domain.streams import Stream, number_at
+from app.runtime.vectorizer import BATCH_SIZE, live_contents
+from app.storage import documents, spaces, streams
 from app.storage.database import Database
-from app.storage.installation import Installation
 from app.storage.packing import DamagedError
 from core.arrays import Ints
 from core.features.random_indexing import ContextVectors, RandomIndexing
@@ -30,20 +30,31 @@ def _term_of(word: str) -> Ints:
 class ContextUpdater:
     """Keeps a stream's context vectors up to date with its documents."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, stream: int, *, after_purge: int = 0) -> None:
+        """A checkpoint that has not seen `after_purge` deletions is not used."""
+        self._database, self._stream, self._after_purge = database, stream, after_purge
         self._lock = threading.Lock()
-        self._loaded = False
-        self.context = ContextVectors(RandomIndexing())
-        self.position = 0
+        self._loaded: tuple[RandomIndexing, int] | None = None
+        """The settings of `context`, and the deletions of which it holds no trace."""
+        self.context: ContextVectors
+        self.position = number_at(stream)
         """The last arrival that `context` takes in."""
 
-    def _load(self, state: Installation, wanted: RandomIndexing) -> None:
-        self.context, self.position = ContextVectors(wanted), 0
-        if state.space_arrival:
+    @property
+    def terms(self) -> int:
+        """How many are in memory."""
+        return len(self.context.frequencies) if self._loaded else 0
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None
+
+    def _load(self, state: Stream, wanted: RandomIndexing) -> None:
+        self.context, self.position = ContextVectors(wanted), state.base
+        if state.indexed_arrivals and state.purged >= self._after_purge:
             try:
                 checkpoint = ContextVectors.from_arrays(
-                    spaces.Stored(self._database, state.space, "checkpoint")
+                    spaces.Stored(self._database, self._stream, state.space, "checkpoint")
                 )
             except DamagedError:
                 log.error(
@@ -57,16 +68,19 @@ class ContextUpdater:
         """Read one batch of stored documents. True while some remain, up to an arrival or else the last."""
         with self._lock:
             with self._database.read() as connection:
-                state = installation.read(connection)
-            wanted = RandomIndexing(**state.indexing or {})
-            if not self._loaded or self.context.settings != wanted:
-                self._loaded = False
-                self._load(state, wanted)
-                self._loaded = True
+                state = streams.read(connection, self._stream)
+                wanted = RandomIndexing(**state.indexing or {}), state.purged
+                is_behind = self._loaded != wanted or self.position < state.last_arrival
+                oldest = documents.oldest_number(connection, state) if is_behind else 0
+            if self._loaded != wanted:
+                self._loaded = None
+                self._load(state, wanted[0])
+                self._loaded = wanted
             until = state.last_arrival if until is None else until
+            self.position = max(self.position, min(oldest - 1, until))
             if self.position < until:
                 last = min(self.position + BATCH_SIZE, until)
-                for numbers, contents in stored_contents(self._database, np.arange(self.position, last) + 1):
+                for numbers, contents in live_contents(self._database, np.arange(self.position, last) + 1):
                     self.context.update(read_terms(contents), keys_of(as_bytes(contents)))
                     self.position = max(numbers, default=self.position)
                 self.position = last
@@ -82,7 +96,7 @@ class ContextUpdater:
 
     def describe(self, word: str, limit: int) -> TermView:
         with self._database.read() as connection:
-            last_arrival = installation.read(connection).last_arrival
+            last_arrival = streams.read(connection, self._stream).last_arrival
         while self.step(last_arrival):
             pass
         terms = _term_of(word)

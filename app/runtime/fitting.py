@@ -18,8 +18,8 @@ from app.domain.labels import Counts
 from app.domain.profiles import Profile, ProfileSettings
 from app.encoder.cache import Embedder
 from app.runtime.profile_texts import encode_writing, written
-from app.runtime.vectorizer import Encoded, Vectorizer, stored_documents
-from app.storage import implicit_labels, installation, jobs, labels, models, spaces
+from app.runtime.vectorizer import Encoded, Vectorizer, live_documents
+from app.storage import implicit_labels, jobs, labels, models, spaces, streams
 from app.storage.database import Database
 from app.storage.models import StoredModel
 from app.storage.packing import DamagedError, pack, unpack
@@ -46,27 +46,31 @@ NOTHING_TO_GO_ON = (
 
 
 @contextmanager
-def _rebuilt_if_damaged(database: Database) -> Iterator[None]:
+def _rebuilt_if_damaged(database: Database, stream: int) -> Iterator[None]:
     try:
         yield
     except DamagedError as error:
-        with database.write() as connection:
-            jobs.add(connection, "reindex", installation.read(connection).last_arrival)
+        with database.write(stream) as connection:
+            jobs.add_reindex(connection, streams.read(connection, stream))
         raise Unavailable("The stored space is damaged and is being rebuilt. Try again shortly.") from error
 
 
-def load_space(database: Database, number: int, *, with_encoder: bool) -> Space:
+def load_space(database: Database, stream: int, number: int, embedder: Embedder | None) -> Space:
     if number == 0:
-        return Space.empty()
-    with _rebuilt_if_damaged(database):
-        space = Space.from_arrays(dict(spaces.Stored(database, number, "space")), with_encoder=with_encoder)
-    space.context = cache(partial(_load_context, database, number))
+        return Space.empty(embedder.width if embedder else 0)
+    if not (arrays := spaces.Stored(database, stream, number, "space")):
+        raise Unavailable("A new space was published while this one was being read. Try again.")
+    with _rebuilt_if_damaged(database, stream):
+        space = Space.from_arrays(dict(arrays), with_encoder=embedder is not None)
+    space.context = cache(partial(_load_context, database, stream, number))
     return space
 
 
-def _load_context(database: Database, number: int) -> ContextVectors:
-    arrays = spaces.Stored(database, number, "finished") or spaces.Stored(database, number, "checkpoint")
-    with _rebuilt_if_damaged(database):
+def _load_context(database: Database, stream: int, number: int) -> ContextVectors:
+    stored = partial(spaces.Stored, database, stream, number)
+    if not (arrays := stored("finished") or stored("checkpoint")):
+        raise Unavailable("A new space was published while this one was in use. Try again.")
+    with _rebuilt_if_damaged(database, stream):
         return ContextVectors.from_arrays(arrays)
 
 
@@ -98,7 +102,7 @@ def _passing(vectorizer: Vectorizer, arriving: Mapping[int, Subject], rules: Rul
     space = vectorizer.space
     keys = dict(zip(space.sample_numbers.tolist(), space.sample_keys.tolist(), strict=True))
     passes = {key: not rules.broken_by(subject) for key, subject in dict(arriving).items()}
-    for found in stored_documents(vectorizer.database, np.sort(space.sample_numbers)):
+    for found in live_documents(vectorizer.database, np.sort(space.sample_numbers)):
         passes |= {keys[n]: not rules.broken_by(Subject(d.title, d.text, d.source)) for n, d in found.items()}
     others = cycle(passes.values() or [True])
     return np.array(
@@ -112,13 +116,14 @@ class Fitter:
     def __init__(
         self,
         database: Database,
+        stream: int,
         number: int,
         embedder: Embedder | None,
         arriving: Mapping[int, Subject] = MappingProxyType({}),
     ) -> None:
         """`arriving` holds, by key, the documents of the sample that are not stored yet."""
         self._database, self.number, self.embedder = database, number, embedder
-        self.space = load_space(database, number, with_encoder=embedder is not None)
+        self.space = load_space(database, stream, number, embedder)
         self.encoder = embedder.name if embedder else None
         self.vectorizer = Vectorizer(database, self.space, embedder)
         self._encoded: LRUCache[int, Encoded] = LRUCache(
@@ -128,6 +133,10 @@ class Fitter:
         self._written = lru_cache(8)(partial(_from_writing, self.vectorizer))
         self._passing = lru_cache(256)(partial(_passing, self.vectorizer, arriving))
         self._caching = threading.Lock()
+
+    @property
+    def cached_documents(self) -> int:
+        return len(self.space.sample) + int(self._encoded.currsize)
 
     def _stored(self, profile: int, numbers: Ints) -> Encoded:
         with self._caching:
@@ -142,7 +151,7 @@ class Fitter:
         if half_life_days is None or not len(given_at):
             return np.ones(len(given_at))
         ages = np.maximum(min(self.space.clock, given_at.max()) - given_at, 0) / DAY
-        weights: Floats = np.maximum(0.5 ** (ages / half_life_days), MIN_WEIGHT)
+        weights: Floats = 0.5 ** (ages / half_life_days)
         return weights
 
     def _judged(self, profile: Profile, settings: ProfileSettings) -> Examples:
@@ -161,7 +170,8 @@ class Fitter:
         )
         origins = np.full(len(encoded), Origin.IMPLICIT)
         relevant[rows], origins[rows] = given.relevant[places], Origin.LABEL
-        weights[rows] = self._faded(given.given_at[places], settings.half_life_days)
+        faded = self._faded(given.given_at[places], settings.half_life_days)
+        weights[rows] = np.maximum(given.weights[places] * faded, MIN_WEIGHT)
         counts = Counts(int(relevant[rows].sum()), int((~relevant[rows]).sum()))
         return Examples(
             TrainingSet(encoded.vectors, relevant, weights, origins, encoded.keys), encoded.numbers, counts

@@ -11,14 +11,15 @@ from collections.abc import Collection
 from itertools import islice
 from typing import NamedTuple
 
+from app.domain.cursors import Selection
 from app.domain.errors import Problem
 from app.domain.profiles import Profile
+from app.domain.streams import Stream
 from app.encoder.cache import Embedder, encoders
 from app.runtime.fitting import Fitter
 from app.runtime.profile_index import ProfileIndex
-from app.storage import installation, models, profiles
+from app.storage import models, profiles, streams
 from app.storage.database import Database
-from app.storage.installation import Installation
 from core.model import Model
 from core.rules import Subject
 from core.scorer import Scorer
@@ -40,7 +41,7 @@ class ModelSnapshot(NamedTuple):
     profiles: ProfileIndex
     models: dict[int, Model | None]
     """Those of the profiles that were asked for by number."""
-    state: Installation
+    state: Stream
 
     def filter(self, profile: Profile) -> Filter:
         return Filter(self.models[profile.number], profile.rules)
@@ -54,10 +55,10 @@ class _Failure(NamedTuple):
 class ModelCache:
     """A stream's profiles with their fitted models, stacked in a scorer."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, stream: int) -> None:
+        self._database, self._stream = database, stream
         self._lock = threading.Lock()
-        self.fitter = Fitter(database, 0, None)
+        self.fitter = Fitter(database, stream, 0, None)
         self.arriving: dict[int, Subject] = {}
         """By key, a batch that a first space is built from, until it is stored."""
         self._revision = self._deleted = 0
@@ -76,6 +77,17 @@ class ModelCache:
     def has_failed(self, number: int) -> bool:
         """Whether a profile's latest fit failed."""
         return number in self._failures
+
+    def is_behind(self, state: Stream) -> bool:
+        """Whether `refresh` has anything to do."""
+        known = self._revision, self._deleted, self.fitter.number, self.fitter.encoder
+        has_work = self._stale or self._unsaved or self._failures
+        return bool(has_work) or known != (
+            state.revision,
+            state.profiles_deleted,
+            state.space,
+            state.space_encoder,
+        )
 
     def snapshot(self, numbers: Collection[int] | None = None) -> ModelSnapshot:
         """A view in which some profiles, by default all, reflect everything committed so far."""
@@ -107,18 +119,18 @@ class ModelCache:
                 (self._profiles[number], model) for number in numbers if (model := self._models[number])
             ]
         packed = [fitter.packed(profile, model) for profile, model in fitted]
-        with self._database.write() as connection:
-            models.save(connection, packed)
+        with self._database.write(self._stream) as connection:
+            models.save(connection, self._stream, packed)
         return True
 
-    def _sync(self) -> Installation:
+    def _sync(self) -> Stream:
         with self._database.read() as connection:
-            state = installation.read(connection)
+            state = streams.read(connection, self._stream)
             if state.revision != self._revision:
-                for profile in profiles.changed_since(connection, self._revision):
+                for profile in profiles.changed_since(connection, self._stream, self._revision):
                     self._update(profile)
             if state.profiles_deleted != self._deleted:
-                for number in self._profiles.keys() - profiles.numbers(connection):
+                for number in self._profiles.keys() - profiles.numbers(connection, Selection(self._stream)):
                     self._remove(number)
         self._revision, self._deleted = state.revision, state.profiles_deleted
         embedder = encoders.if_ready(state.space_encoder)
@@ -130,7 +142,11 @@ class ModelCache:
 
     def _update(self, profile: Profile) -> None:
         known = self._profiles.get(profile.number)
-        if known is None or known.settings.get("rules") != profile.settings.get("rules"):
+        if profile.suspended:
+            if known:
+                self._remove(profile.number)
+            return
+        if known is None or (known.id, known.settings["rules"]) != (profile.id, profile.settings["rules"]):
             self._index = None
         if known is None or known.revision != profile.revision:
             self._profiles[profile.number] = profile
@@ -146,7 +162,10 @@ class ModelCache:
         self._unstacked[number], self._index = None, None
 
     def _enter_space(self, number: int, embedder: Embedder | None) -> None:
-        self.fitter, self._scorer = Fitter(self._database, number, embedder, self.arriving), Scorer()
+        self.fitter, self._scorer = (
+            Fitter(self._database, self._stream, number, embedder, self.arriving),
+            Scorer(),
+        )
         self._models, self._unstacked, self._unsaved, self._stale = {}, {}, set(), set(self._profiles)
 
     def _fit_stale(self, numbers: list[int]) -> None:

@@ -5,12 +5,14 @@ and those that it had carry on under the first of them.
 """
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 from sqlalchemy import Connection
 
 from app.domain.content import as_bytes
 from app.domain.documents import Document
+from app.domain.streams import number_at
 from app.storage import groups, matches
 from core import copies
 from core.arrays import Ints
@@ -29,10 +31,18 @@ def _rewrites(ids: Sequence[str], signatures: Ints, replaced: Collection[Documen
 
 
 class NearCopyIndex:
-    """Use it in one write transaction at a time, and call `committed` after each that succeeds."""
+    """A stream's latest signatures. Use it in one transaction at a time, and call `committed` after each."""
 
-    def __init__(self) -> None:
-        self._signatures, self._signed_until = copies.RecentSignatures(), 0
+    def __init__(self, stream: int) -> None:
+        self._stream, self._signed_until = stream, number_at(stream)
+
+    @cached_property
+    def _signatures(self) -> copies.RecentSignatures:
+        return copies.RecentSignatures()
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._signed_until > number_at(self._stream)
 
     def committed(self, last_arrival: int) -> None:
         self._signed_until = last_arrival
@@ -41,7 +51,7 @@ class NearCopyIndex:
         """For each of the next arrivals, the earlier one that it nearly copies, or 0."""
         if self._signed_until < after:
             # Other processes, or an earlier run, have stored these.
-            rows = matches.signatures(connection, max(self._signed_until, after - copies.WINDOW))
+            rows = matches.signatures(connection, max(self._signed_until, after - copies.WINDOW), after)
             stored = np.frombuffer(bytearray().join(signature for _, signature in rows), np.uint16)
             numbers = np.array([number for number, _ in rows], np.int64)
             self._signatures.add(stored.reshape(-1, copies.BINS), numbers)
@@ -62,8 +72,12 @@ class NearCopyIndex:
         rewrites = _rewrites(ids, signatures, replaced)
         if gone := [old for old in replaced if old.id in rewrites]:
             self._signatures.forget(old.number for old in gone)
-            heirs = groups.leave(connection, gone)
-            known = {number: heir for number, group in known.items() if (heir := heirs.get(group, group))}
+            successors = groups.leave(connection, self._stream, gone)
+            known = {
+                number: successor
+                for number, group in known.items()
+                if (successor := successors.get(group, group))
+            }
         assigned = []
         for place, (id, original) in enumerate(zip(ids, originals, strict=True)):
             assigned.append(group := known.get(original, id))

@@ -28,6 +28,6 @@ class Prefetcher:
 
     def step(self) -> bool:
         """Encode one block, if the stream is quiet. True if it did."""
-        if not self._vectors.is_used and len(self._models) < MANY_PROFILES:
+        if not len(self._vectors) and len(self._models) < MANY_PROFILES:
             return False
         return self._is_quiet() and self._vectors.prefetch(self._models.fitter, self._context.position)

@@ -28,6 +28,9 @@ class ProfileIndex:
         self._openings = np.array([*openings], object)
         self._rules = RuleTable([*(profile.rules for profile in listed), Rules()])
 
+    def __contains__(self, number: int) -> bool:
+        return bool(self._numbers.columns(np.array([number], np.uint32))[0] >= 0)
+
     def verdicts(
         self, subjects: Sequence[Subject], rows: Ints, profiles: Ints, scores: Floats, accepted: Flags
     ) -> Verdicts:

@@ -3,12 +3,16 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 
 from app import memory
-from app.domain.errors import Unavailable
+from app.domain.errors import Problem, Unavailable
+from app.domain.streams import Stream
 from app.runtime.jit_warm_up import warm_up
 from app.runtime.prefetching import Prefetcher
-from app.runtime.stream import StreamRuntime
+from app.runtime.stream import RuntimeCache, StreamRuntime
+from app.storage import streams
+from app.storage.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -21,19 +25,19 @@ RELEASE_SECONDS = 5
 class Refresher:
     """Does in the background what requests would otherwise wait for."""
 
-    def __init__(self, runtime: StreamRuntime, *, prefetches: bool) -> None:
-        self._runtime = runtime
+    def __init__(self, database: Database, runtimes: RuntimeCache, *, prefetches: bool) -> None:
+        self._database, self._runtimes, default = database, runtimes, runtimes.default
         self._prefetcher = (
-            Prefetcher(runtime.models, runtime.context, runtime.vectors) if prefetches else None
+            Prefetcher(default.models, default.context, default.vectors) if prefetches else None
         )
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="refresher", daemon=True)
 
     def __enter__(self) -> None:
-        """Load the models. What no score waits for follows in the background."""
+        """Load the default stream's models. What no score waits for follows in the background."""
         warm_up()
         try:
-            self._runtime.models.snapshot()
+            self._runtimes.default.models.snapshot()
         except Unavailable as problem:
             log.warning(problem.detail)
         self._thread.start()
@@ -42,9 +46,27 @@ class Refresher:
         self._stopping.set()
         self._thread.join()
 
+    def _refresh(self, runtime: StreamRuntime, state: Stream) -> bool:
+        """True if more is left. Only a request for a term loads a private stream's context vectors."""
+        context, more = runtime.context, runtime.models.is_behind(state) and runtime.models.refresh()
+        follows = (
+            context.position < state.last_arrival if context.is_loaded else runtime is self._runtimes.default
+        )
+        return (follows and context.step()) or more
+
     def _step(self) -> float:
         """Do a little work, and give the seconds to pause."""
-        if self._runtime.models.refresh() | self._runtime.context.step():
+        loaded, more = self._runtimes.loaded(), False
+        with self._database.read() as connection:
+            states = streams.by_number(connection, [runtime.stream for runtime in loaded])
+        for runtime in loaded:
+            if state := states.get(runtime.stream):
+                # A stream may be deleted, or have a damaged space, without stopping the others.
+                with suppress(Problem):
+                    more |= self._refresh(runtime, state)
+            else:
+                self._runtimes.discard(runtime.stream)
+        if more:
             return 0.001
         return PREFETCH_PAUSE_SECONDS if self._prefetcher and self._prefetcher.step() else IDLE_SECONDS
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from cachetools import LRUCache
 
+from app.domain.streams import position_of
 from app.runtime.fitting import Fitter
 from app.runtime.vectorizer import Encoded
 from core.arrays import Floats, Ints, within
@@ -26,13 +27,13 @@ class VectorCache:
             MAX_RANKED + 3 * BLOCK, getsizeof=lambda space_and_block: len(space_and_block[1]) + 1
         )
 
-    @property
-    def is_used(self) -> bool:
-        return bool(self._blocks)
+    def __len__(self) -> int:
+        return int(self._blocks.currsize)
 
     def prefetch(self, fitter: Fitter, last_arrival: int) -> bool:
         """Encode one full block that a queue would otherwise wait for. False if there is none."""
-        for block in range(max(last_arrival - MAX_RANKED, 0) // BLOCK, last_arrival // BLOCK):
+        first = last_arrival - min(MAX_RANKED, position_of(last_arrival))
+        for block in range(first // BLOCK, last_arrival // BLOCK):
             with self._lock:
                 space, _ = self._blocks.get(block, (None, None))
             if space != (fitter.number, fitter.encoder):

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.domain.content import Content, Readable, as_bytes, contents_of, keys_of
 from app.domain.documents import Document
+from app.domain.streams import stream_of
 from app.encoder.cache import Embedder
 from app.storage import documents, embeddings
 from app.storage.database import Database
@@ -44,9 +45,14 @@ def stored_documents(database: Database, numbers: Ints) -> Iterator[dict[int, Do
             yield found
 
 
-def stored_contents(database: Database, numbers: Ints) -> Iterator[tuple[list[int], list[Content]]]:
-    """The same as numbers and contents."""
-    return ((list(found), contents_of(found.values())) for found in stored_documents(database, numbers))
+def live_documents(database: Database, numbers: Ints) -> Iterator[dict[int, Document]]:
+    """The same without the retired ones, which shape only the profiles that have labelled them."""
+    for found in stored_documents(database, numbers):
+        yield {number: document for number, document in found.items() if not document.retired}
+
+
+def live_contents(database: Database, numbers: Ints) -> Iterator[tuple[list[int], list[Content]]]:
+    return ((list(found), contents_of(found.values())) for found in live_documents(database, numbers))
 
 
 def stored_embeddings(database: Database, embedder: Embedder | None, numbers: Sequence[int]) -> Ints:
@@ -55,9 +61,11 @@ def stored_embeddings(database: Database, embedder: Embedder | None, numbers: Se
         return np.empty((len(numbers), 0), np.int8)
     with database.read() as connection:
         found = embeddings.of_documents(connection, embedder.name, numbers)
-    for missing, contents in stored_contents(database, np.array([n for n in numbers if n not in found])):
-        made = dict(zip(missing, map(np.ndarray.tobytes, embedder(contents)), strict=True))
-        with database.write() as connection:
+    for missing in stored_documents(database, np.array([n for n in numbers if n not in found])):
+        made = dict(
+            zip(missing, map(np.ndarray.tobytes, embedder(contents_of(missing.values()))), strict=True)
+        )
+        with database.write(stream_of(numbers[0])) as connection:
             embeddings.save(connection, embedder.name, made)
         found |= made
     joined = bytearray().join(found.get(number, bytes(embedder.width)) for number in numbers)

@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 
 from app.domain.choices import Condition
 from app.domain.profiles import Profile
-from app.storage import labels, matches
+from app.domain.streams import Stream
+from app.storage import documents, labels, matches
 from app.storage.match_reader import MatchReader
 from core.track_record import is_declining
 
@@ -18,27 +19,35 @@ FLOOD = 0.3
 """A filter that passes more than this share of a stream saves its reader little."""
 
 
-class Standing(NamedTuple):
+class Activity(NamedTuple):
     recently_delivered: int
     conditions: list[Condition]
 
 
-def of_profiles(
-    connection: Connection, reader: MatchReader, listed: Sequence[Profile]
-) -> dict[int, Standing]:
-    numbers, last = [profile.number for profile in listed], reader.last
-    first_block = max(0, last // matches.BLOCK - RECENT_BLOCKS)
-    delivered = reader.counts(numbers, first_block * matches.BLOCK)
-    votes = labels.on_decisions(connection, numbers, delivered=True)
-    found = {}
-    for profile in listed:
-        seen = last - max(profile.born_after, first_block * matches.BLOCK)
-        holds: dict[Condition, bool] = {
-            "silent": seen >= MIN_SEEN and not delivered[profile.number],
-            "flooding": seen >= MIN_SEEN and delivered[profile.number] > FLOOD * seen,
-            "declining": is_declining([relevant for relevant, _ in votes[profile.number]]),
-        }
-        found[profile.number] = Standing(
-            delivered[profile.number], [name for name, true in holds.items() if true]
+class RecentActivity:
+    """What profiles have delivered of a stream's latest arrivals that are still stored."""
+
+    def __init__(self, connection: Connection, stream: Stream) -> None:
+        start = (stream.last_arrival // matches.BLOCK - RECENT_BLOCKS) * matches.BLOCK
+        self._connection, self._after = (
+            connection,
+            max(start, documents.oldest_number(connection, stream) - 1),
         )
-    return found
+        self._reader = MatchReader(connection, self._after, stream.last_arrival)
+
+    def of_profiles(self, listed: Sequence[Profile]) -> dict[int, Activity]:
+        numbers = [profile.number for profile in listed]
+        delivered, judged = (
+            self._reader.counts(numbers),
+            labels.on_decisions(self._connection, numbers, delivered=True),
+        )
+        found = {}
+        for profile in listed:
+            seen, count = self._reader.last - max(profile.born_after, self._after), delivered[profile.number]
+            holds: dict[Condition, bool] = {
+                "silent": seen >= MIN_SEEN and not count,
+                "flooding": seen >= MIN_SEEN and count > FLOOD * seen,
+                "declining": is_declining([relevant for relevant, _ in judged[profile.number]]),
+            }
+            found[profile.number] = Activity(count, [name for name, true in holds.items() if true])
+        return found

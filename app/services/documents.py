@@ -1,37 +1,39 @@
-"""Reading and deleting stored documents."""
+"""Reading stored documents."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from sqlalchemy import Connection
 
+from app.domain.cursors import Selection
 from app.domain.documents import Document, DocumentView
 from app.domain.errors import NotFound
+from app.domain.keys import Caller
 from app.domain.profiles import Profile
-from app.storage import documents, groups, matches
+from app.storage import documents, labels, matches, profiles
 from app.storage.database import Database
 
 
-def unknown(id: str) -> NotFound:
+def unknown_document(id: str) -> NotFound:
     return NotFound(f"There is no document {id[:200]!r}. POST it to /v1/documents first.", field="document")
 
 
-def named(connection: Connection, id: str) -> Document:
-    if document := documents.by_id(connection, [id]).get(id):
-        return document
-    raise unknown(id)
+def named(
+    connection: Connection, stream: int, id: str, readers: Callable[[], Collection[int]] = tuple
+) -> Document:
+    """The document under an id, or else the latest retired one that a profile of `readers` labelled."""
+    found = documents.with_retired(connection, stream, [id])
+    if found and not found[-1].retired:
+        return found[-1]
+    for document in reversed(found):
+        if not labels.profiles_on(connection, document.number).isdisjoint(readers()):
+            return document
+    raise unknown_document(id)
 
 
-def get(database: Database, id: str) -> DocumentView:
+def get(database: Database, caller: Caller, stream: int, id: str) -> DocumentView:
     with database.read() as connection:
-        return DocumentView.of(named(connection, id))
-
-
-def delete(database: Database, id: str) -> None:
-    with database.write() as connection:
-        document = named(connection, id)
-        # The id may be used again, for another story.
-        groups.leave(connection, [document])
-        documents.delete(connection, [document.number])
+        own = Selection(stream, None if caller.is_admin else caller.key.user)
+        return DocumentView.of(named(connection, stream, id, lambda: profiles.numbers(connection, own)))
 
 
 class Decisions:

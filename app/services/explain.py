@@ -132,7 +132,7 @@ def explain(database: Database, models: ModelCache, profile: Profile, document: 
     explainer = _Explainer(database, models, profile)
     if isinstance(document, str):
         with database.read() as connection:
-            stored = document_service.named(connection, document)
+            stored = document_service.named(connection, profile.stream, document, lambda: [profile.number])
         readable, (verdict,) = Readable.of_stored(stored), explainer.of_stored([stored])
     else:
         readable = Readable.of_posted(document)
@@ -143,7 +143,7 @@ def explain(database: Database, models: ModelCache, profile: Profile, document: 
 
 def of_page(database: Database, models: ModelCache, profile: Profile, ids: Sequence[str]) -> Verdicts:
     with database.read() as connection:
-        stored = documents.by_id(connection, ids)
+        stored = documents.by_id(connection, profile.stream, ids)
     explainer = _Explainer(database, models, profile)
     items = explainer.of_stored([stored[id] for id in ids if id in stored])
     return Verdicts(threshold=explainer.threshold, items=items)

@@ -3,121 +3,207 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple, cast
 
 from sqlalchemy import Connection
 
 from app.domain.documents import DocumentView
-from app.domain.errors import Problem
+from app.domain.errors import Forbidden, Invalid, NotFound, Problem
 from app.domain.keys import Caller
-from app.domain.labels import Feedback, Label, LabelView, ListedLabel
+from app.domain.labels import Feedback, Label, LabelView, ListedLabel, deciding
 from app.domain.profiles import Profile
+from app.domain.streams import number_at, position_of
 from app.domain.values import Page, moment
-from app.services import documents as document_service
-from app.services import job_triggers
-from app.services import profiles as profile_service
-from app.storage import documents, labels, profiles
+from app.services import access, job_triggers
+from app.services.documents import Decisions, unknown_document
+from app.storage import documents, labels, profile_members, profiles
 from app.storage.database import Database
 
-Resolved = tuple[Feedback, Profile, int]
-"""Feedback, with its profile and its document's number."""
+Pair = tuple[int, int]
+"""The numbers of a profile and a document."""
 
 
-def _describe(profile: Profile, document: str, label: Label | None) -> LabelView:
+class _Addressed(NamedTuple):
+    feedback: Feedback
+    profile: Profile
+    by: str
+
+
+def _describe(profile: Profile, document: str, by: str, label: Label | None) -> LabelView:
     return LabelView(
         user=profile.user,
         profile=profile.id,
         document=document,
         relevant=label.relevant if label else None,
+        by=by,
+        weight=label.weight if label else None,
+        note=label.note if label else None,
         given_at=moment(label.given_at) if label else None,
+        teaches=bool(label and label.teaches),
         set_aside=bool(label and label.set_aside),
     )
 
 
-def _resolve(
-    connection: Connection, caller: Caller, user: str, given: Sequence[Feedback | Problem]
-) -> list[Resolved | Problem]:
-    valid = [item for item in given if isinstance(item, Feedback)]
-    ids = defaultdict(set)
-    for item in valid:
-        ids[item.user or user].add(item.profile)
-    found = {owner: profiles.named(connection, owner, own) for owner, own in ids.items()}
-    numbers = documents.numbers_of(connection, {item.document for item in valid})
+def _author(connection: Connection, caller: Caller, profile: Profile, named: str | None) -> str | Problem:
+    own = access.acting_user(connection, caller, profile)
+    if named in (None, own):
+        return own
+    if not caller.is_admin:
+        return Forbidden("Only an admin may label in another's name. Leave `by` out.", field="by")
+    if named and (named == profile.user or profile_members.includes(connection, profile.number, named)):
+        return named
+    return Invalid(
+        f"by: {named!r} is no member of this profile. Add them to its `members` first.", field="by"
+    )
 
-    def resolve(item: Feedback) -> Resolved | Problem:
-        try:
-            profile = found[caller.user(item.user or user)].get(item.profile)
-        except Problem as problem:
-            return problem
-        if profile is None:
-            return profile_service.unknown(item.profile)
-        return (
-            (item, profile, numbers[item.document])
-            if item.document in numbers
-            else document_service.unknown(item.document)
+
+def _address(
+    connection: Connection, caller: Caller, user: str, given: Sequence[Feedback | Problem]
+) -> list[_Addressed | Problem]:
+    """Find each item's profile, and in whose name it is given."""
+    ids = defaultdict(set)
+    for item in given:
+        if isinstance(item, Feedback):
+            ids[item.user or user].add(item.profile)
+    found = {owner: access.reachable(connection, caller, owner, own) for owner, own in ids.items()}
+
+    @cache
+    def author(owner: str, id: str, named: str | None) -> str | Problem:
+        if profile := found[owner].get(id):
+            return _author(connection, caller, profile, named)
+        return access.unreachable(caller, owner, id)
+
+    def address(item: Feedback) -> _Addressed | Problem:
+        by = author(item.user or user, item.profile, item.by)
+        return by if isinstance(by, Problem) else _Addressed(item, found[item.user or user][item.profile], by)
+
+    return [address(item) if isinstance(item, Feedback) else item for item in given]
+
+
+def _decided(given: dict[str, Label], owner: str) -> dict[str, Label]:
+    chosen = deciding(given.values(), owner)
+    return {user: label._replace(teaches=label is chosen) for user, label in given.items()}
+
+
+def decide_again(connection: Connection, profile: Profile) -> None:
+    """Settle which label teaches on each document, after some were set aside, brought back or deleted."""
+    for given in labels.of_profile(connection, profile.number).values():
+        labels.save(
+            connection, [new for user, new in _decided(given, profile.user).items() if new != given[user]]
         )
 
-    return [resolve(item) if isinstance(item, Feedback) else item for item in given]
 
+class _Batch:
+    """One stream's feedback, applied in one transaction."""
 
-def _apply(connection: Connection, resolved: Sequence[Resolved]) -> dict[tuple[int, int], Label]:
-    """Store the last word on each pair, and give the labels as they then stand."""
-    latest = {(profile.number, number): (item, profile) for item, profile, number in resolved}
-    numbers, now = {number for _, number in latest}, time.time()
-    current = labels.of_pairs(connection, {profile for profile, _ in latest}, numbers)
-    decisions = document_service.Decisions(connection, numbers)
-    saved, withdrawn = [], []
-    for pair, (item, profile) in latest.items():
-        old = current.get(pair)
-        if item.relevant is None:
-            withdrawn += [current.pop(pair)] if old else []
-        elif old is None or old.relevant != item.relevant or old.set_aside:
-            given_at = min(item.given_at.timestamp(), now) if item.given_at else now
-            current[pair] = Label(*pair, item.relevant, given_at, decisions.delivered(profile, pair[1]), 0)
-            saved.append(current[pair])
-    labels.save(connection, saved)
-    labels.withdraw(connection, withdrawn)
-    if changed := {label.profile for label in saved + withdrawn}:
-        revision = profiles.change(connection, changed)
-        revised = {p.number: p._replace(revision=revision) for _, p in latest.values() if p.number in changed}
+    def __init__(self, connection: Connection, stream: int, items: Sequence[_Addressed]) -> None:
+        self._connection, self._stream, self._now = connection, stream, time.time()
+        self._profiles = profiles.by_number(connection, {item.profile.number for item in items})
+        self._documents = documents.numbers_of(connection, stream, {item.feedback.document for item in items})
+        numbers = [number for some in self._documents.values() for number, _ in some]
+        self._stored = labels.of_pairs(connection, self._profiles, numbers)
+        self._decisions = Decisions(connection, numbers)
+        self._labels: dict[Pair, dict[str, Label]] = {}
+
+    def _pair(self, item: _Addressed) -> Pair | None:
+        """A label goes to the document in the stream, or else to a retired one that the profile knows."""
+        profile, candidates = item.profile.number, self._documents.get(item.feedback.document, [])
+        live = [number for number, retired in candidates if not retired]
+        own = [number for number, _ in candidates if item.by in self._stored.get((profile, number), ())]
+        known = [number for number, _ in candidates if self._stored.get((profile, number))]
+        chosen = (own if item.feedback.relevant is None else []) or live or known
+        return (profile, max(chosen)) if chosen else None
+
+    def add(self, item: _Addressed) -> Pair | Problem:
+        given, by = item.feedback, item.by
+        if (profile := self._profiles.get(item.profile.number)) is None:
+            return NotFound(f"The profile {given.profile!r} has just been deleted.", field="profile")
+        if (pair := self._pair(item)) is None:
+            return unknown_document(given.document)
+        current, old = self._labels.setdefault(pair, dict(self._stored[pair])), self._stored[pair].get(by)
+        if given.relevant is None:
+            current.pop(by, None)
+        elif old and (old.relevant, old.weight, old.set_aside) == (given.relevant, given.weight, 0):
+            current[by] = old._replace(note=given.note) if "note" in given.model_fields_set else old
+        else:
+            given_at = min(given.given_at.timestamp(), self._now) if given.given_at else self._now
+            delivered = old.delivered if old else self._decisions.delivered(profile, pair[1])
+            current[by] = Label(
+                *pair, by, given.relevant, given.weight, given.note, given_at, delivered, 0, False
+            )
+        return pair
+
+    def commit(self) -> dict[Pair, dict[str, Label]]:
+        """Store the last word of each person on each pair, and give the labels as they then stand."""
+        connection, saved, withdrawn = self._connection, [], []
+        decided = {
+            pair: _decided(given, self._profiles[pair[0]].user) for pair, given in self._labels.items()
+        }
+        for pair, given in decided.items():
+            saved += [label for user, label in given.items() if label != self._stored[pair].get(user)]
+            withdrawn += [label for user, label in self._stored[pair].items() if user not in given]
+        labels.save(connection, saved)
+        labels.withdraw(connection, withdrawn)
+        changed = {label.profile for label in saved + withdrawn}
+        revision = profiles.change(connection, self._stream, changed)
+        revised = {number: self._profiles[number]._replace(revision=revision) for number in changed}
         job_triggers.training(connection, revised.values())
         on_deliveries = {label.profile for label in saved + withdrawn if label.delivered}
         job_triggers.implicit_labels(connection, map(revised.__getitem__, on_deliveries))
-    return current
+        return decided
 
 
 def give(
-    database: Database, caller: Caller, user: str, given: Sequence[Feedback | Problem]
+    database: Database, caller: Caller, user: str | None, given: Sequence[Feedback | Problem]
 ) -> list[LabelView | Problem]:
     """Commit feedback together. Whoever next needs one of its profiles fits it again."""
-    with database.write() as connection:
-        resolved = _resolve(connection, caller, user, given)
-        current = _apply(connection, [item for item in resolved if not isinstance(item, Problem)])
+    caller.require("user")
+    with database.read() as connection:
+        addressed = _address(connection, caller, user or caller.key.user, given)
+    by_stream = defaultdict(list)
+    for item in addressed:
+        if not isinstance(item, Problem):
+            by_stream[item.profile.stream].append(item)
+    with database.write(*by_stream) as connection:
+        batches = {stream: _Batch(connection, stream, items) for stream, items in by_stream.items()}
+        pairs = [
+            item if isinstance(item, Problem) else batches[item.profile.stream].add(item)
+            for item in addressed
+        ]
+        current = {pair: found for batch in batches.values() for pair, found in batch.commit().items()}
 
-    def reply(item: Feedback, profile: Profile, number: int) -> LabelView:
-        return _describe(profile, item.document, current.get((profile.number, number)))
+    def reply(item: _Addressed | Problem, pair: Pair | Problem) -> LabelView | Problem:
+        if isinstance(item, Problem) or isinstance(pair, Problem):
+            return cast(Problem, pair)
+        return _describe(item.profile, item.feedback.document, item.by, current[pair].get(item.by))
 
-    return [item if isinstance(item, Problem) else reply(*item) for item in resolved]
+    return list(map(reply, addressed, pairs))
 
 
-def give_one(database: Database, caller: Caller, user: str, given: Feedback) -> LabelView:
+def give_one(database: Database, caller: Caller, user: str | None, given: Feedback) -> LabelView:
     (result,) = give(database, caller, user, [given])
     if isinstance(result, Problem):
         raise result
     return result
 
 
-def page(database: Database, user: str, id: str, after: int, limit: int, *, full: bool) -> Page[ListedLabel]:
+def page(database: Database, profile: Profile, after: int, limit: int, *, full: bool) -> Page[ListedLabel]:
+    """A page holds all the labels of each of its documents, even where one document has more than `limit`."""
     with database.read() as connection:
-        profile = profile_service.named(connection, user, id)
-        found = labels.page(connection, profile.number, after, limit + 1)
-        listed = found[:limit]
+        found = labels.page(connection, profile.number, number_at(profile.stream, after), limit + 1)
+        more = len(found) > limit
+        listed = [label for label in found if not more or label.document < found[-1].document]
+        if more and not listed:
+            pair = profile.number, found[0].document
+            listed = list(labels.of_pairs(connection, pair[:1], pair[1:])[pair].values())
         stored = documents.by_number(connection, [label.document for label in listed])
     items = [
         ListedLabel(
-            **dict(_describe(profile, document.id, label)),
+            **dict(_describe(profile, document.id, label.user, label)),
             content=DocumentView.of(document) if full else None,
         )
         for label in listed
         if (document := stored.get(label.document))
     ]
-    return Page(items=items, cursor=str(listed[-1].document if listed else after), more=len(found) > limit)
+    return Page(items=items, cursor=str(position_of(listed[-1].document) if listed else after), more=more)

@@ -8,16 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from sqlalchemy import Connection
 
 from app.domain.content import Readable, as_bytes, contents_of, keys_of, subjects_of
-from app.domain.documents import NewDocument
+from app.domain.documents import ROW_BYTES, NewDocument
 from app.domain.errors import Unavailable
+from app.domain.streams import Stream
 from app.runtime.model_cache import ModelSnapshot
 from app.runtime.profile_index import ProfileIndex
-from app.runtime.stream import StreamRuntime
+from app.runtime.stream import RuntimeCache, StreamRuntime
 from app.services import encoder_use, first_space, job_triggers, upsert
+from app.services.streams import check_room
 from app.services.upsert import Judged, Outcome
-from app.storage import embeddings, installation, matches
+from app.storage import embeddings, matches, profiles, streams
 from app.storage.database import Database
 from core import copies
 from core.rate import DAY
@@ -52,87 +55,112 @@ def _dates(posted: Sequence[NewDocument]) -> list[float]:
     return [document.published.timestamp() if document.published else now for document in posted]
 
 
-def ingest(database: Database, runtime: StreamRuntime, posted: Sequence[NewDocument]) -> Ingested:
-    """Store documents with their matches. All are committed when this returns, and none if it raises."""
-    readable, snapshot = list(map(Readable.of_posted, posted)), runtime.models.snapshot()
-    if encoder_use.is_too_busy(database, snapshot.state, len(posted)):
-        return _ingest_without_encoder(database, runtime, posted)
-    if is_outgrown(snapshot.state.last_arrival, len(posted)):
-        return _ingest_in_new_space(database, runtime, posted, readable)
-    return _store(database, runtime, posted, readable, snapshot)
+class _JudgeAgainError(Exception):
+    """A profile was made while the batch was being judged, and has judged a later one."""
 
 
-def _ingest_in_new_space(
-    database: Database, runtime: StreamRuntime, posted: Sequence[NewDocument], readable: Sequence[Readable]
-) -> Ingested:
-    keys, arriving = keys_of(as_bytes(contents_of(readable))).tolist(), runtime.models.arriving
-    # Held until the batch is stored, so that the next batch of the file finds the stream grown.
-    with runtime.first_space_lock:
-        try:
-            arriving.update(zip(keys, subjects_of(readable), strict=True))
-            first_space.publish_if_outgrown(database, readable, _dates(posted))
-            return _store(database, runtime, posted, readable, runtime.models.snapshot())
-        finally:
-            arriving.clear()
+def _account_for_new_profiles(
+    connection: Connection, snapshot: ModelSnapshot, state: Stream, last: int
+) -> None:
+    """A profile that was made while a batch was being judged counts as made after it."""
+    if state.revision != snapshot.state.revision:
+        changed = profiles.changed_since(connection, state.number, snapshot.state.revision)
+        new = [each for each in changed if each.number not in snapshot.profiles and not each.suspended]
+        if any(profile.born_after < state.last_arrival for profile in new):
+            raise _JudgeAgainError
+        profiles.note(connection, [profile.number for profile in new], born_after=last)
 
 
-def _ingest_without_encoder(
-    database: Database, runtime: StreamRuntime, posted: Sequence[NewDocument]
-) -> Ingested:
-    with database.write() as connection:
-        encoder_use.suspend(connection)
-    ingested = ingest(database, runtime, posted)
-    # After one large request the worker catches up at once. After a busy hour it waits for calm.
-    if len(posted) > encoder_use.MAX_IN_REQUEST:
-        with suppress(Unavailable), database.write() as connection:
-            encoder_use.queue_job(connection)
-    return ingested
+class Ingestor:
+    """Stores documents with their matches, in any stream."""
 
+    def __init__(self, database: Database, runtimes: RuntimeCache, user_megabytes: float) -> None:
+        self._database, self._runtimes, self._user_megabytes = database, runtimes, user_megabytes
 
-def _store(
-    database: Database,
-    runtime: StreamRuntime,
-    posted: Sequence[NewDocument],
-    readable: Sequence[Readable],
-    snapshot: ModelSnapshot,
-) -> Ingested:
-    contents = contents_of(readable)
-    terms, texts = read_terms(contents), as_bytes(contents)
-    vectors = snapshot.fitter.vectorizer.posted(readable, terms)
-    judged = list(map(Judged.of, posted, contents, _match(snapshot, vectors, readable)))
-    signatures, keys = copies.sign(texts), keys_of(texts)
-    with runtime.commit_lock:
-        with database.write() as connection:
-            state = installation.read(connection)
-            outcomes = upsert.store(connection, runtime.near_copies, judged, signatures, state.last_arrival)
-            counts = Counter(outcome.status for outcome in outcomes)
-            last = state.last_arrival + counts["new"] + counts["revised"]
-            if last > state.last_arrival:
-                stored = state.documents + counts["new"]
-                installation.change(connection, last_arrival=last, documents=stored)
-                if encoder := snapshot.fitter.encoder:
-                    arrived = vectors.documents.embeddings[[o.status != "duplicate" for o in outcomes]]
-                    numbered = enumerate(map(np.ndarray.tobytes, arrived), state.last_arrival + 1)
-                    embeddings.save(connection, encoder, dict(numbered))
-                job_triggers.reindex(connection, state._replace(last_arrival=last))
-                if (day := max(_dates(posted)) // DAY) > runtime.latest_day:
-                    runtime.latest_day = day
-                    job_triggers.new_rate(connection)
-        runtime.near_copies.committed(last)
-        if not counts["duplicate"] and len({document.id for document in judged}) == len(judged):
-            runtime.context.add_committed(state.last_arrival, terms, keys)
-    return Ingested(outcomes, snapshot.profiles)
+    def ingest(self, stream: int, posted: Sequence[NewDocument]) -> Ingested:
+        """All are committed when this returns, and none if it raises."""
+        readable, runtime = list(map(Readable.of_posted, posted)), self._runtimes[stream]
+        while True:
+            snapshot = runtime.models.snapshot()
+            if encoder_use.is_too_busy(self._database, snapshot.state, len(posted)):
+                return self._ingest_without_encoder(stream, posted)
+            with suppress(_JudgeAgainError):
+                if is_outgrown(snapshot.state.arrivals, len(posted)):
+                    return self._store_in_new_space(runtime, posted, readable, snapshot.state)
+                return self._store(runtime, posted, readable, snapshot)
 
+    def _ingest_without_encoder(self, stream: int, posted: Sequence[NewDocument]) -> Ingested:
+        with self._database.write(stream) as connection:
+            encoder_use.suspend(connection, stream)
+        ingested = self.ingest(stream, posted)
+        # After one large request the worker catches up at once. After a busy hour it waits for calm.
+        if len(posted) > encoder_use.MAX_IN_REQUEST:
+            with suppress(Unavailable), self._database.write(stream) as connection:
+                encoder_use.queue_job(connection, stream)
+        return ingested
 
-def answer_each(
-    database: Database, runtime: StreamRuntime, posted: Sequence[tuple[NewDocument, str | None]]
-) -> list[dict[str, Any]]:
-    """Ingest documents from several callers together. Each comes with whose matches its reply shows."""
-    (outcomes, directory), by_audience = (
-        ingest(database, runtime, [each for each, _ in posted]),
-        defaultdict(list),
-    )
-    for (_, audience), outcome in zip(posted, outcomes, strict=True):
-        by_audience[audience].append(outcome)
-    rendered = {user: iter(Ingested(own, directory).replies(user)) for user, own in by_audience.items()}
-    return [next(rendered[audience]) for _, audience in posted]
+    def _store_in_new_space(
+        self,
+        runtime: StreamRuntime,
+        posted: Sequence[NewDocument],
+        readable: Sequence[Readable],
+        state: Stream,
+    ) -> Ingested:
+        texts, arriving = as_bytes(contents_of(readable)), runtime.models.arriving
+        with self._database.read() as connection:
+            # A batch that is refused must not shape a space.
+            check_room(connection, state, sum(map(len, texts)) + ROW_BYTES * len(texts), self._user_megabytes)
+        # Held until the batch is stored, so that the next batch of the file finds the stream grown.
+        with runtime.first_space_lock:
+            try:
+                arriving.update(zip(keys_of(texts).tolist(), subjects_of(readable), strict=True))
+                first_space.publish_if_outgrown(self._database, runtime.stream, readable, _dates(posted))
+                return self._store(runtime, posted, readable, runtime.models.snapshot())
+            finally:
+                arriving.clear()
+
+    def _store(
+        self,
+        runtime: StreamRuntime,
+        posted: Sequence[NewDocument],
+        readable: Sequence[Readable],
+        snapshot: ModelSnapshot,
+    ) -> Ingested:
+        contents = contents_of(readable)
+        terms, texts = read_terms(contents), as_bytes(contents)
+        vectors = snapshot.fitter.vectorizer.posted(readable, terms)
+        judged = list(map(Judged.of, posted, contents, _match(snapshot, vectors, readable)))
+        signatures, keys = copies.sign(texts), keys_of(texts)
+        with runtime.commit_lock:
+            with self._database.write(runtime.stream) as connection:
+                state = streams.read(connection, runtime.stream)
+                outcomes, growth = upsert.store(connection, runtime.near_copies, state, judged, signatures)
+                counts = Counter(outcome.status for outcome in outcomes)
+                last = state.last_arrival + counts["new"] + counts["revised"]
+                if last > state.last_arrival:
+                    check_room(connection, state, growth, self._user_megabytes)
+                    _account_for_new_profiles(connection, snapshot, state, last)
+                    stored, size = state.documents + counts["new"], state.size + growth
+                    streams.change(connection, state.number, last_arrival=last, documents=stored, size=size)
+                    if encoder := snapshot.fitter.encoder:
+                        arrived = vectors.documents.embeddings[[o.status != "duplicate" for o in outcomes]]
+                        numbered = enumerate(map(np.ndarray.tobytes, arrived), state.last_arrival + 1)
+                        embeddings.save(connection, encoder, dict(numbered))
+                    job_triggers.reindex(connection, state._replace(last_arrival=last))
+                    if (day := max(_dates(posted)) // DAY) > runtime.latest_day:
+                        runtime.latest_day = day
+                        job_triggers.new_rate(connection, state.number)
+            runtime.near_copies.committed(last)
+            if not counts["duplicate"] and len({document.id for document in judged}) == len(judged):
+                runtime.context.add_committed(state.last_arrival, terms, keys)
+        return Ingested(outcomes, snapshot.profiles)
+
+    def answer_each(
+        self, stream: int, posted: Sequence[tuple[NewDocument, str | None]]
+    ) -> list[dict[str, Any]]:
+        """Ingest documents from several callers together. Each comes with whose matches its reply shows."""
+        (outcomes, index), by_audience = self.ingest(stream, [each for each, _ in posted]), defaultdict(list)
+        for (_, audience), outcome in zip(posted, outcomes, strict=True):
+            by_audience[audience].append(outcome)
+        rendered = {user: iter(Ingested(own, index).replies(user)) for user, own in by_audience.items()}
+        return [next(rendered[audience]) for _, audience in posted]

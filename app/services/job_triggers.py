@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from app.domain.jobs import Job
 from app.domain.profiles import Profile, ProfileSettings
+from app.domain.streams import Stream
 from app.runtime.fitting import shortfall
-from app.storage import documents, installation, jobs, labels, profiles
-from app.storage.installation import Installation
+from app.storage import documents, jobs, labels, profiles, streams
 from app.storage.match_reader import MatchReader
 from core import implicit_feedback, space
 from core.models.catalog import METHODS, is_training_due
@@ -17,25 +17,24 @@ from core.models.catalog import METHODS, is_training_due
 RATE_TOLERANCE = 0.1
 
 
-def reindex(connection: Connection, state: Installation) -> None:
+def reindex(connection: Connection, state: Stream) -> None:
     """A reindex that is under way looks again as it publishes."""
-    if space.is_due(state.space_arrival, state.last_arrival) and not jobs.of_installation(
-        connection, "reindex"
-    ):
-        jobs.add(connection, "reindex", state.last_arrival)
+    is_due = space.is_due(state.indexed_arrivals, state.arrivals)
+    if is_due and not jobs.of_stream(connection, state.number, "reindex"):
+        jobs.add_reindex(connection, state)
 
 
-def new_rate(connection: Connection) -> None:
+def new_rate(connection: Connection, stream: int) -> None:
     """Reindex if the stream's rate has moved, and a goal rests on it."""
-    state = installation.read(connection)
+    state = streams.read(connection, stream)
     if (
         not state.space
-        or jobs.of_installation(connection, "reindex")
-        or not profiles.any_has_daily_goal(connection)
+        or jobs.of_stream(connection, stream, "reindex")
+        or not profiles.any_has_daily_goal(connection, stream)
     ):
         return
-    if abs(documents.per_day(connection) - state.per_day) > RATE_TOLERANCE * state.per_day:
-        jobs.add(connection, "reindex", state.last_arrival)
+    if abs(documents.per_day(connection, state) - state.per_day) > RATE_TOLERANCE * state.per_day:
+        jobs.add_reindex(connection, state)
 
 
 def delivery_counts(connection: Connection, profile: Profile) -> tuple[int, int, int]:
@@ -44,20 +43,20 @@ def delivery_counts(connection: Connection, profile: Profile) -> tuple[int, int,
     if implicit_feedback.implicit_label(up, down, unjudged=0) is None:
         return up, down, 0
     delivered = MatchReader(connection, profile.born_after).counts([profile.number])[profile.number]
-    return up, down, delivered - up - down
+    return up, down, delivered + profile.expired_matches - up - down
 
 
 def implicit_labels(connection: Connection, labelled: Iterable[Profile]) -> None:
     for profile in labelled:
         if implicit_feedback.is_due(profile.implied_at, *delivery_counts(connection, profile)):
-            jobs.add(connection, "implied", profile.revision, profile.number)
+            jobs.add(connection, profile.stream, "implied", profile.revision, profile.number)
 
 
 def train(
     connection: Connection, profile: Profile, count: int, kind: str, promote: str, params: dict[str, Any]
 ) -> Job:
     profiles.note(connection, [profile.number], trained_labels=count)
-    return jobs.add(connection, kind, profile.revision, profile.number, promote, params)
+    return jobs.add(connection, profile.stream, kind, profile.revision, profile.number, promote, params)
 
 
 def training(connection: Connection, changed: Iterable[Profile], *, night: bool = False) -> None:

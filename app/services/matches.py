@@ -3,33 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from app.batching import batched
 from app.domain.matches import Entry
 from app.domain.profiles import Profile
+from app.domain.streams import number_at, position_of
 from app.domain.values import Page
 from app.services.entries import Listed, described, group_of
-from app.storage import documents, groups, installation, matches
+from app.storage import documents, groups, matches, streams
 from app.storage.database import Database
 from app.storage.match_reader import MatchReader
 
 
-class Found(NamedTuple):
-    matches: list[tuple[int, Entry]]
-    """Each with its arrival, which is its own cursor."""
-    cursor: int
-    more: bool
-
-    def page(self) -> Page[Entry]:
-        return Page(items=[entry for _, entry in self.matches], cursor=str(self.cursor), more=self.more)
-
-
 def _delivered_copies(connection: Connection, profile: Profile, wanted: set[str]) -> dict[str, list[str]]:
     """The ids in each group of near copies that reached the profile, in order of delivery."""
-    members = groups.members(connection, wanted)
+    members = groups.members(connection, profile.stream, wanted)
     arrivals = matches.arrivals_of(connection, members)
     matched = MatchReader(connection, profile.born_after).among(profile.number, arrivals)
     numbers, delivered = [arrivals[arrival] for arrival in sorted(matched)], defaultdict(list)
@@ -40,25 +30,25 @@ def _delivered_copies(connection: Connection, profile: Profile, wanted: set[str]
 
 
 def _listed(
-    connection: Connection, profile: Profile, found: Iterator[tuple[int, int]], batch_size: int, group: bool
+    connection: Connection, profile: Profile, found: Iterator[list[int]], batch_size: int, group: bool
 ) -> Iterator[tuple[int, Listed]]:
     """Each match's arrival and document. A group stands where its first delivery does, whatever the page."""
     copies: dict[str, list[str]] = {}
     for batch in batched(found, max(batch_size, 100) if group else batch_size):
-        numbers = matches.documents_of(connection, [arrival for arrival, _ in batch])
+        numbers = matches.documents_of(connection, [arrival for arrival, _, _ in batch])
         stored = documents.by_number(connection, numbers.values())
         if group:
             copies |= _delivered_copies(
                 connection, profile, set(map(group_of, stored.values())) - set(copies)
             )
-        for arrival, score in batch:
+        for arrival, _, score in batch:
             if document := stored.get(numbers.get(arrival, 0)):
                 ids = copies.get(group_of(document)) or [document.id]
                 if ids[0] == document.id:
                     yield arrival, Listed(document, score / matches.SCALE, ids[1:])
 
 
-def read(
+def page(
     database: Database,
     profile: Profile,
     after: int | None,
@@ -66,16 +56,18 @@ def read(
     *,
     newest_first: bool = False,
     group: bool = False,
-) -> Found:
+) -> Page[Entry]:
+    """`after` and the cursor are positions in the profile's stream."""
+    start = None if after is None else number_at(profile.stream, after)
     with database.read() as connection:
-        first, last = profile.born_after + 1, installation.read(connection).last_arrival
-        if after is not None:
-            first, last = (first, min(last, after - 1)) if newest_first else (max(first, after + 1), last)
-        found = MatchReader(connection, first - 1, last).of_profile(profile.number, newest_first=newest_first)
+        first, last = profile.born_after + 1, streams.read(connection, profile.stream).last_arrival
+        if start is not None:
+            first, last = (first, min(last, start - 1)) if newest_first else (max(first, start + 1), last)
+        found = MatchReader(connection, first - 1, max(last, first - 1)).of_profiles(
+            [profile.number], newest_first=newest_first
+        )
         listed = list(islice(_listed(connection, profile, found, limit + 1, group), limit + 1))
-        entries = described(connection, profile.number, [item for _, item in listed[:limit]])
+        entries = described(connection, [(profile.number, item) for _, item in listed[:limit]])
     more = len(listed) > limit
-    cursor = listed[limit - 1][0] if more else first if newest_first else max(last, after or 0)
-    return Found(
-        [(arrival, entry) for (arrival, _), entry in zip(listed, entries, strict=False)], cursor, more
-    )
+    cursor = listed[limit - 1][0] if more else first if newest_first else max(last, start or 0)
+    return Page(items=entries, cursor=str(position_of(cursor)), more=more)

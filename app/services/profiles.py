@@ -1,189 +1,208 @@
-"""Making, changing and deleting profiles."""
+"""Making, sharing, changing and deleting profiles."""
 
 import time
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain.choices import Condition
-from app.domain.errors import Conflict, NotFound
+from app.domain.cursors import Selection
+from app.domain.errors import Conflict, Invalid
+from app.domain.keys import Caller
 from app.domain.labels import Counts
-from app.domain.profiles import ListedProfile, Profile, ProfileView, VersionView
-from app.domain.values import Page, moment
+from app.domain.profiles import Profile, ProfileView
+from app.domain.streams import Stream
+from app.domain.values import check_unchanged, etag_of, moment
 from app.runtime.profile_texts import description_note
-from app.services import conditions, job_triggers
-from app.storage import implicit_labels, installation, jobs, labels, models, profiles
+from app.services import access, feedback, job_triggers
+from app.storage import implicit_labels, jobs, labels, models, profile_members, profiles, streams
 from app.storage.database import Database
-from app.storage.match_reader import MatchReader
-from core.models.catalog import METHODS, serving_model
+from core.models.catalog import serving_model
 
 
-def unknown(id: str) -> NotFound:
-    return NotFound(f"There is no profile {id!r}. Make it with PUT /v1/profiles/{{id}}.", field="profile")
+def _etag(profile: Profile, members: Sequence[str]) -> str:
+    return etag_of(profile.number, profile.id, profile.settings, members)
 
 
-def named(connection: Connection, user: str, id: str) -> Profile:
-    if profile := profiles.named(connection, user, [id]).get(id):
-        return profile
-    raise unknown(id)
-
-
-def find(database: Database, user: str, id: str) -> Profile:
-    with database.read() as connection:
-        return named(connection, user, id)
-
-
-def _serving(connection: Connection, profile: Profile, space: int) -> str:
+def view_fields(
+    connection: Connection, profile: Profile, stream: Stream, members: list[str], viewer: str
+) -> dict[str, Any]:
     version = models.chosen_version(connection, profile)
     counts = labels.counts(connection, [profile.number])[profile.number] if version else Counts()
-    return serving_model(
-        profile.settings["model"], version.kind if version else None, counts, has_space=space > 0
+    return profile.settings | {
+        "id": profile.id,
+        "user": profile.user,
+        "stream": stream.name_for(viewer if viewer == profile.user else None),
+        "members": members,
+        "etag": _etag(profile, members),
+        "serving": serving_model(
+            profile.settings["model"], version.kind if version else None, counts, has_space=stream.space > 0
+        ),
+        "note": description_note(profile.settings["description"]),
+        "created_at": moment(profile.created_at),
+    }
+
+
+def _members(connection: Connection, profile: Profile) -> list[str]:
+    return profile_members.of_profiles(connection, [profile.number])[profile.number]
+
+
+def describe(connection: Connection, profile: Profile, viewer: str) -> ProfileView:
+    stream = streams.read(connection, profile.stream)
+    return ProfileView.model_validate(
+        view_fields(connection, profile, stream, _members(connection, profile), viewer)
     )
 
 
-def _fields(connection: Connection, profile: Profile, space: int) -> dict[str, object]:
-    identity = {"id": profile.id, "user": profile.user, "created_at": moment(profile.created_at)}
-    note = description_note(profile.settings["description"])
-    return profile.settings | identity | {"serving": _serving(connection, profile, space), "note": note}
+def _viewer(caller: Caller, profile: Profile) -> str:
+    return profile.user if caller.is_admin else caller.key.user
 
 
-def _describe(connection: Connection, profile: Profile) -> ProfileView:
-    return ProfileView.model_validate(_fields(connection, profile, installation.read(connection).space))
-
-
-def get(database: Database, user: str, id: str) -> ProfileView:
+def get(database: Database, caller: Caller, profile: Profile) -> ProfileView:
     with database.read() as connection:
-        return _describe(connection, named(connection, user, id))
-
-
-def page(
-    database: Database, user: str | None, after: int, limit: int, condition: Condition | None
-) -> Page[ListedProfile]:
-    chosen: list[tuple[Profile, conditions.Standing]] = []
-    with database.read() as connection:
-        scanned, reader = after, MatchReader(connection, 0)
-        while len(chosen) <= limit and (
-            batch := profiles.page(connection, user, scanned, 2000 if condition else limit + 1)
-        ):
-            found = conditions.of_profiles(connection, reader, batch)
-            chosen += [
-                (p, found[p.number])
-                for p in batch
-                if condition is None or condition in found[p.number].conditions
-            ]
-            scanned = batch[-1].number
-        counts = labels.counts(connection, [profile.number for profile, _ in chosen[:limit]])
-        space = installation.read(connection).space
-        items = [
-            ListedProfile(
-                **_fields(connection, profile, space),
-                **standing._asdict(),
-                labels=counts[profile.number]._asdict(),
-            )
-            for profile, standing in chosen[:limit]
-        ]
-    cursor = chosen[len(items) - 1][0].number if items else after
-    return Page(items=items, cursor=str(cursor), more=len(chosen) > limit)
+        return describe(connection, profile, _viewer(caller, profile))
 
 
 def _untrain(connection: Connection, profile: Profile, **changes: object) -> None:
     """What was trained, or is being trained, for an old choice or interest must not serve the new one."""
-    for job in jobs.active(connection, profile.number):
+    for job in jobs.active(connection, profile.stream, profile.number):
         jobs.finish(connection, job.id, "cancelled")
-    profiles.change(connection, [profile.number], version=None, trained_labels=None, **changes)
+    profiles.change(
+        connection, profile.stream, [profile.number], version=None, trained_labels=None, **changes
+    )
 
 
-def _revise(connection: Connection, profile: Profile, settings: dict[str, object]) -> None:
-    if settings["model"] != profile.settings["model"]:
-        _untrain(connection, profile, settings=settings)
-    elif settings != profile.settings:
-        profiles.change(connection, [profile.number], settings=settings)
+def _may_read(connection: Connection, stream: Stream, user: str) -> bool:
+    return stream.owner in (None, user) or streams.role_of(connection, stream.number, user) is not None
 
 
-def _trigger_jobs(connection: Connection, user: str, id: str) -> ProfileView:
-    profile = named(connection, user, id)
+def _share(connection: Connection, profile: Profile, members: Collection[str]) -> None:
+    """A profile's lists show the stream, so only the stream's owner may share one with an outsider."""
+    stream = streams.read(connection, profile.stream)
+    for user in members if stream.owner != profile.user else ():
+        if not _may_read(connection, stream, user):
+            raise Invalid(
+                f"members: {user!r} cannot read this stream. Ask {stream.owner} to add them.", field="members"
+            )
+    profile_members.replace(connection, profile.number, set(members) - {profile.user})
+
+
+def _trigger_jobs(connection: Connection, profile: Profile) -> ProfileView:
+    profile = profiles.current(connection, profile)
     job_triggers.training(connection, [profile])
     if "per_day" in profile.settings["goal"]:
-        job_triggers.new_rate(connection)
-    return _describe(connection, profile)
+        job_triggers.new_rate(connection, profile.stream)
+    return describe(connection, profile, profile.user)
 
 
-def put(database: Database, user: str, id: str, settings: dict[str, Any], quota: int | None) -> ProfileView:
-    with database.write() as connection:
-        if profile := profiles.named(connection, user, [id]).get(id):
-            _revise(connection, profile, settings)
-        elif quota and profiles.count(connection, user) >= quota:
-            raise Conflict(f"A user may have {quota:,} profiles. Delete one, or ask an admin.", field="id")
-        else:
-            profiles.add(connection, user, id, settings)
-        return _trigger_jobs(connection, user, id)
+def _as_expected(connection: Connection, profile: Profile, etag: str | None) -> Profile:
+    profile = profiles.current(connection, profile)
+    check_unchanged(_etag(profile, _members(connection, profile)), etag)
+    return profile
 
 
-def patch(database: Database, user: str, id: str, changes: dict[str, Any]) -> ProfileView:
-    with database.write() as connection:
-        profile = named(connection, user, id)
-        _revise(connection, profile, profile.settings | changes)
-        return _trigger_jobs(connection, user, id)
+class Changes(NamedTuple):
+    settings: dict[str, Any]
+    """Those that are to be replaced."""
+    members: list[str] | None
+    """None leaves them as they are."""
+    stream: str | None
+    etag: str | None
 
 
-def delete(database: Database, user: str, id: str) -> None:
-    with database.write() as connection:
-        profiles.delete(connection, [named(connection, user, id).number])
+def patch(database: Database, caller: Caller, profile: Profile, changes: Changes) -> ProfileView:
+    if (
+        changes.stream
+        and access.stream(database, caller, changes.stream, profile.user).number != profile.stream
+    ):
+        raise Conflict(
+            "A profile stays on its stream. Make one with another id on the other.", field="stream"
+        )
+    with database.write(profile.stream) as connection:
+        profile = _as_expected(connection, profile, changes.etag)
+        settings = profile.settings | changes.settings
+        if settings["model"] != profile.settings["model"]:
+            _untrain(connection, profile, settings=settings)
+        elif settings != profile.settings:
+            profiles.change(connection, profile.stream, [profile.number], settings=settings)
+        if changes.members is not None:
+            _share(connection, profile, changes.members)
+        return _trigger_jobs(connection, profile)
 
 
-def start_over(database: Database, user: str, id: str, before: float | None) -> int:
-    with database.write() as connection:
-        profile = named(connection, user, id)
-        moved = labels.set_aside(connection, profile.number, time.time() + 1 if before is None else before)
-        return _retrain(connection, profile, moved)
+def _taken(id: str) -> Conflict:
+    return Conflict(
+        f"The user has a profile {id!r} already, perhaps in another stream. Choose another id.", field="id"
+    )
 
 
-def undo_start_over(database: Database, user: str, id: str) -> int:
-    with database.write() as connection:
-        profile = named(connection, user, id)
+def put(
+    database: Database, caller: Caller, user: str | None, id: str, changes: Changes, quota: int | None
+) -> ProfileView:
+    user = caller.user(user)
+    with database.read() as connection:
+        profile = access.reachable(connection, caller, user, [id]).get(id)
+    if profile is None:
+        check_unchanged(None, changes.etag)
+        number = access.stream(database, caller, changes.stream, user).number
+        with database.write(number, user) as connection:
+            if not _may_read(connection, stream := streams.read(connection, number), user):
+                raise Invalid(
+                    f"stream: {user!r} is no member of {stream.name}. Add them first.", field="stream"
+                )
+            if (profile := profiles.named(connection, user, [id]).get(id)) is None:
+                if quota and profiles.count(connection, Selection(user=user)) >= quota:
+                    raise Conflict(
+                        f"A user may have {quota:,} profiles. Delete one, or ask an admin.", field="id"
+                    )
+                profile = profiles.add(connection, number, user, id, changes.settings)
+                _share(connection, profile, changes.members or [])
+                return _trigger_jobs(connection, profile)
+        if profile.stream != number:
+            raise _taken(id)
+    return patch(database, caller, profile, changes)
+
+
+def rename(database: Database, profile: Profile, id: str, etag: str | None) -> ProfileView:
+    with database.write(profile.stream, profile.user) as connection:
+        profile = _as_expected(connection, profile, etag)
+        if id != profile.id:
+            if profiles.named(connection, profile.user, [id]):
+                raise _taken(id)
+            profiles.change(connection, profile.stream, [profile.number], id=id)
+        return describe(connection, profile._replace(id=id), profile.user)
+
+
+def delete(database: Database, caller: Caller, user: str | None, id: str, etag: str | None) -> None:
+    """A suspended profile can be deleted too, to free its id."""
+    user = caller.user(user)
+    with database.read() as connection:
+        profile = profiles.named(connection, user, [id]).get(id)
+        if profile is None or not access.reaches(connection, caller, profile):
+            raise access.unreachable(caller, user, id)
+    with database.write(profile.stream) as connection:
+        profiles.delete(connection, profile.stream, [_as_expected(connection, profile, etag).number])
+
+
+def start_over(database: Database, profile: Profile, before: float | None) -> int:
+    with database.write(profile.stream) as connection:
+        return _retrain(
+            connection,
+            profile,
+            labels.set_aside(connection, profile.number, time.time() + 1 if before is None else before),
+        )
+
+
+def undo_start_over(database: Database, profile: Profile) -> int:
+    with database.write(profile.stream) as connection:
         return _retrain(connection, profile, labels.bring_back(connection, profile.number))
 
 
 def _retrain(connection: Connection, profile: Profile, moved: int) -> int:
     if moved:
+        feedback.decide_again(connection, profile)
         implicit_labels.replace(connection, profile.number, {})
         _untrain(connection, profile, implied_at=0)
-        job_triggers.implicit_labels(connection, [named(connection, profile.user, profile.id)])
-        _trigger_jobs(connection, profile.user, profile.id)
+        job_triggers.implicit_labels(connection, [profiles.current(connection, profile)])
+        _trigger_jobs(connection, profile)
     return moved
-
-
-def versions(database: Database, user: str, id: str) -> Page[VersionView]:
-    with database.read() as connection:
-        profile = named(connection, user, id)
-        stored = models.versions_of(connection, profile.number)
-    items = [
-        VersionView.model_validate(
-            v._asdict()
-            | {
-                "version": v.number,
-                "created_at": moment(v.created_at),
-                "serving": v.number == profile.version,
-            }
-        )
-        for v in stored
-    ]
-    return Page.whole(items)
-
-
-def roll_back(database: Database, user: str, id: str, version: int | None) -> ProfileView:
-    with database.write() as connection:
-        profile = named(connection, user, id)
-        kept = [stored.number for stored in models.versions_of(connection, profile.number)]
-        if version is None and profile.version is None:
-            raise Conflict("No trained version serves. Name the `version` to go to.", field="version")
-        if version is None:
-            version = max((number for number in kept if number < (profile.version or 0)), default=0)
-        if version and version not in kept:
-            raise NotFound(
-                f"The profile has no version {version}. It has: {kept or 'none'}.", field="version"
-            )
-        untrained = not version and profile.settings["model"] in METHODS
-        settings = profile.settings | ({"model": "adaptive"} if untrained else {})
-        profiles.change(connection, [profile.number], version=version or None, settings=settings)
-        return _describe(connection, named(connection, user, id))

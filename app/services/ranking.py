@@ -10,15 +10,16 @@ from sqlalchemy import Connection
 from app.batching import batched
 from app.domain.choices import QueueOrder
 from app.domain.content import subjects_of
-from app.domain.matches import Entry, Preview, Queue
+from app.domain.keys import Caller
+from app.domain.matches import Preview, Queue
 from app.domain.profiles import Profile, ProfileSettings
 from app.runtime.fitting import Fitter
 from app.runtime.stream import StreamRuntime
 from app.runtime.vector_cache import MAX_RANKED, VectorCache
-from app.services import profiles as profile_service
+from app.services import access
 from app.services.documents import Decisions
 from app.services.entries import Listed, described, group_of
-from app.storage import documents, groups, labels
+from app.storage import documents, groups, labels, profiles
 from app.storage.database import Database
 from core.arrays import Floats, Ints, within
 from core.model import Model
@@ -87,17 +88,18 @@ def _folded(listed: Iterable[Listed], judged: set[str]) -> Iterator[Listed]:
             first.copies.append(item.document.id)
 
 
-def _audit(database: Database, profile: Profile, offered: list[Entry]) -> None:
+def _audit(database: Database, profile: Profile, offered: list[int]) -> None:
     # The profile and the documents are looked up again, since they may have gone meanwhile.
-    with database.write() as connection:
-        numbers = documents.numbers_of(connection, [entry.document.id for entry in offered])
-        profile = profile_service.named(connection, profile.user, profile.id)
-        labels.audit(connection, profile.number, numbers.values())
+    with database.write(profile.stream) as connection:
+        labels.audit(
+            connection, profiles.current(connection, profile).number, documents.ids_of(connection, offered)
+        )
 
 
 def queue(
     database: Database,
     runtime: StreamRuntime,
+    caller: Caller,
     profile: Profile,
     order: QueueOrder,
     *,
@@ -108,8 +110,10 @@ def queue(
     group: bool = False,
 ) -> Queue:
     with database.read() as connection:
-        labelled = labels.in_force(connection, profile.number).documents
-        numbers = documents.latest(connection, MAX_RANKED, source=source, since=since)
+        labelled = labels.settled_for(
+            connection, profile.number, access.acting_user(connection, caller, profile)
+        )
+        numbers = documents.latest(connection, profile.stream, MAX_RANKED, source=source, since=since)
     after = profile.born_after if order == "sample" else 0
     numbers = numbers[~within(labelled, numbers) & (numbers > after)]
     snapshot = runtime.models.snapshot([profile.number])
@@ -127,19 +131,23 @@ def queue(
         if group:
             listed = _folded(listed, set(groups.of_arrivals(connection, labelled.tolist()).values()))
         page = list(islice(listed, skip, skip + limit + 1))
-        items = described(connection, profile.number, page[:limit])
+        items = described(connection, [(profile.number, item) for item in page[:limit]])
     if order == "sample" and source is None and since is None and not group:
-        _audit(database, profile, items)
+        _audit(database, profile, [item.document.number for item in page[:limit]])
     return Queue(items=items, cursor=str(skip + len(items)), more=len(page) > limit, considered=len(numbers))
 
 
 def preview(
     database: Database, runtime: StreamRuntime, profile: Profile | None, draft: ProfileSettings, limit: int
 ) -> Preview:
-    fitter = runtime.models.snapshot([]).fitter
+    snapshot = runtime.models.snapshot([])
+    fitter = snapshot.fitter
     judge = Filter(fitter.fit_draft(profile, draft), draft.to_rules())
     with database.read() as connection:
-        considered, arriving = documents.latest(connection, MAX_RANKED), documents.per_day(connection)
+        considered, arriving = (
+            documents.latest(connection, runtime.stream, MAX_RANKED),
+            documents.per_day(connection, snapshot.state),
+        )
     numbers = considered[:0]
     margins: Floats = np.empty(0)
     if judge.model:
@@ -150,6 +158,6 @@ def preview(
         listed = (each.item for each in _judged(connection, judge, numbers, margins) if each.relevant)
         latest = list(islice(listed, limit))
         delivered = len(latest) + sum(1 for _ in listed) if judge.rules else len(numbers)
-        items = described(connection, profile.number if profile else 0, latest)
+        items = described(connection, [(profile.number if profile else 0, item) for item in latest])
     per_day = arriving * delivered / max(len(considered), 1)
     return Preview(items=items, considered=len(considered), delivered=delivered, per_day=per_day)

@@ -1,16 +1,21 @@
 """Score documents without storing or learning anything."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from sqlalchemy import Connection
 
 from app.domain.content import Readable, subjects_of
+from app.domain.cursors import Selection
 from app.domain.documents import NewDocument
 from app.domain.errors import TooLarge
+from app.domain.keys import Caller
 from app.domain.profiles import Profile
 from app.runtime.model_cache import ModelCache
-from app.services import profiles as profile_service
+from app.runtime.stream import RuntimeCache
+from app.services import access
 from app.storage import profiles
 from app.storage.database import Database
 from core.rows import Vocabulary
@@ -18,27 +23,46 @@ from core.rows import Vocabulary
 MAX_SCORES = 1_000_000
 
 
+def _chosen(
+    connection: Connection, caller: Caller, selection: Selection, ids: Sequence[str] | None
+) -> list[Profile]:
+    user = selection.user or caller.key.user
+    if ids is None:
+        caller.user(user)
+        return profiles.page(connection, selection, 0, MAX_SCORES + 1)
+    found = access.reachable(connection, caller, user, ids)
+    for id in ids:
+        if id not in found or selection.stream not in (None, found[id].stream):
+            raise access.unreachable(caller, user, id)
+    return [found[id] for id in dict.fromkeys(ids)]
+
+
 def score(
     database: Database,
-    models: ModelCache,
-    user: str,
+    runtimes: RuntimeCache,
+    caller: Caller,
+    selection: Selection,
     ids: Sequence[str] | None,
     posted: Sequence[NewDocument],
 ) -> list[dict[str, Any]]:
     """For each document, its scores as plain data: a million pydantic models would take seconds."""
     with database.read() as connection:
-        if ids is None:
-            chosen = profiles.page(connection, user, 0, MAX_SCORES + 1)
-        else:
-            found = profiles.named(connection, user, ids)
-            if missing := [id for id in ids if id not in found]:
-                raise profile_service.unknown(missing[0])
-            chosen = [found[id] for id in dict.fromkeys(ids)]
+        chosen = _chosen(connection, caller, selection, ids)
     if len(chosen) * len(posted) > MAX_SCORES:
         remedy = "Send fewer documents, or name fewer profiles."
         raise TooLarge(f"Documents times profiles may be at most {MAX_SCORES:,}. {remedy}", field="documents")
-    columns = _columns(models, chosen, list(map(Readable.of_posted, posted)))
-    return [{"scores": [column[row] for column in columns]} for row in range(len(posted))]
+    readable, by_stream = list(map(Readable.of_posted, posted)), defaultdict(list)
+    for profile in chosen:
+        by_stream[profile.stream].append(profile)
+    columns: dict[int, list[Any]] = {}
+    for stream, some in by_stream.items():
+        columns.update(
+            zip(
+                (each.number for each in some), _columns(runtimes[stream].models, some, readable), strict=True
+            )
+        )
+    ordered = [columns[profile.number] for profile in chosen]
+    return [{"scores": [column[row] for column in ordered]} for row in range(len(posted))]
 
 
 def _columns(models: ModelCache, chosen: Sequence[Profile], readable: Sequence[Readable]) -> list[list[Any]]:

@@ -1,23 +1,41 @@
 """What a serving process does as it starts, and whether it is ready."""
 
+import logging
+from contextlib import suppress
 from dataclasses import asdict
 
+from app.domain.errors import NotFound
 from app.services import encoder_use
 from app.settings import Settings
-from app.storage import installation, jobs
+from app.storage import installation, jobs, streams
 from app.storage.database import Database
+from app.storage.installation import Installation
+from app.storage.sources import sources
+from app.storage.webhooks import webhooks
+
+log = logging.getLogger(__name__)
 
 
 def record_settings(database: Database, settings: Settings) -> None:
-    """Store the settings that shape a space. If they are new, jobs rebuild while the old space serves."""
-    wanted = asdict(settings.indexing)
+    """Store the settings that shape a space. If they are new, jobs rebuild while the old spaces serve."""
+    wanted = Installation(asdict(settings.indexing), settings.encoder, settings.encoder_model)
     with database.write() as connection:
-        state = installation.read(connection)
-        if state.indexing != wanted:
-            installation.change(connection, indexing=wanted)
-            if state.space:
-                jobs.add(connection, "reindex", state.last_arrival)
-        encoder_use.choose(connection, settings)
+        old = installation.read(connection)
+        installation.save(connection, wanted)
+        if old.encoder_model != wanted.encoder_model:
+            streams.change_all(connection, encoder_ready_at=None)
+            for job in jobs.page(connection, kinds=["encoder"], states=jobs.ACTIVE):
+                jobs.finish(connection, job.id, "cancelled")
+        every = streams.every(connection)
+        for stream in every:
+            if stream.space and old.indexing != wanted.indexing:
+                jobs.add_reindex(connection, stream)
+        if any(remote.is_locked for remote in [*sources.where(connection), *webhooks.where(connection)]):
+            log.warning("Some feeds or webhooks were stored under another secret key, and cannot be used")
+    for stream in every:
+        if old != wanted or encoder_use.is_wanting(stream):
+            with suppress(NotFound), database.write(stream.number) as connection:
+                encoder_use.apply_mode(connection, streams.read(connection, stream.number))
 
 
 def check_ready(database: Database) -> None:

@@ -7,17 +7,20 @@ from itertools import islice
 import numpy as np
 from sqlalchemy import Connection
 
+from app.domain.cursors import Selection
 from app.domain.keys import Caller
 from app.domain.labels import Counts
 from app.domain.profiles import LabelCounts, Profile, ProfileSettings
 from app.domain.stats import DayCount, PrecisionPoint, ProfileStats, ServingModel, Share, Stats, WeightedTerm
+from app.domain.streams import Stream
 from app.domain.values import moment
 from app.encoder.cache import encoders
 from app.runtime.fitting import NOTHING_TO_GO_ON, shortfall
 from app.runtime.model_cache import ModelCache
 from app.runtime.profile_texts import description_note, written
-from app.services import conditions, encoder_use
-from app.storage import documents, installation, labels, models, profiles
+from app.services import encoder_use
+from app.services.conditions import RecentActivity
+from app.storage import documents, labels, models, profiles
 from app.storage.database import Database
 from app.storage.match_reader import MatchReader
 from core import track_record
@@ -56,15 +59,13 @@ def _top_terms(
 
 
 def _volume(connection: Connection, reader: MatchReader, profile: Profile) -> list[DayCount]:
-    found = islice(reader.of_profile(profile.number, newest_first=True), VOLUME_OVER)
-    days = Counter(
-        dated // DAY for dated in documents.dates_of(connection, [arrival for arrival, _ in found])
-    )
+    found = islice(reader.arrivals(profile.number, newest_first=True), VOLUME_OVER)
+    days = Counter(dated // DAY for dated in documents.dates_of(connection, list(found)))
     return [DayCount(day=moment(day * DAY).date(), delivered=days[day]) for day in sorted(days)]
 
 
 def _recall(
-    connection: Connection, profile: int, votes: list[bool], delivered: int, seen: int
+    connection: Connection, profile: int, outcomes: list[bool], delivered: int, seen: int
 ) -> Share | str:
     """Recall, or why it cannot be told."""
     audits = labels.on_audits(connection, profile)
@@ -73,13 +74,13 @@ def _recall(
             f"Recall needs labels on {track_record.MIN_AUDITS} held-back documents drawn at random, "
             f"and there are {len(audits)}. Label what the queue offers with order=sample."
         )
-    if not votes:
+    if not outcomes:
         return "Recall needs labels on some delivered documents too."
     held_back = [
         relevant for relevant, _ in labels.on_decisions(connection, [profile], delivered=False)[profile]
     ]
     unread = max(0, seen - delivered - len(held_back))
-    estimate = track_record.recall(votes, delivered - len(votes), sum(held_back), audits, unread)
+    estimate = track_record.recall(outcomes, delivered - len(outcomes), sum(held_back), audits, unread)
     return (
         Share(**estimate._asdict(), judged=len(audits)) if estimate else "Nothing relevant has turned up yet."
     )
@@ -112,10 +113,10 @@ def of_profile(database: Database, cache: ModelCache, profile: Profile) -> Profi
             MatchReader(connection, profile.born_after),
             labels.counts(connection, [number])[number],
         )
-        delivered = reader.counts([number])[number]
+        delivered = reader.counts([number])[number] + profile.expired_matches
         judged = labels.on_decisions(connection, [number], delivered=True)[number]
-        votes, seen = [relevant for relevant, _ in judged], reader.last - profile.born_after
-        recall = _recall(connection, number, votes, delivered, seen)
+        outcomes, seen = [relevant for relevant, _ in judged], reader.last - profile.born_after
+        recall = _recall(connection, number, outcomes, delivered, seen)
         return ProfileStats(
             labels=LabelCounts(**counts._asdict()),
             set_aside=labels.counts(connection, [number], set_aside=True)[number].total,
@@ -128,17 +129,19 @@ def of_profile(database: Database, cache: ModelCache, profile: Profile) -> Profi
             ready=model is not None,
             note=error or _note(settings, model, counts),
             error=error,
-            encoder=encoder_use.describe(connection, fitter.embedder is not None),
-            conditions=conditions.of_profiles(connection, reader, [profile])[number].conditions,
-            drift=track_record.has_drifted(votes),
-            precision=Share(**track_record.precision(votes)._asdict(), judged=len(votes)) if votes else None,
+            encoder=encoder_use.describe(connection, snapshot.state, fitter.embedder is not None),
+            conditions=RecentActivity(connection, snapshot.state).of_profiles([profile])[number].conditions,
+            drift=track_record.has_drifted(outcomes),
+            precision=Share(**track_record.precision(outcomes)._asdict(), judged=len(outcomes))
+            if outcomes
+            else None,
             precision_over_time=[
                 PrecisionPoint(
                     **share._asdict(),
                     judged=len(judged[part]),
                     until=moment(max(at for _, at in judged[part])),
                 )
-                for part, share in track_record.precision_over_time(votes)
+                for part, share in track_record.precision_over_time(outcomes)
             ],
             recall=recall if isinstance(recall, Share) else None,
             recall_note=recall if isinstance(recall, str) else None,
@@ -147,20 +150,17 @@ def of_profile(database: Database, cache: ModelCache, profile: Profile) -> Profi
         )
 
 
-def of_stream(database: Database, caller: Caller) -> Stats:
+def of_stream(database: Database, caller: Caller, stream: Stream) -> Stats:
+    own = Selection(stream.number, None if caller.is_admin else caller.key.user)
     with database.read() as connection:
-        state = installation.read(connection)
-        own = (
-            profiles.count(connection, None if caller.is_admin else caller.key.user)
-            if caller.may("user")
-            else 0
+        return Stats(
+            stream=stream.name,
+            documents=stream.documents,
+            profiles=profiles.count(connection, own) if caller.may("user") else 0,
+            space=stream.space,
+            indexed_arrivals=stream.indexed_arrivals,
+            arrivals=stream.arrivals,
+            encoder=encoder_use.describe(
+                connection, stream, encoders.if_ready(stream.space_encoder) is not None
+            ),
         )
-        encoder = encoder_use.describe(connection, encoders.if_ready(state.space_encoder) is not None)
-    return Stats(
-        documents=state.documents,
-        profiles=own,
-        space=state.space,
-        indexed_arrivals=state.space_arrival,
-        arrivals=state.last_arrival,
-        encoder=encoder,
-    )

@@ -12,7 +12,9 @@ from sqlalchemy import Connection
 
 from app.domain.content import Content
 from app.domain.documents import Document, NewDocument, Status
+from app.domain.streams import Stream
 from app.runtime.near_copies import NearCopyIndex
+from app.services import revisions
 from app.storage import documents, matches
 from core.arrays import Ints
 
@@ -61,16 +63,24 @@ def _not_yet_alerted(packed: bytes, earlier: bytes) -> bytes:
 
 
 def store(
-    connection: Connection, grouping: NearCopyIndex, judged: Sequence[Judged], signatures: Ints, after: int
-) -> list[Outcome]:
-    """All but the duplicates become the arrivals that follow `after`."""
-    stored = documents.by_id(connection, {document.id for document in judged})
+    connection: Connection,
+    near_copies: NearCopyIndex,
+    stream: Stream,
+    judged: Sequence[Judged],
+    signatures: Ints,
+) -> tuple[list[Outcome], int]:
+    """All but the duplicates become the stream's next arrivals. Also gives the bytes by which it grows."""
+    after, found = (
+        stream.last_arrival,
+        documents.with_retired(connection, stream.number, {each.id for each in judged}),
+    )
+    stored = {document.id: document for document in found if not document.retired}
     earlier = matches.of_documents(connection, [old.number for old in stored.values()])
     alerted, statuses = {id: earlier[old.number] for id, old in stored.items()}, _statuses(judged, stored)
     arriving = [status != "duplicate" for status in statuses]
     ids, signatures = [document.id for document in compress(judged, arriving)], signatures[arriving]
     replaced = [stored[id] for id in stored.keys() & ids]
-    groups = grouping.assign(connection, ids, signatures, replaced, after)
+    groups = near_copies.assign(connection, ids, signatures, replaced, after)
     rows, outcomes, now = dict(stored), [], time.time()
     arrived: list[tuple[str, bytes]] = []
     for (id, fields, packed), status in zip(judged, statuses, strict=True):
@@ -80,12 +90,17 @@ def store(
         number, published = after + len(arrived) + 1, fields[0]
         group = None if groups[len(arrived)] == id else groups[len(arrived)]
         dated = now if published is None else published
-        rows[id] = Document(number, id, now, published, dated, fields[1], group, *fields[2:])
+        rows[id] = Document(
+            number, stream.number, 0, id, now, published, dated, fields[1], group, *fields[2:]
+        )
         packed = _not_yet_alerted(packed, alerted[id]) if alerted.get(id) else packed
         alerted[id] = alerted.get(id, b"") + packed
         arrived.append((id, packed))
         outcomes.append(Outcome(id, status, group, packed))
-    documents.revise(connection, {old.number: rows[old.id] for old in replaced})
+    if replaced:
+        revisions.replace(connection, stream.number, [(old, rows[old.id]) for old in replaced])
     documents.add(connection, [row for id, row in rows.items() if id not in stored])
+    returned = ((old, rows[old.id]) for old in found if old.retired and rows[old.id].number > after)
+    revisions.restore_labels(connection, stream.number, returned)
     matches.add(connection, after, [(rows[id].number, packed) for id, packed in arrived], signatures)
-    return outcomes
+    return outcomes, sum(row.size for row in rows.values()) - sum(old.size for old in stored.values())

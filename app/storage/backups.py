@@ -33,6 +33,9 @@ def checked_copy(source: Path, folder: Path) -> Iterator[Path]:
                 writer.execute("PRAGMA journal_mode = DELETE")
                 [[finding]] = writer.execute("PRAGMA quick_check(1)").fetchall()
                 tables = {name for (name,) in writer.execute("SELECT name FROM sqlite_master")}
+                if finding == "ok":
+                    # Free pages may still hold what was deleted.
+                    writer.execute("VACUUM")
         except sqlite3.Error as error:
             raise Invalid(f"Cannot copy {source}: {error}.") from error
         if finding != "ok":
@@ -51,8 +54,8 @@ def put_in_place(copy: Path, file: Path) -> None:
         os.close(folder)
 
 
-def upgrade(file: Path) -> None:
-    with closing(Database(f"sqlite:///{file}")) as database:
+def upgrade(file: Path, secret_key: str) -> None:
+    with closing(Database(f"sqlite:///{file}", secret_key)) as database:
         database.migrate()
 
 

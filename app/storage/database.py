@@ -2,25 +2,32 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
 import migrations
 from app.domain.errors import Unavailable
+from app.storage.cipher import Cipher
 from app.storage.prepared import cursor
 
 TIMEOUT_SECONDS = 10
 """Seconds to wait for a lock or a connection before a request is refused."""
 
-_BEGIN_ALONE = f"BEGIN; SELECT pg_advisory_xact_lock({0x74616D697A})"
+INSTALLATION = "/"
+"""The scope of what belongs to no stream and no user. No user can have this name."""
+
+_LOCK_SPACE = 0x74616D69
 _SQLITE_SETUP = (
     f"PRAGMA busy_timeout = {TIMEOUT_SECONDS * 1000}",
     "PRAGMA synchronous = FULL",
     "PRAGMA foreign_keys = ON",
+    "PRAGMA secure_delete = ON",
     "PRAGMA journal_size_limit = 67108864",
 )
 # A writer that hangs in mid-transaction must not hold up the others for ever.
@@ -43,13 +50,19 @@ def address(url: str) -> sa.URL:
     return parsed.set(drivername="postgresql+psycopg") if parsed.drivername.startswith("postgres") else parsed
 
 
+def _lock_keys(scopes: Iterable[int | str]) -> list[int]:
+    """Streams first, so that nobody waits for a stream while holding a lock that other streams need."""
+    keys = {each if isinstance(each, int) else -1 - (zlib.crc32(each.encode()) >> 1) for each in scopes}
+    return sorted(keys, reverse=True)
+
+
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for statement in _SQLITE_SETUP:
         connection.execute(statement)
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, secret_key: str) -> None:
         self.url = address(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         options = f"{self.url.query.get('options', '')} {_POSTGRES_SETUP}"
@@ -58,6 +71,7 @@ class Database:
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
             hide_parameters=True,
+            execution_options={"cipher": Cipher(secret_key)},
             pool_size=10,
             # On SQLite the event loop reads too, and must never wait for a connection.
             max_overflow=-1 if self.is_sqlite else 5,
@@ -69,7 +83,8 @@ class Database:
             sa.event.listen(self._engine, "connect", _set_up_sqlite)
         self._driver: Any = self._engine.dialect.loaded_dbapi
         self._spares: list[Connection] = []
-        self._write_lock = threading.Lock()
+        self._locks: WeakValueDictionary[int, threading.Lock] = WeakValueDictionary()
+        self._locks_guard = threading.Lock()
         self._was_full = False
 
     def _spare(self) -> Connection | None:
@@ -112,23 +127,42 @@ class Database:
             raise Unavailable("The database is away, busy or full. Try again shortly.") from error
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction that runs alone among the writers of all processes, and is on disk when it ends."""
-        if not self._write_lock.acquire(timeout=TIMEOUT_SECONDS):
+    def _locked(self, key: int) -> Iterator[None]:
+        """Threads wait here, and not on a connection of the pool."""
+        with self._locks_guard:
+            lock = self._locks.setdefault(key, threading.Lock())
+        if not lock.acquire(timeout=TIMEOUT_SECONDS):
             raise Unavailable("The database is busy. Try again shortly.")
         try:
-            with self.read() as connection:
-                try:
-                    cursor(connection).execute("BEGIN IMMEDIATE" if self.is_sqlite else _BEGIN_ALONE)
-                    yield connection
-                    cursor(connection).execute("COMMIT")
-                except BaseException:
-                    # The failure may have ended the transaction, or the connection, already.
-                    with suppress(sa.exc.SQLAlchemyError):
-                        connection.exec_driver_sql("ROLLBACK")
-                    raise
+            yield
         finally:
-            self._write_lock.release()
+            lock.release()
+
+    @contextmanager
+    def _transaction(self, connection: Connection, keys: list[int]) -> Iterator[None]:
+        locks = "".join(f"; SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {key})" for key in keys)
+        try:
+            cursor(connection).execute("BEGIN IMMEDIATE" if self.is_sqlite else f"BEGIN{locks}")
+            yield
+            cursor(connection).execute("COMMIT")
+        except BaseException:
+            # The failure may have ended the transaction, or the connection, already.
+            with suppress(sa.exc.SQLAlchemyError):
+                connection.exec_driver_sql("ROLLBACK")
+            raise
+
+    @contextmanager
+    def write(self, *scopes: int | str) -> Iterator[Connection]:
+        """A transaction that is on disk when it ends. A scope is a stream's number or a user's name.
+
+        It runs alone among the writers of its scopes, in all processes. On SQLite it runs alone altogether.
+        """
+        keys = [0] if self.is_sqlite else _lock_keys(scopes or [INSTALLATION])
+        with ExitStack() as held:
+            for key in keys:
+                held.enter_context(self._locked(key))
+            with self.read() as connection, self._transaction(connection, keys):
+                yield connection
 
     def check_room(self) -> None:
         """Once Postgres has found its disk full, ask for a megabyte: a small update would still fit."""
@@ -141,11 +175,17 @@ class Database:
 
     def migrate(self) -> None:
         """Bring the schema up to date. Processes that start together take turns."""
-        if self.is_sqlite:
-            with self.read() as connection:
+        with self.read() as connection:
+            if self.is_sqlite:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        with self.write() as connection:
-            migrations.upgrade(connection)
+                # SQLite changes a table by copying it, and dropping the old one must not cascade.
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            try:
+                with self._transaction(connection, _lock_keys([INSTALLATION])):
+                    migrations.upgrade(connection)
+            finally:
+                if self.is_sqlite:
+                    connection.exec_driver_sql("PRAGMA foreign_keys = ON")
 
     def close(self) -> None:
         """Close the idle connections."""

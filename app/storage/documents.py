@@ -1,5 +1,6 @@
-"""The stream."""
+"""Documents. A query by number needs no stream, since the number holds it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
@@ -7,7 +8,8 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.domain.documents import Document
-from app.storage import embeddings, installation, labels, matches, profiles, tables
+from app.domain.streams import Stream
+from app.storage import embeddings, streams, tables
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
 from app.storage.tables import arrivals, documents
@@ -22,18 +24,17 @@ OF_ARRIVALS = among(arrivals.c.number, "numbers") & (
     documents.c.number == sa.func.coalesce(arrivals.c.revised_to, arrivals.c.number)
 )
 _LENGTH = sa.func.length(documents.c.title) + sa.func.length(documents.c.text)
-_BY_ID = Prepared(sa.select(documents).where(among(documents.c.id, "ids")))
+_LIVE = documents.c.retired == sa.literal_column("0")
+_RETIRED = documents.c.retired != sa.literal_column("0")
+_NAMED = (documents.c.stream == sa.bindparam("stream")) & among(documents.c.id, "ids")
+_BY_ID = Prepared(sa.select(documents).where(_NAMED))
 _BY_NUMBER = Prepared(sa.select(documents).where(_NUMBERED))
 _LENGTHS = Prepared(sa.select(documents.c.number, _LENGTH).where(_NUMBERED))
-_NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number).where(among(documents.c.id, "ids")))
+_NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number, documents.c.retired).where(_NAMED))
 _DATES = Prepared(sa.select(documents.c.dated).where(OF_ARRIVALS))
 _REPLACE = Prepared(sa.update(documents).where(documents.c.number == sa.bindparam("old")))
-_TIMES = Prepared(sa.select(documents.c.number, documents.c.arrived_at, documents.c.dated).where(_NUMBERED))
-_FIRST_FROM = sa.select(sa.func.min(documents.c.number)).where(documents.c.number >= sa.bindparam("number"))
-_ARRIVED_AT = Prepared(
-    sa.select(documents.c.arrived_at).where(
-        documents.c.number == _FIRST_FROM.correlate(None).scalar_subquery()
-    )
+_TIMES = Prepared(
+    sa.select(documents.c.number, documents.c.arrived_at, documents.c.dated).where(_NUMBERED, _LIVE)
 )
 _IDS = Prepared(sa.select(documents.c.number, documents.c.id).where(_NUMBERED))
 
@@ -42,30 +43,34 @@ def add(connection: Connection, new: Sequence[Document]) -> None:
     insert_many(connection, documents, new)
 
 
-def _unsettle_profiles(connection: Connection, numbers: Collection[int]) -> None:
-    if taught := labels.profiles_using(connection, numbers):
-        profiles.change(connection, taught)
-
-
 def revise(connection: Connection, revisions: Mapping[int, Document]) -> None:
-    """Replace the documents that have some numbers. Their labels and earlier matches follow them."""
+    """Replace the documents that have some numbers. Their labels follow them."""
     if revisions:
-        _unsettle_profiles(connection, revisions)
         embeddings.delete(connection, revisions)
         _REPLACE.each(connection, [{"old": old, **new._asdict()} for old, new in revisions.items()])
-        matches.follow_revisions(connection, {old: new.number for old, new in revisions.items()})
+
+
+def retire(connection: Connection, numbers: Collection[int]) -> None:
+    """Take documents out of the stream, and keep them for their labels."""
+    if numbers:
+        update = sa.update(documents).where(among(documents.c.number, numbers))
+        connection.execute(update.values(retired=documents.c.number, duplicate_of=None))
 
 
 def delete(connection: Connection, numbers: Collection[int]) -> None:
-    """Delete documents with their labels and matches."""
-    _unsettle_profiles(connection, numbers)
-    gone = connection.execute(sa.delete(documents).where(among(documents.c.number, numbers))).rowcount
-    installation.advance(connection, "documents", -gone)
-    matches.forget_documents(connection, numbers)
+    """Delete documents with their labels and embeddings."""
+    connection.execute(sa.delete(documents).where(among(documents.c.number, numbers)))
 
 
-def by_id(connection: Connection, ids: Collection[str]) -> dict[str, Document]:
-    return {document.id: document for document in map(Document._make, _BY_ID(connection, ids=ids))}
+def with_retired(connection: Connection, stream: int, ids: Collection[str]) -> list[Document]:
+    """All documents that are stored under some ids, in order of arrival."""
+    return sorted(map(Document._make, _BY_ID(connection, stream=stream, ids=ids)))
+
+
+def by_id(connection: Connection, stream: int, ids: Collection[str]) -> dict[str, Document]:
+    return {
+        document.id: document for document in with_retired(connection, stream, ids) if not document.retired
+    }
 
 
 def by_number(connection: Connection, numbers: Collection[int]) -> dict[int, Document]:
@@ -79,8 +84,14 @@ def lengths(connection: Connection, numbers: Collection[int]) -> dict[int, int]:
     return dict(sorted(_LENGTHS(connection, numbers=numbers)))
 
 
-def numbers_of(connection: Connection, ids: Collection[str]) -> dict[str, int]:
-    return dict(_NUMBERS(connection, ids=ids))
+def numbers_of(
+    connection: Connection, stream: int, ids: Collection[str]
+) -> dict[str, list[tuple[int, bool]]]:
+    """By id, the number of each stored document, and whether it is retired."""
+    found = defaultdict(list)
+    for id, number, retired in _NUMBERS(connection, stream=stream, ids=ids):
+        found[id].append((number, bool(retired)))
+    return found
 
 
 def ids_of(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
@@ -93,44 +104,64 @@ def dates_of(connection: Connection, numbers: Collection[int]) -> list[float]:
 
 
 def latest(
-    connection: Connection, limit: int, *, source: str | None = None, since: float | None = None
+    connection: Connection, stream: int, limit: int, *, source: str | None = None, since: float | None = None
 ) -> Ints:
     """The rising numbers of the latest documents: by date where there is a filter, else by arrival."""
-    query = sa.select(documents.c.number).limit(limit)
+    query = sa.select(documents.c.number).where(_LIVE).limit(limit)
     if source is not None:
         query = query.where(documents.c.source == source)
     if since is not None:
         query = query.where(documents.c.dated >= since)
-    order = documents.c.number if query.whereclause is None else documents.c.dated
+    if source is None and since is None:
+        query = query.where(streams.holds(stream, documents.c.number)).order_by(documents.c.number.desc())
+    else:
+        query = query.where(documents.c.stream == stream).order_by(documents.c.dated.desc())
     # As one string: a row for each of 50,000 numbers would take longer than scoring them.
-    found = query.order_by(order.desc()).subquery()
+    found = query.subquery()
     listed = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(found.c.number, sa.Text), " ")))
     return np.sort(np.fromstring(listed or "", np.int64, sep=" "))
 
 
-def oldest_number(connection: Connection) -> int:
-    return connection.scalar(sa.select(sa.func.min(documents.c.number))) or 0
+def oldest(connection: Connection, stream: Stream, limit: int = 1, after: int = 0) -> list[tuple[int, float]]:
+    """The numbers of a stream's first documents after an arrival, and when they arrived."""
+    query = sa.select(documents.c.number, documents.c.arrived_at).order_by(documents.c.number).limit(limit)
+    wanted = documents.c.number.between(max(after, stream.base) + 1, stream.last_arrival)
+    return [*connection.execute(query.where(wanted, _LIVE))]
 
 
-def expired(connection: Connection, before: float, limit: int) -> list[int]:
-    """The oldest unlabelled documents, of those that arrived before a time."""
-    unlabelled = ~sa.exists().where(tables.labels.c.document == documents.c.number)
-    oldest = (
-        sa.select(documents.c.number, documents.c.arrived_at).where(unlabelled).order_by(documents.c.number)
+def oldest_number(connection: Connection, stream: Stream) -> int:
+    """Or that of the next arrival, if no document is stored."""
+    return next((number for number, _ in oldest(connection, stream)), stream.last_arrival + 1)
+
+
+def unused_retired(connection: Connection, stream: int) -> list[int]:
+    """The retired documents whose last label has gone."""
+    labelled = sa.exists().where(tables.labels.c.document == documents.c.retired)
+    query = sa.select(documents.c.retired).where(
+        _RETIRED, streams.holds(stream, documents.c.retired), ~labelled
     )
-    return [number for number, arrived_at in connection.execute(oldest.limit(limit)) if arrived_at < before]
+    return list(connection.scalars(query))
 
 
-def arrived_at(connection: Connection, number: int) -> float:
-    """When the first stored document from a number on arrived, or 0 if there is none."""
-    return next((time for (time,) in _ARRIVED_AT(connection, number=number)), 0.0)
+def judged_terms(connection: Connection, numbers: Collection[int]) -> dict[int, bytes]:
+    query = sa.select(tables.judged_terms).where(among(tables.judged_terms.c.document, numbers))
+    return dict(connection.execute(query).all())
 
 
-def per_day(connection: Connection) -> float:
+def set_judged_terms(connection: Connection, numbers: Collection[int], terms: Mapping[int, bytes]) -> None:
+    """Replace those of some documents. A document that `terms` lacks is left with none."""
+    connection.execute(sa.delete(tables.judged_terms).where(among(tables.judged_terms.c.document, numbers)))
+    insert_many(connection, tables.judged_terms, list(terms.items()))
+
+
+def per_day(connection: Connection, stream: Stream) -> float:
     """The stream's rate, from a sample of the arrivals that thins out into the past."""
-    last = installation.read(connection).last_arrival
-    ages = np.unique(np.geomspace(1, max(min(last, _RATE_WINDOW), 1), _RATE_SAMPLE).round().astype(int))
-    counts = dict(zip((last + 1 - ages).tolist(), np.diff(ages, prepend=0).tolist(), strict=True))
+    ages = np.unique(
+        np.geomspace(1, max(min(stream.arrivals, _RATE_WINDOW), 1), _RATE_SAMPLE).round().astype(int)
+    )
+    counts = dict(
+        zip((stream.last_arrival + 1 - ages).tolist(), np.diff(ages, prepend=0).tolist(), strict=True)
+    )
     found = [
         (arrived, dated, counts[number]) for number, arrived, dated in _TIMES(connection, numbers=counts)
     ]

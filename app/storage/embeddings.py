@@ -6,6 +6,7 @@ import sqlalchemy as sa
 import xxhash
 from sqlalchemy import Connection
 
+from app.storage import streams
 from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
 from app.storage.tables import documents, embeddings, implied, labels
@@ -33,15 +34,26 @@ def of_documents(connection: Connection, encoder: str, numbers: Collection[int])
     return dict(_SELECT(connection, encoder=_id(encoder), numbers=numbers))
 
 
-def missing(connection: Connection, encoder: str, after: int) -> list[int]:
+def missing(connection: Connection, stream: int, encoder: str, after: int) -> list[int]:
     """Of the documents that have a label or came after an arrival, those without an embedding."""
     embedded = sa.exists().where(
         embeddings.c.document == documents.c.number, embeddings.c.encoder == _id(encoder)
     )
-    taught = sa.union(sa.select(labels.c.document), sa.select(implied.c.document))
+    taught = sa.union(
+        *(sa.select(t.c.document).where(streams.holds(stream, t.c.document)) for t in (labels, implied))
+    )
     wanted = documents.c.number > after, documents.c.number.in_(taught)
     return sorted(
-        connection.scalars(sa.union(*(sa.select(documents.c.number).where(~embedded, w) for w in wanted)))
+        connection.scalars(
+            sa.union(
+                *(
+                    sa.select(documents.c.number).where(
+                        streams.holds(stream, documents.c.number), ~embedded, w
+                    )
+                    for w in wanted
+                )
+            )
+        )
     )
 
 
@@ -49,5 +61,9 @@ def delete(connection: Connection, numbers: Collection[int]) -> None:
     connection.execute(sa.delete(embeddings).where(_OF_DOCUMENTS), {"numbers": numbers})
 
 
-def keep_only(connection: Connection, encoder: str) -> None:
-    connection.execute(sa.delete(embeddings).where(embeddings.c.encoder != _id(encoder)))
+def keep_only(connection: Connection, stream: int, encoder: str) -> None:
+    connection.execute(
+        sa.delete(embeddings).where(
+            streams.holds(stream, embeddings.c.document), embeddings.c.encoder != _id(encoder)
+        )
+    )

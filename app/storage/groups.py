@@ -16,12 +16,13 @@ from core import copies
 _BLANK = copies.BLANK.tobytes()
 _GROUP = sa.func.coalesce(documents.c.duplicate_of, documents.c.id)
 _GROUPS = Prepared(sa.select(arrivals.c.number, _GROUP).where(OF_ARRIVALS, arrivals.c.signature != _BLANK))
+_IN_STREAM = documents.c.stream == sa.bindparam("in_stream")
 _ORIGINALS = Prepared(
     sa.select(documents.c.number, documents.c.id).where(
-        among(documents.c.id, "ids"), documents.c.duplicate_of.is_(None)
+        _IN_STREAM, among(documents.c.id, "ids"), documents.c.retired == 0, documents.c.duplicate_of.is_(None)
     )
 )
-_ARE_COPIES = among(documents.c.duplicate_of, "ids")
+_ARE_COPIES = _IN_STREAM & among(documents.c.duplicate_of, "ids")
 # The index alone answers this, however many copies there are.
 _COPIES = Prepared(sa.select(documents.c.number, documents.c.duplicate_of).where(_ARE_COPIES))
 _FIRST_COPIES = sa.select(documents.c.duplicate_of, documents.c.id).where(
@@ -31,8 +32,8 @@ _FIRST_COPIES = sa.select(documents.c.duplicate_of, documents.c.id).where(
 )
 _HAND_OVER = Prepared(
     sa.update(documents)
-    .where(documents.c.duplicate_of == sa.bindparam("old"))
-    .values(duplicate_of=sa.func.nullif(sa.bindparam("heir", type_=sa.Text), documents.c.id))
+    .where(_IN_STREAM, documents.c.duplicate_of == sa.bindparam("old"))
+    .values(duplicate_of=sa.func.nullif(sa.bindparam("successor", type_=sa.Text), documents.c.id))
 )
 
 
@@ -41,19 +42,22 @@ def of_arrivals(connection: Connection, numbers: Collection[int]) -> dict[int, s
     return dict(_GROUPS(connection, numbers=numbers)) if numbers else {}
 
 
-def members(connection: Connection, groups: Collection[str]) -> dict[int, str]:
+def members(connection: Connection, stream: int, groups: Collection[str]) -> dict[int, str]:
     """By number, the group of each document in those of some groups that have near copies."""
-    found = dict(_COPIES(connection, ids=groups))
-    return found | dict(_ORIGINALS(connection, ids=set(found.values())))
+    found = dict(_COPIES(connection, in_stream=stream, ids=groups))
+    return found | dict(_ORIGINALS(connection, in_stream=stream, ids=set(found.values())))
 
 
-def leave(connection: Connection, leaving: Collection[Document]) -> dict[str, str | None]:
+def leave(connection: Connection, stream: int, leaving: Collection[Document]) -> dict[str, str | None]:
     """Take documents out of their groups. For each one's id, give the copy that now comes first instead."""
     numbers, ids = [document.number for document in leaving], [document.id for document in leaving]
     connection.execute(sa.update(arrivals).where(OF_DOCUMENTS).values(signature=_BLANK), {"numbers": numbers})
     connection.execute(
         sa.update(documents).where(among(documents.c.number, numbers)).values(duplicate_of=None)
     )
-    heirs = dict(connection.execute(_FIRST_COPIES, {"ids": ids}).all())
-    _HAND_OVER.each(connection, [{"old": old, "heir": heir} for old, heir in heirs.items()])
-    return {id: heirs.get(id) for id in ids}
+    successors = dict(connection.execute(_FIRST_COPIES, {"in_stream": stream, "ids": ids}).all())
+    _HAND_OVER.each(
+        connection,
+        [{"in_stream": stream, "old": old, "successor": successor} for old, successor in successors.items()],
+    )
+    return {id: successors.get(id) for id in ids}

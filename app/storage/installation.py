@@ -1,6 +1,5 @@
-"""The one row of counters that tells every process what has changed."""
+"""The one row of what all streams share."""
 
-from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -10,56 +9,38 @@ from app.domain.choices import EncoderMode
 from app.storage.prepared import Prepared
 from app.storage.tables import installation
 
+SEQUENCE = "numbers"
+
 
 class Installation(NamedTuple):
-    id: int
-    last_arrival: int
-    documents: int
-    last_number: int
-    """The last number given to a profile, space or job."""
-    revision: int
-    """Rises with every change to a profile or its labels."""
-    profiles_deleted: int
-    space: int
-    space_arrival: int
-    """The last arrival that the space and its checkpoint take in; 0 if it has no checkpoint."""
-    checks: int
     indexing: dict[str, Any] | None
-    """The Random Indexing settings that the next space is to have."""
-    per_day: float
-    """The stream's rate, as the space has it."""
+    """The Random Indexing settings that the next spaces are to have."""
     encoder_mode: EncoderMode
     encoder_model: str
-    encoder_ready_at: int | None
-    """The arrival at which a job had caught up with the embeddings. Only then may a space use the encoder."""
-    space_encoder: str | None
-    """The model whose embeddings the published space uses."""
 
 
-_SELECT = Prepared(sa.select(installation))
-_UPDATE = Prepared(sa.update(installation))
+_NEXT = Prepared(
+    sa.update(installation)
+    .values(last_number=installation.c.last_number + 1)
+    .returning(installation.c.last_number)
+)
 
 
 def read(connection: Connection) -> Installation:
-    return Installation(*_SELECT(connection)[0])
+    return Installation(*connection.execute(sa.select(*installation.c[Installation._fields])).one())
 
 
-def change(connection: Connection, **values: Any) -> None:
-    _UPDATE(connection, **values)
+def save(connection: Connection, settings: Installation) -> None:
+    connection.execute(sa.update(installation), settings._asdict())
 
 
-@cache
-def _advance(counter: str) -> Prepared:
-    column = installation.c[counter]
-    return Prepared(sa.update(installation).values({column: column + sa.bindparam("by")}).returning(column))
-
-
-def advance(connection: Connection, counter: str, by: int = 1) -> int:
-    """Add to a counter, and give its new value."""
-    value: int = _advance(counter)(connection, by=by)[0][0]
-    return value
+def next_number(connection: Connection) -> int:
+    """For a profile or a job. On Postgres, the lock on one row would make all streams wait."""
+    if connection.dialect.name == "sqlite":
+        return int(_NEXT(connection)[0][0])
+    return int(connection.execute(sa.select(sa.func.nextval(SEQUENCE))).scalar_one())
 
 
 def touch(connection: Connection) -> None:
     """Make a write that changes nothing of use, to learn whether the database takes any."""
-    advance(connection, "checks")
+    connection.execute(sa.update(installation).values(checks=installation.c.checks + 1))

@@ -9,21 +9,23 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.domain.jobs import Job
+from app.domain.streams import Stream
 from app.storage import installation
 from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
-from app.storage.tables import jobs, profiles, workers
+from app.storage.tables import jobs, profiles, streams, workers
 
 ACTIVE = ("queued", "running")
 
 
 _ACTIVE = sa.select(jobs).where(sa.or_(*(jobs.c.state == state for state in ACTIVE))).order_by(jobs.c.number)
-_OF_INSTALLATION = Prepared(_ACTIVE.where(jobs.c.profile.is_(None)))
+_OF_STREAM = Prepared(_ACTIVE.where(jobs.c.profile.is_(None), jobs.c.stream == sa.bindparam("stream")))
 _OF_PROFILE = Prepared(_ACTIVE.where(jobs.c.profile == sa.bindparam("profile")))
 
 
 def add(
     connection: Connection,
+    stream: int,
     kind: str,
     basis: int,
     profile: int | None = None,
@@ -31,14 +33,20 @@ def add(
     params: dict[str, Any] | None = None,
 ) -> Job:
     """Queue a job, unless one that waits, or runs on the same data, will do the same work."""
-    for job in active(connection, profile):
+    for job in active(connection, stream, profile):
         same = (job.kind, job.promote, job.params) == (kind, promote, params or {})
         if same and (job.state == "queued" or job.basis == basis):
             return job
-    number = installation.advance(connection, "last_number")
-    job = Job(number, uuid.uuid4().hex, kind, profile, promote, params or {}, basis, created_at=time.time())
+    number = installation.next_number(connection)
+    job = Job(
+        number, uuid.uuid4().hex, kind, stream, profile, promote, params or {}, basis, created_at=time.time()
+    )
     connection.execute(sa.insert(jobs), job._asdict())
     return job
+
+
+def add_reindex(connection: Connection, stream: Stream) -> Job:
+    return add(connection, stream.number, "reindex", stream.last_arrival + stream.deletions)
 
 
 def _where(
@@ -52,19 +60,19 @@ def by_id(connection: Connection, id: str) -> Job | None:
     return next(iter(_where(connection, jobs.c.id == id)), None)
 
 
-def active(connection: Connection, profile: int | None) -> list[Job]:
-    """A profile's active jobs, or with None the installation's own."""
-    rows = _OF_PROFILE(connection, profile=profile) if profile else _OF_INSTALLATION(connection)
+def active(connection: Connection, stream: int, profile: int | None) -> list[Job]:
+    """A profile's active jobs, or with None the stream's own."""
+    rows = _OF_PROFILE(connection, profile=profile) if profile else _OF_STREAM(connection, stream=stream)
     return [Job(*row) for row in rows]
 
 
-def of_installation(connection: Connection, kind: str) -> list[Job]:
-    """The active jobs of one of the installation's own kinds."""
-    return [job for job in active(connection, None) if job.kind == kind]
+def of_stream(connection: Connection, stream: int, kind: str) -> list[Job]:
+    """The active jobs of one of a stream's own kinds."""
+    return [job for job in active(connection, stream, None) if job.kind == kind]
 
 
-def latest(connection: Connection, kind: str) -> Job | None:
-    last = sa.select(sa.func.max(jobs.c.number)).where(jobs.c.profile.is_(None), jobs.c.kind == kind)
+def latest(connection: Connection, stream: int, kind: str) -> Job | None:
+    last = sa.select(sa.func.max(jobs.c.number)).filter_by(stream=stream, profile=None, kind=kind)
     return next(iter(_where(connection, jobs.c.number == last.scalar_subquery())), None)
 
 
@@ -72,16 +80,22 @@ def page(
     connection: Connection,
     *,
     user: str | None = None,
+    stream: int | None = None,
+    kinds: Collection[str] | None = None,
     states: Collection[str] | None = None,
     after: int = 0,
     limit: int | None = None,
 ) -> list[Job]:
-    """One user's jobs, or all."""
+    """A user's jobs are those of their profiles, and their streams' own."""
     conditions = [jobs.c.number > after]
     if user is not None:
-        conditions.append(jobs.c.profile.in_(sa.select(profiles.c.number).where(profiles.c.user == user)))
-    if states is not None:
-        conditions.append(jobs.c.state.in_(states))
+        of_profiles = jobs.c.profile.in_(sa.select(profiles.c.number).filter_by(user=user, suspended=False))
+        of_streams = jobs.c.stream.in_(sa.select(streams.c.number).filter_by(owner=user))
+        conditions.append(of_profiles | (jobs.c.profile.is_(None) & of_streams))
+    if stream is not None:
+        conditions.append(jobs.c.stream == stream)
+    for column, values in (jobs.c.kind, kinds), (jobs.c.state, states):
+        conditions += [] if values is None else [column.in_(values)]
     return _where(connection, *conditions, limit=limit)
 
 

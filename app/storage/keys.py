@@ -27,3 +27,11 @@ def every(connection: Connection) -> list[Key]:
 
 def delete(connection: Connection, ids: Collection[str]) -> None:
     connection.execute(sa.delete(keys).where(among(keys.c.id, ids)))
+
+
+def of_user(connection: Connection, user: str) -> list[Key]:
+    return [Key(*row) for row in connection.execute(sa.select(keys).filter_by(user=user))]
+
+
+def is_admin(connection: Connection, user: str) -> bool:
+    return any("admin" in key.roles for key in of_user(connection, user))

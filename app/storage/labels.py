@@ -1,8 +1,8 @@
 """What people said of documents."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -16,21 +16,23 @@ from core.arrays import Flags, Floats, Ints
 
 
 class Columns(NamedTuple):
-    """One profile's labels in force, in order of arrival."""
+    """The labels that teach one profile, in order of arrival."""
 
     documents: Ints
     relevant: Flags
+    weights: Floats
     given_at: Floats
 
 
 _IN_FORCE = labels.c.set_aside == 0
-_OWN = (labels.c.profile == sa.bindparam("profile")) & _IN_FORCE
+_TEACHES = labels.c.teaches
+_OWN = (labels.c.profile == sa.bindparam("profile")) & _TEACHES
 _COLUMNS = Prepared(
-    sa.select(labels.c.document, sa.cast(labels.c.relevant, sa.Integer), labels.c.given_at)
+    sa.select(labels.c.document, sa.cast(labels.c.relevant, sa.Integer), labels.c.weight, labels.c.given_at)
     .where(_OWN)
     .order_by(labels.c.document)
 )
-_VOTES = Prepared(
+_ON_DELIVERIES = Prepared(
     sa.select(labels.c.relevant, sa.func.count()).where(_OWN, labels.c.delivered).group_by(labels.c.relevant)
 )
 _OF_PAIRS = Prepared(
@@ -44,27 +46,83 @@ def save(connection: Connection, new: Sequence[Label]) -> None:
 
 def withdraw(connection: Connection, old: Sequence[Label]) -> None:
     if old:
-        pair = (labels.c.profile == sa.bindparam("profile")) & (labels.c.document == sa.bindparam("document"))
-        connection.execute(sa.delete(labels).where(pair), [label._asdict() for label in old])
+        same = (column == sa.bindparam(column.name) for column in labels.primary_key)
+        connection.execute(sa.delete(labels).where(*same), [label._asdict() for label in old])
+
+
+def _by_pair(rows: Iterable[Sequence[Any]]) -> dict[tuple[int, int], dict[str, Label]]:
+    found: dict[tuple[int, int], dict[str, Label]] = defaultdict(dict)
+    for label in map(Label._make, rows):
+        found[label.profile, label.document][label.user] = label
+    return found
 
 
 def of_pairs(
     connection: Connection, profiles: Collection[int], documents: Collection[int]
-) -> dict[tuple[int, int], Label]:
-    """The labels that any of some profiles gave to any of some documents."""
-    rows = _OF_PAIRS(connection, profiles=profiles, documents=documents)
-    return {(label.profile, label.document): label for label in map(Label._make, rows)}
+) -> dict[tuple[int, int], dict[str, Label]]:
+    """By profile and document, and then by who gave it, the labels of some profiles on some documents."""
+    return _by_pair(_OF_PAIRS(connection, profiles=profiles, documents=documents))
+
+
+def of_profile(connection: Connection, profile: int) -> dict[tuple[int, int], dict[str, Label]]:
+    return _by_pair(connection.execute(sa.select(labels).filter_by(profile=profile)))
 
 
 def in_force(connection: Connection, profile: int) -> Columns:
     rows = _COLUMNS(connection, profile=profile)
-    documents, relevant, given_at = zip(*rows, strict=True) if rows else ((), (), ())
-    return Columns(np.array(documents, np.int64), np.array(relevant, bool), np.array(given_at))
+    documents, relevant, weights, given_at = zip(*rows, strict=True) if rows else ((), (), (), ())
+    return Columns(
+        np.array(documents, np.int64), np.array(relevant, bool), np.array(weights), np.array(given_at)
+    )
+
+
+def settled_for(connection: Connection, profile: int, user: str) -> Ints:
+    """The rising numbers of the documents that a user has labelled, or on which another's label teaches."""
+    query = (
+        sa.select(labels.c.document)
+        .filter_by(profile=profile)
+        .where(_TEACHES | ((labels.c.user == user) & _IN_FORCE))
+    )
+    return np.unique(np.array(connection.scalars(query).all(), np.int64))
 
 
 def page(connection: Connection, profile: int, after: int, limit: int) -> list[Label]:
     query = sa.select(labels).where(labels.c.profile == profile, labels.c.document > after)
-    return [Label(*row) for row in connection.execute(query.order_by(labels.c.document).limit(limit))]
+    return [Label(*row) for row in connection.execute(query.order_by(*labels.primary_key).limit(limit))]
+
+
+def labelled(connection: Connection, documents: Collection[int]) -> set[int]:
+    """Those of some documents that have any label."""
+    return set(connection.scalars(sa.select(labels.c.document).where(among(labels.c.document, documents))))
+
+
+def in_use(connection: Connection, documents: Collection[int]) -> set[int]:
+    """Those of some documents that have a label or an implicit one."""
+    queries = (
+        sa.select(table.c.document).where(among(table.c.document, documents)) for table in (labels, implied)
+    )
+    return set(connection.scalars(sa.union(*queries)))
+
+
+def profiles_on(connection: Connection, document: int) -> set[int]:
+    return set(connection.scalars(sa.select(labels.c.profile).filter_by(document=document)))
+
+
+def profiles_labelled_by(connection: Connection, user: str) -> list[int]:
+    return list(connection.scalars(sa.select(labels.c.profile).filter_by(user=user).distinct()))
+
+
+def delete_given_by(connection: Connection, profiles: Collection[int], user: str) -> None:
+    connection.execute(sa.delete(labels).filter_by(user=user).where(among(labels.c.profile, profiles)))
+
+
+def move(connection: Connection, old: int, new: int) -> set[int]:
+    """Move a document's labels to another, for the profiles that have none there. Gives those profiles."""
+    moved = profiles_on(connection, old) - profiles_on(connection, new)
+    connection.execute(
+        sa.update(labels).filter_by(document=old).where(among(labels.c.profile, moved)).values(document=new)
+    )
+    return moved
 
 
 def counts(
@@ -72,20 +130,20 @@ def counts(
 ) -> dict[int, Counts]:
     relevant = sa.func.sum(sa.cast(labels.c.relevant, sa.Integer))
     query = sa.select(labels.c.profile, relevant, sa.func.count() - relevant).group_by(labels.c.profile)
-    query = query.where(among(labels.c.profile, profiles), ~_IN_FORCE if set_aside else _IN_FORCE)
+    query = query.where(among(labels.c.profile, profiles), ~_IN_FORCE if set_aside else _TEACHES)
     return defaultdict(Counts, {profile: Counts(yes, no) for profile, yes, no in connection.execute(query)})
 
 
 def on_decisions(
     connection: Connection, profiles: Collection[int], *, delivered: bool
 ) -> dict[int, list[tuple[bool, float]]]:
-    """Each profile's votes, and when they came, on what it delivered or held back, in order of arrival."""
+    """Each profile's labels, and when they came, on what it delivered or held back, in order of arrival."""
     query = sa.select(labels.c.profile, labels.c.relevant, labels.c.given_at).order_by(*labels.primary_key)
-    query = query.where(among(labels.c.profile, profiles), labels.c.delivered == delivered, _IN_FORCE)
-    votes = defaultdict(list)
+    query = query.where(among(labels.c.profile, profiles), labels.c.delivered == delivered, _TEACHES)
+    found = defaultdict(list)
     for profile, relevant, given_at in connection.execute(query):
-        votes[profile].append((relevant, given_at))
-    return votes
+        found[profile].append((relevant, given_at))
+    return found
 
 
 def profiles_using(connection: Connection, documents: Collection[int]) -> list[int]:
@@ -96,8 +154,8 @@ def profiles_using(connection: Connection, documents: Collection[int]) -> list[i
 
 
 def on_deliveries(connection: Connection, profile: int) -> Counts:
-    votes = dict(_VOTES(connection, profile=profile))
-    return Counts(votes.get(True, 0), votes.get(False, 0))
+    found = dict(_ON_DELIVERIES(connection, profile=profile))
+    return Counts(found.get(True, 0), found.get(False, 0))
 
 
 def last_set_aside(connection: Connection, profile: int) -> int:
@@ -114,7 +172,9 @@ def _last_start(connection: Connection, profile: int) -> int:
 
 def set_aside(connection: Connection, profile: int, before: float) -> int:
     old = sa.update(labels).where(labels.c.profile == profile, _IN_FORCE, labels.c.given_at < before)
-    return connection.execute(old.values(set_aside=_last_start(connection, profile) + 1)).rowcount
+    return connection.execute(
+        old.values(set_aside=_last_start(connection, profile) + 1, teaches=False)
+    ).rowcount
 
 
 def bring_back(connection: Connection, profile: int) -> int:
@@ -132,10 +192,10 @@ def audit(connection: Connection, profile: int, documents: Collection[int]) -> N
 
 def on_audits(connection: Connection, profile: int) -> list[bool]:
     same = (audits.c.profile == labels.c.profile) & (audits.c.document == labels.c.document)
-    query = sa.select(labels.c.relevant).join(audits, same).where(audits.c.profile == profile, _IN_FORCE)
+    query = sa.select(labels.c.relevant).join(audits, same).where(audits.c.profile == profile, _TEACHES)
     return list(connection.scalars(query))
 
 
 def latest_relevant(connection: Connection, profile: int, limit: int) -> list[int]:
-    query = sa.select(labels.c.document).where(labels.c.profile == profile, labels.c.relevant, _IN_FORCE)
+    query = sa.select(labels.c.document).where(labels.c.profile == profile, labels.c.relevant, _TEACHES)
     return list(connection.scalars(query.order_by(labels.c.document.desc()).limit(limit)))

@@ -1,10 +1,10 @@
 """Matches, packed: a row for each would cost more than all else that happens to a document.
 
-An arrival holds its own matches, six bytes each. Each full block of arrivals is also kept turned round,
+An arrival holds its own matches, six bytes each. Each full block of arrivals is also kept transposed,
 one row a profile and four bytes a match, so that listing a profile reads only the open block in full.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count, pairwise
 
@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from app.storage import installation
+from app.domain.streams import Stream
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
 from app.storage.tables import arrivals, match_blocks
@@ -31,7 +31,9 @@ IN_BLOCK = np.dtype([("offset", "<u2"), ("score", "<u2")])
 Packed = NDArray[np.void]
 
 
-OF_DOCUMENTS = among(arrivals.c.number, "numbers") | among(arrivals.c.revised_to, "numbers")
+OF_DOCUMENTS = (among(arrivals.c.number, "numbers") & arrivals.c.revised_to.is_(None)) | among(
+    arrivals.c.revised_to, "numbers"
+)
 OF_BLOCKS = among(match_blocks.c.block, "blocks") & among(match_blocks.c.profile, "profiles")
 _MATCHES = Prepared(
     sa.select(arrivals.c.number, arrivals.c.revised_to, arrivals.c.matches).where(OF_DOCUMENTS)
@@ -142,8 +144,10 @@ def arrivals_of(connection: Connection, numbers: Collection[int]) -> dict[int, i
     return {number: number for number in numbers} | dict(_REVISED(connection, numbers=numbers))
 
 
-def signatures(connection: Connection, after: int) -> Sequence[tuple[int, bytes]]:
-    query = sa.select(arrivals.c.number, arrivals.c.signature).where(arrivals.c.number > after)
+def signatures(connection: Connection, after: int, last: int) -> Sequence[tuple[int, bytes]]:
+    query = sa.select(arrivals.c.number, arrivals.c.signature).where(
+        arrivals.c.number.between(after + 1, last)
+    )
     return connection.execute(query.order_by(arrivals.c.number)).all()
 
 
@@ -155,15 +159,17 @@ def follow_revisions(connection: Connection, renumbered: Mapping[int, int]) -> N
     _FOLLOW.each(connection, [{"old": old, "revised_to": new} for old, new in renumbered.items()])
 
 
-def forget_documents(connection: Connection, numbers: Collection[int]) -> None:
-    deletion = sa.delete(arrivals).where(OF_DOCUMENTS).returning(arrivals.c.number)
-    blocks = {number // BLOCK for number in connection.scalars(deletion, {"numbers": numbers}).all()}
-    for block in blocks - {open_block(installation.read(connection).last_arrival)}:
+def forget_documents(connection: Connection, stream: Stream, numbers: Collection[int]) -> Counter[int]:
+    """Delete some documents' arrivals, and count the matches that each profile loses."""
+    deletion = sa.delete(arrivals).where(OF_DOCUMENTS).returning(arrivals.c.number, arrivals.c.matches)
+    deleted = dict(connection.execute(deletion, {"numbers": numbers}).all())
+    for block in {number // BLOCK for number in deleted} - {open_block(stream.last_arrival)}:
         connection.execute(sa.delete(match_blocks).where(match_blocks.c.block == block))
         _seal(connection, block)
+    return Counter(unpack(b"".join(deleted.values()))["profile"].tolist())
 
 
-def forget_profiles(connection: Connection, profiles: Collection[int]) -> None:
+def forget_profiles(connection: Connection, stream: Stream, profiles: Collection[int]) -> None:
     """The arrivals keep the numbers, which then name nobody."""
-    blocks = range(open_block(installation.read(connection).last_arrival))
+    blocks = range(stream.base // BLOCK, open_block(stream.last_arrival))
     connection.execute(sa.delete(match_blocks).where(OF_BLOCKS), {"blocks": blocks, "profiles": profiles})

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from app.domain.jobs import Job
 from app.domain.profiles import Profile
-from app.storage import installation, profiles
+from app.storage import profiles, streams, tables
 from app.storage.packing import pack, unpack
 from app.storage.prepared import Prepared
 from app.storage.statements import among, upsert
@@ -42,11 +42,15 @@ _OF_PROFILES = Prepared(
 )
 
 
-def save(connection: Connection, fitted: Sequence[StoredModel]) -> None:
+def _profiles_of(stream: int) -> sa.Select[int]:
+    return sa.select(tables.profiles.c.number).filter_by(stream=stream)
+
+
+def save(connection: Connection, stream: int, fitted: Sequence[StoredModel]) -> None:
     """Store the models whose profile has neither changed nor gone since, and whose space is not past."""
     current = profiles.by_number(connection, [model.profile for model in fitted])
     revisions = {number: profile.revision for number, profile in current.items()}
-    space = installation.read(connection).space
+    space = streams.read(connection, stream).space
     fresh = [
         model for model in fitted if revisions.get(model.profile) == model.revision and model.space >= space
     ]
@@ -58,8 +62,10 @@ def of_profiles(connection: Connection, space: int, numbers: Collection[int]) ->
     return {model.profile: model for model in map(StoredModel._make, rows)}
 
 
-def delete_before(connection: Connection, space: int) -> None:
-    connection.execute(sa.delete(models).where(models.c.space < space))
+def delete_before(connection: Connection, stream: int, space: int) -> None:
+    connection.execute(
+        sa.delete(models).where(models.c.profile.in_(_profiles_of(stream)), models.c.space < space)
+    )
 
 
 def add_version(
@@ -69,14 +75,18 @@ def add_version(
     labels: int,
     measures: dict[str, float],
     arrays: Arrays,
+    *,
+    holds_deleted: bool,
 ) -> int:
     """Store a job's work as a version, and drop the oldest ones but for the one that serves."""
     numbers = [version.number for version in versions_of(connection, profile.number)]
     old = among(versions.c.number, {*numbers[: 1 - KEPT_VERSIONS]} - {profile.version})
     connection.execute(sa.delete(versions).where(versions.c.profile == profile.number, old))
-    number = max(numbers, default=0) + 1
+    number = max([*numbers, profile.version or 0]) + 1
     version = Version(number, profile.number, job.kind, time.time(), labels, job.params, measures)
-    connection.execute(sa.insert(versions), version._asdict() | {"arrays": pack(arrays)})
+    connection.execute(
+        sa.insert(versions), version._asdict() | {"holds_deleted": holds_deleted, "arrays": pack(arrays)}
+    )
     return number
 
 
@@ -94,3 +104,20 @@ def version_arrays(connection: Connection, profile: int, number: int) -> tuple[s
     query = sa.select(versions).where(versions.c.profile == profile, versions.c.number == number)
     row = connection.execute(query).first()
     return (row.kind, unpack(row.arrays)) if row else None
+
+
+def mark_trained_since(connection: Connection, stream: int, arrived_at: float) -> None:
+    """Note that the versions that were trained since a deleted document arrived may hold its terms."""
+    since = versions.c.profile.in_(_profiles_of(stream)), versions.c.created_at >= arrived_at
+    connection.execute(sa.update(versions).where(*since).values(holds_deleted=True))
+
+
+def holding_deleted(connection: Connection, stream: int) -> list[Version]:
+    query = sa.select(*versions.c[Version._fields]).where(versions.c.holds_deleted)
+    return [
+        Version(*row) for row in connection.execute(query.where(versions.c.profile.in_(_profiles_of(stream))))
+    ]
+
+
+def delete_version(connection: Connection, version: Version) -> None:
+    connection.execute(sa.delete(versions).filter_by(profile=version.profile, number=version.number))

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, Table
 
 from app.domain.errors import Conflict
 from app.storage.database import Database
-from app.storage.tables import installation, metadata
+from app.storage.installation import SEQUENCE
+from app.storage.tables import installation, metadata, streams
 
 
 def _count(connection: Connection, table: Table) -> int:
@@ -30,7 +31,7 @@ def _copy(reader: Connection, writer: Connection, table: Table) -> int:
         ) from error
     if (numbered := table.autoincrement_column) is not None:
         sequence = sa.func.pg_get_serial_sequence(name, numbered.name)
-        writer.execute(sa.select(sa.func.setval(sequence, sa.func.max(numbered))))
+        writer.execute(sa.select(sa.func.setval(sequence, sa.func.greatest(sa.func.max(numbered), 1))))
     if (count := _count(writer, table)) != _count(reader, table):
         raise Conflict(f"The table {table.name} changed while it was copied. Stop what writes to it.")
     writer.exec_driver_sql(f"ANALYZE {name}")
@@ -41,9 +42,13 @@ def move(source: Database, target: Database) -> dict[str, int]:
     """Give the number of rows in each table."""
     with source.read() as reader, target.write() as writer:
         for table in metadata.sorted_tables:
-            if table is not installation and writer.execute(sa.select(1).select_from(table).limit(1)).first():
+            # A new database has the installation's row and the default stream's.
+            if _count(writer, table) > (table in (installation, streams)):
                 raise Conflict(
                     f"That database holds {table.name} already. Name an empty one that no service has used."
                 )
-        writer.execute(sa.delete(installation))
-        return {table.name: _copy(reader, writer, table) for table in metadata.sorted_tables}
+        for table in installation, streams:
+            writer.execute(sa.delete(table))
+        counts = {table.name: _copy(reader, writer, table) for table in metadata.sorted_tables}
+        writer.execute(sa.select(sa.func.setval(SEQUENCE, installation.c.last_number + 1)))
+        return counts

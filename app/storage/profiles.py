@@ -1,39 +1,57 @@
 """Profiles and their settings."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from app.domain.profiles import Profile
-from app.storage import installation, matches
+from app.domain.cursors import Selection
+from app.domain.errors import NotFound
+from app.domain.profiles import Profile, ProfileRef
+from app.storage import installation, matches, streams
 from app.storage.prepared import Prepared
 from app.storage.statements import among
-from app.storage.tables import profiles
+from app.storage.tables import profile_members, profiles
 
 _NAMED = Prepared(
     sa.select(profiles).where(profiles.c.user == sa.bindparam("user"), among(profiles.c.id, "ids"))
 )
 _BY_NUMBER = Prepared(sa.select(profiles).where(among(profiles.c.number, "numbers")))
-_CHANGED = Prepared(sa.select(profiles).where(profiles.c.revision > sa.bindparam("revision")))
+_CHANGED = Prepared(
+    sa.select(profiles).where(
+        profiles.c.stream == sa.bindparam("stream"), profiles.c.revision > sa.bindparam("revision")
+    )
+)
+_REFS = sa.select(*profiles.c[ProfileRef._fields]).where(~profiles.c.suspended)
 _UPDATE = Prepared(sa.update(profiles).where(among(profiles.c.number, "numbers")))
 
 
-def add(connection: Connection, user: str, id: str, settings: dict[str, Any]) -> Profile:
-    number, revision = (installation.advance(connection, counter) for counter in ("last_number", "revision"))
-    now, last_arrival = time.time(), installation.read(connection).last_arrival
-    profile = Profile(number, user, id, revision, now, now, last_arrival, None, None, 0, settings)
+def add(connection: Connection, stream: int, user: str, id: str, settings: dict[str, Any]) -> Profile:
+    number, revision = installation.next_number(connection), streams.advance(connection, stream, "revision")
+    now, last_arrival = time.time(), streams.read(connection, stream).last_arrival
+    profile = Profile(
+        number, stream, user, id, revision, now, now, last_arrival, None, None, 0, 0, False, settings
+    )
     connection.execute(sa.insert(profiles), profile._asdict())
     return profile
 
 
-def change(connection: Connection, numbers: Collection[int], **values: Any) -> int:
+def change(connection: Connection, stream: int, numbers: Collection[int], **values: Any) -> int:
     """Set some columns, and give the revision that tells every process that the models are out of date."""
-    revision = installation.advance(connection, "revision")
+    if not numbers:
+        return 0
+    revision = streams.advance(connection, stream, "revision")
     note(connection, numbers, revision=revision, changed_at=time.time(), **values)
     return revision
+
+
+def count_expired(connection: Connection, counts: Mapping[int, int]) -> None:
+    if counts:
+        update = sa.update(profiles).where(profiles.c.number == sa.bindparam("profile"))
+        added = update.values(expired_matches=profiles.c.expired_matches + sa.bindparam("count"))
+        connection.execute(added, [{"profile": profile, "count": count} for profile, count in counts.items()])
 
 
 def note(connection: Connection, numbers: Collection[int], **values: Any) -> None:
@@ -41,11 +59,18 @@ def note(connection: Connection, numbers: Collection[int], **values: Any) -> Non
     _UPDATE(connection, numbers=numbers, **values)
 
 
-def delete(connection: Connection, numbers: Collection[int]) -> None:
+def delete(connection: Connection, stream: int, numbers: Collection[int]) -> None:
     """Delete profiles with all that is theirs."""
     connection.execute(sa.delete(profiles).where(among(profiles.c.number, numbers)))
-    matches.forget_profiles(connection, numbers)
-    installation.advance(connection, "profiles_deleted", len(numbers))
+    matches.forget_profiles(connection, streams.read(connection, stream), numbers)
+    streams.advance(connection, stream, "profiles_deleted", len(numbers))
+
+
+def current(connection: Connection, profile: Profile) -> Profile:
+    """The same profile as it is now."""
+    if found := by_number(connection, [profile.number]):
+        return found[profile.number]
+    raise NotFound(f"The profile {profile.id!r} has just been deleted.", field="profile")
 
 
 def named(connection: Connection, user: str, ids: Collection[str]) -> dict[str, Profile]:
@@ -58,28 +83,70 @@ def by_number(connection: Connection, numbers: Collection[int]) -> dict[int, Pro
     }
 
 
-def changed_since(connection: Connection, revision: int) -> list[Profile]:
-    return [Profile(*row) for row in _CHANGED(connection, revision=revision)]
+def changed_since(connection: Connection, stream: int, revision: int) -> list[Profile]:
+    return [Profile(*row) for row in _CHANGED(connection, stream=stream, revision=revision)]
 
 
-def _owned(user: str | None) -> sa.ColumnElement[bool]:
-    return sa.true() if user is None else profiles.c.user == user
+def _selected(selection: Selection) -> list[sa.ColumnElement[bool]]:
+    columns = profiles.c.stream, profiles.c.user, profiles.c.number
+    return [column == value for column, value in zip(columns, selection, strict=True) if value is not None]
 
 
-def page(connection: Connection, user: str | None, after: int, limit: int) -> list[Profile]:
-    """One user's profiles, or everyone's, in the order that they were made."""
-    query = sa.select(profiles).where(_owned(user), profiles.c.number > after).order_by(profiles.c.number)
-    return [Profile(*row) for row in connection.execute(query.limit(limit))]
+def page(
+    connection: Connection,
+    selection: Selection,
+    after: int,
+    limit: int,
+    *,
+    member: str | None = None,
+    shared: bool = False,
+) -> list[Profile]:
+    """Oldest first. With `member`, those shared with that user, and with `shared` their own too."""
+    query = sa.select(profiles).where(*_selected(selection), ~profiles.c.suspended, profiles.c.number > after)
+    if member is not None:
+        joined = profiles.c.number.in_(sa.select(profile_members.c.profile).filter_by(user=member))
+        query = query.where(joined | (profiles.c.user == member) if shared else joined)
+    return [Profile(*row) for row in connection.execute(query.order_by(profiles.c.number).limit(limit))]
 
 
-def any_has_daily_goal(connection: Connection) -> bool:
+def refs(connection: Connection, selection: Selection) -> list[ProfileRef]:
+    """Those that are not suspended."""
+    return [ProfileRef(*row) for row in connection.execute(_REFS.where(*_selected(selection)))]
+
+
+def refs_by_number(connection: Connection, numbers: Collection[int]) -> list[ProfileRef]:
+    return [ProfileRef(*row) for row in connection.execute(_REFS.where(among(profiles.c.number, numbers)))]
+
+
+def streams_of(connection: Connection, user: str) -> set[int]:
+    """The streams on which a user has a profile."""
+    return set(connection.scalars(sa.select(profiles.c.stream).filter_by(user=user).distinct()))
+
+
+def any_has_daily_goal(connection: Connection, stream: int) -> bool:
     has_goal = profiles.c.settings["goal"]["per_day"].as_float().is_not(None)
-    return bool(connection.scalar(sa.select(sa.exists().where(has_goal))))
+    return bool(connection.scalar(sa.select(sa.exists().where(profiles.c.stream == stream, has_goal))))
 
 
-def numbers(connection: Connection, user: str | None = None) -> list[int]:
-    return list(connection.scalars(sa.select(profiles.c.number).where(_owned(user))))
+def with_schedule(connection: Connection, stream: int) -> list[Profile]:
+    has_schedule = profiles.c.settings["schedule"]["kind"].as_string().is_not(None)
+    return [
+        Profile(*row)
+        for row in connection.execute(sa.select(profiles).filter_by(stream=stream).where(has_schedule))
+    ]
 
 
-def count(connection: Connection, user: str | None = None) -> int:
-    return connection.scalar(sa.select(sa.func.count()).select_from(profiles).where(_owned(user))) or 0
+def numbers(connection: Connection, selection: Selection) -> list[int]:
+    return list(connection.scalars(sa.select(profiles.c.number).where(*_selected(selection))))
+
+
+def count(connection: Connection, selection: Selection) -> int:
+    return (
+        connection.scalar(sa.select(sa.func.count()).select_from(profiles).where(*_selected(selection))) or 0
+    )
+
+
+def counts_by_user(connection: Connection) -> dict[str, int]:
+    return dict(
+        connection.execute(sa.select(profiles.c.user, sa.func.count()).group_by(profiles.c.user)).all()
+    )

@@ -1,15 +1,36 @@
-"""What sources and webhooks share: each is another server, which one worker at a time visits when due."""
+"""What sources and webhooks share: each is another server, which one worker at a time contacts when due."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Table
 
-from app.domain.remotes import Remote
+from app.domain.remotes import LOCKED, Remote
+from app.storage.cipher import cipher_of
 
 Row = TypeVar("Row", bound=Remote)
+
+
+_SECRET_COLUMNS = {"url", "secret"}
+
+
+def _encrypted(connection: Connection, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A URL is a secret too, since it may hold a password or a token."""
+    cipher = cipher_of(connection)
+    return {
+        name: cipher.encrypt(value) if name in _SECRET_COLUMNS and value else value
+        for name, value in values.items()
+    }
+
+
+def _decrypted(connection: Connection, row: dict[str, Any]) -> dict[str, Any]:
+    plain = {name: cipher_of(connection).decrypt(row[name]) for name in _SECRET_COLUMNS if row[name]}
+    if None in plain.values():
+        return row | dict.fromkeys(plain, "") | {"error": LOCKED, "failures": max(row["failures"], 1)}
+    return row | plain | ({"error": None} if row["error"] == LOCKED else {})
 
 
 class Remotes(Generic[Row]):
@@ -18,24 +39,24 @@ class Remotes(Generic[Row]):
         self._columns = [table.c[column.name] for column in fields(row)]
 
     def add(self, connection: Connection, remote: Row, **other_columns: Any) -> None:
-        connection.execute(sa.insert(self._table), vars(remote) | other_columns)
+        connection.execute(sa.insert(self._table), _encrypted(connection, vars(remote)) | other_columns)
 
     def where(self, connection: Connection, *conditions: sa.ColumnElement[bool], **equal: Any) -> list[Row]:
         """Oldest first."""
-        query = sa.select(*self._columns).where(*conditions).filter_by(**equal)
+        query = sa.select(*self._columns).where(*conditions).filter_by(**_encrypted(connection, equal))
         rows = connection.execute(query.order_by(self._table.c.created_at, self._table.c.id))
-        return [self._row(**row) for row in map(dict, rows.mappings())]
+        return [self._row(**_decrypted(connection, row)) for row in map(dict, rows.mappings())]
 
     def change(self, connection: Connection, id: str, **values: Any) -> None:
         if values:
-            connection.execute(sa.update(self._table).filter_by(id=id).values(values))
+            connection.execute(sa.update(self._table).filter_by(id=id).values(_encrypted(connection, values)))
 
     def make_due(self, connection: Connection, id: str, **values: Any) -> None:
-        """Ask for a visit at once. The result of one that is under way will be dropped."""
+        """Ask for an attempt at once. The result of one that is under way will be dropped."""
         self.change(connection, id, **{"due_at": time.time(), "leased_until": 0, "paused": False} | values)
 
-    def delete(self, connection: Connection, id: str) -> None:
-        connection.execute(sa.delete(self._table).filter_by(id=id))
+    def delete(self, connection: Connection, **equal: Any) -> None:
+        connection.execute(sa.delete(self._table).filter_by(**equal))
 
     def due(self, connection: Connection, limit: int) -> list[str]:
         """Those that work come first, so that a crowd of dead servers does not hold them up."""
@@ -49,6 +70,6 @@ class Remotes(Generic[Row]):
         return self.where(connection, chosen)
 
     def release(self, connection: Connection, leased: Row, **values: Any) -> None:
-        """Record a visit, unless its lease has passed to another."""
+        """Record an attempt, unless its lease has passed to another."""
         update = sa.update(self._table).filter_by(id=leased.id, leased_until=leased.leased_until)
-        connection.execute(update.values(leased_until=0, **values))
+        connection.execute(update.values(leased_until=0, **_encrypted(connection, values)))

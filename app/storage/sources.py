@@ -21,3 +21,9 @@ def count_documents(connection: Connection, id: str, new: int) -> None:
 
 def name_if_unnamed(connection: Connection, id: str, name: str) -> None:
     sources.change(connection, id, name=sa.func.coalesce(tables.sources.c.name, name))
+
+
+def count_owned_by(connection: Connection, user: str) -> int:
+    """The sources of all of a user's own streams."""
+    owned = tables.sources.c.stream.in_(sa.select(tables.streams.c.number).filter_by(owner=user))
+    return connection.scalar(sa.select(sa.func.count()).where(owned)) or 0

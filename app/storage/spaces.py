@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from app.domain.errors import Unavailable
-from app.storage import installation, models
+from app.domain.streams import number_at
+from app.storage import models, streams
 from app.storage.database import Database
 from app.storage.packing import pack, unpack
 from app.storage.tables import space_arrays
+from core.space import Space
 
 Part = Literal["space", "checkpoint", "finished"]
 """`finished` holds the context vectors only where they differ from the running sums of the checkpoint."""
@@ -24,30 +26,33 @@ Part = Literal["space", "checkpoint", "finished"]
 NamedArrays = Iterable[tuple[str, NDArray[Any]]]
 
 
-def _rows(space: int, part: Part, arrays: NamedArrays) -> Iterator[dict[str, Any]]:
+def _rows(stream: int, space: int, part: Part, arrays: NamedArrays) -> Iterator[dict[str, Any]]:
+    key = number_at(stream, space)
     return (
-        {"space": space, "part": part, "name": name, "array": pack({name: array})} for name, array in arrays
+        {"space": key, "part": part, "name": name, "array": pack({name: array})} for name, array in arrays
     )
 
 
-def save(database: Database, space: int, part: Part, arrays: NamedArrays) -> None:
-    for row in _rows(space, part, arrays):
-        with database.write() as connection:
+def save(database: Database, stream: int, space: int, part: Part, arrays: NamedArrays) -> None:
+    for row in _rows(stream, space, part, arrays):
+        with database.write(stream) as connection:
+            # Raises if the stream has gone, as nothing would delete the row.
+            streams.read(connection, stream)
             connection.execute(sa.insert(space_arrays), row)
 
 
-def insert(connection: Connection, space: int, part: Part, arrays: NamedArrays) -> None:
+def insert(connection: Connection, stream: int, space: int, part: Part, arrays: NamedArrays) -> None:
     """Save a small space within a transaction."""
-    for row in _rows(space, part, arrays):
+    for row in _rows(stream, space, part, arrays):
         connection.execute(sa.insert(space_arrays), row)
 
 
 class Stored(Mapping[str, NDArray[Any]]):
     """One part's arrays, each fetched when it is asked for."""
 
-    def __init__(self, database: Database, space: int, part: Part) -> None:
+    def __init__(self, database: Database, stream: int, space: int, part: Part) -> None:
         self._database = database
-        self._own = (space_arrays.c.space == space) & (space_arrays.c.part == part)
+        self._own = (space_arrays.c.space == number_at(stream, space)) & (space_arrays.c.part == part)
         with database.read() as connection:
             self._names = connection.scalars(sa.select(space_arrays.c.name).where(self._own)).all()
 
@@ -68,26 +73,30 @@ class Stored(Mapping[str, NDArray[Any]]):
 
 
 def publish(
-    connection: Connection, space: int, last_arrival: int, per_day: float, encoder: str | None
+    connection: Connection, stream: int, number: int, space: Space, encoder: str | None, **state: Any
 ) -> None:
     """Have a space serve, unless a later one does. The encoder may have been turned off meanwhile."""
-    state = installation.read(connection)
-    if space > state.space:
-        in_use = None if state.encoder_ready_at is None else encoder
-        installation.change(
-            connection, space=space, space_arrival=last_arrival, per_day=per_day, space_encoder=in_use
+    now = streams.read(connection, stream)
+    if number > now.space:
+        state |= {"space": number, "per_day": space.per_day, "space_built_at": space.clock}
+        streams.change(
+            connection, stream, space_encoder=None if now.encoder_ready_at is None else encoder, **state
         )
 
 
-def delete_after(connection: Connection, space: int) -> None:
+def _delete(connection: Connection, stream: int, *conditions: sa.ColumnElement[bool]) -> None:
+    connection.execute(
+        sa.delete(space_arrays).where(streams.holds(stream, space_arrays.c.space), *conditions)
+    )
+
+
+def delete_after(connection: Connection, stream: int, space: int) -> None:
     """Delete what failed attempts have left."""
-    connection.execute(sa.delete(space_arrays).where(space_arrays.c.space > space))
+    _delete(connection, stream, space_arrays.c.space > number_at(stream, space))
 
 
-def delete_before(database: Database, space: int, *, keep: int) -> None:
-    """Delete older spaces, but for one that requests may still be reading."""
-    old = (space_arrays.c.space < space) & (space_arrays.c.space != keep)
-    with database.write() as connection:
-        connection.execute(sa.delete(space_arrays).where(old))
-    with database.write() as connection:
-        models.delete_before(connection, space)
+def delete_before(connection: Connection, stream: int, space: int, *, keep: int) -> None:
+    """Delete older spaces with their models, but for one that requests may still be reading."""
+    key = space_arrays.c.space
+    _delete(connection, stream, key < number_at(stream, space), key != number_at(stream, keep))
+    models.delete_before(connection, stream, space)

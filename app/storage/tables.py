@@ -1,4 +1,7 @@
-"""The schema. Times are Unix seconds. Numbers are never used twice."""
+"""The schema. Times are Unix seconds. Numbers are never used twice.
+
+`app.storage.streams` deletes the rows that name a stream, since its documents take many transactions.
+"""
 
 from typing import Any
 
@@ -32,36 +35,77 @@ def of_profile(*, primary_key: bool = False, nullable: bool = False) -> Column[i
     )
 
 
-def _of_document() -> Column[int]:
+def _of_stream(*, primary_key: bool = False, nullable: bool = False) -> Column[int]:
+    return Column("stream", Number, primary_key=primary_key, nullable=nullable)
+
+
+def _of_document(*, index: bool = True) -> Column[int]:
     reference = ForeignKey("documents.number", ondelete="CASCADE", onupdate="CASCADE")
-    return Column("document", Number, reference, primary_key=True, index=True)
+    return Column("document", Number, reference, primary_key=True, index=index)
+
+
+def _where(table: str, condition: str, *columns: str) -> Index:
+    """An index that costs nothing for the rows, nearly all, that do not meet a condition."""
+    clause = text(condition)
+    return Index(f"{table}_by_{columns[0]}", *columns, sqlite_where=clause, postgresql_where=clause)
 
 
 def _where_set(table: str, *columns: str) -> Index:
-    """An index that costs nothing for the rows, nearly all, whose first column is null."""
-    condition = text(f"{columns[0]} IS NOT NULL")
-    return Index(f"{table}_by_{columns[0]}", *columns, sqlite_where=condition, postgresql_where=condition)
+    return _where(table, f"{columns[0]} IS NOT NULL", *columns)
 
 
-# One row. Writers take turns, so its counters rise in the order of commits and a follower skips nothing.
 installation = Table(
     "installation",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
-    Column("last_arrival", Number, nullable=False),
-    Column("documents", Number, nullable=False),
     Column("last_number", Number, nullable=False),
-    Column("revision", Number, nullable=False),
-    Column("profiles_deleted", Number, nullable=False),
-    Column("space", Number, nullable=False),
-    Column("space_arrival", Number, nullable=False),
     Column("checks", Number, nullable=False),
     Column("indexing", JSON),
-    Column("per_day", Double, nullable=False, server_default="0"),
     Column("encoder_mode", Text, nullable=False, server_default="off"),
     Column("encoder_model", Text, nullable=False, server_default=""),
+)
+
+# A stream's writers take turns, so its counters rise in the order of commits and a reader skips nothing.
+# One that is being deleted has no id.
+streams = Table(
+    "streams",
+    metadata,
+    Column("number", Number, primary_key=True),
+    Column("owner", Text),
+    Column("id", Text),
+    Column("created_at", Double, nullable=False),
+    Column("encoder", Text),
+    Column("retention_days", Double),
+    *(
+        Column(name, Number, nullable=False, server_default="0")
+        for name in (
+            "last_arrival",
+            "documents",
+            "size",
+            "revision",
+            "profiles_deleted",
+            "last_space",
+            "space",
+            "space_arrival",
+        )
+    ),
+    Column("space_built_at", Double, nullable=False, server_default="0"),
+    Column("per_day", Double, nullable=False, server_default="0"),
     Column("encoder_ready_at", Number),
     Column("space_encoder", Text),
+    Column("deletions", Number, nullable=False, server_default="0"),
+    Column("purged", Number, nullable=False, server_default="0"),
+    Column("purge_at", Double),
+    Index("streams_by_name", "owner", "id", unique=True),
+    sqlite_autoincrement=True,
+)
+
+stream_members = Table(
+    "stream_members",
+    metadata,
+    _of_stream(primary_key=True),
+    Column("user", Text, primary_key=True, index=True),
+    Column("role", Text, nullable=False),
 )
 
 keys = Table(
@@ -74,6 +118,7 @@ keys = Table(
     Column("roles", JSON, nullable=False),
     Column("sees_matches", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
+    _of_stream(nullable=True),
 )
 
 # A document's number is that of its latest arrival, so a revision renumbers it and no cache goes stale.
@@ -81,18 +126,28 @@ documents = Table(
     "documents",
     metadata,
     Column("number", Number, primary_key=True, autoincrement=False),
-    Column("id", Text, nullable=False, unique=True),
+    _of_stream(),
+    Column("retired", Number, nullable=False),
+    Column("id", Text, nullable=False),
     Column("arrived_at", Double, nullable=False),
     Column("published", Double),
-    Column("dated", Double, nullable=False, index=True),
+    Column("dated", Double, nullable=False),
     Column("source", Text),
     Column("duplicate_of", Text),
     Column("url", Text),
     Column("metadata", Text),
     Column("title", Text, nullable=False),
     Column("text", Text, nullable=False),
-    _where_set("documents", "source", "dated"),
-    _where_set("documents", "duplicate_of"),
+    Index("documents_by_id", "stream", "id", "retired", unique=True),
+    Index("documents_by_dated", "stream", "dated"),
+    _where_set("documents", "source", "stream", "dated"),
+    _where_set("documents", "duplicate_of", "stream"),
+    _where("documents", "retired <> 0", "retired"),
+)
+
+# The terms of a labelled document before its first correction, so that many small ones cannot replace it.
+judged_terms = Table(
+    "judged_terms", metadata, _of_document(index=False), Column("terms", LargeBinary, nullable=False)
 )
 
 embeddings = Table(
@@ -128,17 +183,28 @@ profiles = Table(
     "profiles",
     metadata,
     Column("number", Number, primary_key=True, autoincrement=False),
+    _of_stream(),
     Column("user", Text, nullable=False),
     Column("id", Text, nullable=False),
-    Column("revision", Number, nullable=False, index=True),
+    Column("revision", Number, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("changed_at", Double, nullable=False),
     Column("born_after", Number, nullable=False),
     Column("version", Number),
     Column("trained_labels", Integer),
     Column("implied_at", Integer, nullable=False),
+    Column("expired_matches", Number, nullable=False),
+    Column("suspended", Boolean, nullable=False),
     Column("settings", JSON, nullable=False),
     Index("profiles_by_name", "user", "id", unique=True),
+    Index("profiles_by_revision", "stream", "revision"),
+)
+
+profile_members = Table(
+    "profile_members",
+    metadata,
+    of_profile(primary_key=True),
+    Column("user", Text, primary_key=True, index=True),
 )
 
 labels = Table(
@@ -146,12 +212,16 @@ labels = Table(
     metadata,
     of_profile(primary_key=True),
     _of_document(),
+    Column("user", Text, primary_key=True),
     Column("relevant", Boolean, nullable=False),
+    Column("weight", Double, nullable=False),
+    Column("note", Text),
     Column("given_at", Double, nullable=False),
     # Null for a document that arrived before the profile was made.
     Column("delivered", Boolean),
     # 0 while the label counts, else which start over set it aside.
     Column("set_aside", Integer, nullable=False),
+    Column("teaches", Boolean, nullable=False),
     sqlite_with_rowid=False,
 )
 
@@ -189,10 +259,12 @@ versions = Table(
     Column("labels", Integer, nullable=False),
     Column("params", JSON, nullable=False),
     Column("measures", JSON, nullable=False),
+    # Whether it may have read a document that has been deleted since.
+    Column("holds_deleted", Boolean, nullable=False),
     Column("arrays", LargeBinary, nullable=False),
 )
 
-# The large arrays of a space and its context vectors, one a row.
+# The large arrays of a space and its context vectors, one a row. `space` is numbered like an arrival.
 space_arrays = Table(
     "space_arrays",
     metadata,
@@ -208,6 +280,7 @@ jobs = Table(
     Column("number", Number, primary_key=True, autoincrement=False),
     Column("id", Text, nullable=False, unique=True),
     Column("kind", Text, nullable=False),
+    _of_stream(),
     of_profile(nullable=True),
     Column("promote", Text),
     Column("params", JSON, nullable=False),
@@ -250,6 +323,7 @@ sources = Table(
     "sources",
     metadata,
     *_of_remote(),
+    _of_stream(),
     Column("kind", Text, nullable=False),
     Column("name", Text),
     Column("every_minutes", Integer, nullable=False),
@@ -257,16 +331,19 @@ sources = Table(
     Column("documents", Number, nullable=False),
     Column("validators", JSON, nullable=False),
     Column("seen", LargeBinary, nullable=False),
+    Index("sources_by_stream", "stream"),
 )
 
-# A webhook's outbox is its profile's matches after the arrival `cursor`.
+# A webhook's outbox is its profiles' matches after `cursor`.
 webhooks = Table(
     "webhooks",
     metadata,
     *_of_remote(),
-    of_profile(),
+    _of_stream(nullable=True),
+    Column("user", Text),
+    of_profile(nullable=True),
     Column("secret", Text, nullable=False),
-    Column("cursor", Number, nullable=False),
+    Column("cursor", Text, nullable=False),
     Column("delivered", Number, nullable=False),
 )
 
@@ -275,6 +352,8 @@ atom_feeds = Table(
     metadata,
     Column("id", Text, primary_key=True),
     of_profile(),
+    Column("user", Text, nullable=False),
+    Column("key", Text),
     Column("digest", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("votes", Boolean, nullable=False),

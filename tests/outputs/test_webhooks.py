@@ -4,7 +4,6 @@ import pytest
 from standardwebhooks import Webhook
 
 from app.connectors.webhooks import sending
-from app.storage import outputs
 from tests.outputs.stories import RATES, WHEAT, about_rates
 
 HOOKS = "/profiles/rates/webhooks"
@@ -26,7 +25,7 @@ def sent(server, path="/hook"):
 
 def oldest_wait(api):
     with api.database.read() as connection:
-        return outputs.oldest_undelivered_seconds(connection)
+        return sending.oldest_undelivered_seconds(connection)
 
 
 def test_new_matches_go_out_signed_and_in_order(api, server, monkeypatch):

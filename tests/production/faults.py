@@ -16,12 +16,12 @@ from pathlib import Path
 import httpx
 
 from app.settings import Settings
-from app.storage import documents, installation
+from app.storage import documents, streams
 from app.storage.database import Database
 from tests import news
 from tests.production.load import Load, every_item
 from tests.production.servers import Nats, Postgres, Watched
-from tests.services import Api, free_port, wait_until
+from tests.services import SECRET_KEY, Api, free_port, wait_until
 
 OUTAGE_SECONDS = 2
 
@@ -44,8 +44,8 @@ def _active(load):
 
 
 def _stored_texts(settings):
-    with closing(Database(settings.database)) as database, database.read() as connection:
-        stored = documents.by_number(connection, range(installation.read(connection).last_arrival + 1))
+    with closing(Database(settings.database, SECRET_KEY)) as database, database.read() as connection:
+        stored = documents.by_number(connection, range(streams.read(connection, 0).last_arrival + 1))
     return {document.id: document.text for document in stored.values()}
 
 

@@ -11,7 +11,7 @@ from app.cli.main import app
 from app.storage.database import Database
 from app.storage.tables import metadata
 from tests import news
-from tests.services import Service, free_port, on_sqlite, wait_until
+from tests.services import SECRET_KEY, Service, free_port, on_sqlite, wait_until
 
 
 @pytest.fixture
@@ -123,7 +123,7 @@ def test_backup_names_the_remedy_without_a_sqlite_database(tmp_path, tamiz):
 
 
 def every_row(url):
-    with closing(Database(url)) as database, database.read() as connection:
+    with closing(Database(url, SECRET_KEY)) as database, database.read() as connection:
         return {t.name: sorted(map(repr, connection.execute(sa.select(t)))) for t in metadata.sorted_tables}
 
 

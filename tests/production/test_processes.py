@@ -16,7 +16,7 @@ from app.storage.database import Database
 from tests import news
 from tests.production.load import Load
 from tests.production.servers import Postgres, Watched
-from tests.services import ADMIN_KEY, Service, wait_until
+from tests.services import ADMIN_KEY, SECRET_KEY, Service, wait_until
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and prlimit")
 
@@ -73,7 +73,7 @@ def test_replicas_start_together_agree_at_once_and_outlast_their_database(tmp_pa
 
 
 def test_a_connection_to_a_standby_is_refused_and_replaced(postgres_url):
-    with closing(Database(postgres_url)) as database:
+    with closing(Database(postgres_url, SECRET_KEY)) as database:
         database.migrate()
         with database.read() as connection:
             connection.exec_driver_sql("SET default_transaction_read_only = on")

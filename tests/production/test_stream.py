@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 
 from app.cli import service
 from app.cli.main import app
-from app.connectors.nats import batches
 from app.connectors.nats.batches import Batches, Received
 from app.connectors.nats.subjects import Subjects, token
 from app.domain.errors import Unavailable
+from app.services.ingest import Ingestor
 from tests import news
 from tests.production.servers import Nats, Watched
 from tests.services import on_sqlite, wait_until
@@ -25,7 +25,7 @@ def take(api, *stories, again=False, later=0):
     batch = [
         Received(body, place, time.time() + later, again) for place, body in enumerate(encoded(*stories))
     ]
-    return Batches(api.database, api.runtime, Subjects("tamiz")).take(batch)
+    return Batches(api.database, api.http.app.state.ingestor, Subjects("tamiz")).take(batch)
 
 
 def identities(outgoing):
@@ -67,19 +67,17 @@ def test_a_fault_of_the_service_parks_nothing(wheat, monkeypatch, error):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr(batches, "ingest", fail)
+    monkeypatch.setattr(Ingestor, "ingest", fail)
     with pytest.raises(type(error)):
         take(wheat, news.story("wheat", 0))
 
 
 def test_a_document_that_breaks_ingest_is_parked_alone(wheat, monkeypatch):
-    ingest = batches.ingest
+    ingest = Ingestor.ingest
     monkeypatch.setattr(
-        batches,
+        Ingestor,
         "ingest",
-        lambda database, runtime, posted: ingest(
-            database, runtime, [p if p.id != "film-0" else None for p in posted]
-        ),
+        lambda self, stream, posted: ingest(self, stream, [p if p.id != "film-0" else None for p in posted]),
     )
     outgoing = take(wheat, news.story("film", 0), news.story("wheat", 0))
     assert [message.subject for message in outgoing] == ["tamiz.parked", "tamiz.matches.default.wheat"]

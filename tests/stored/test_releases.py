@@ -11,6 +11,7 @@ import pytest
 from app.storage.database import Database
 from app.storage.moving import move
 from tests import news
+from tests.services import SECRET_KEY
 from tests.stored.record import MODELS, contents
 
 HERE = Path(__file__).parent
@@ -40,8 +41,8 @@ def test_a_released_database_opens_whole(release, tmp_path, database_url, open_a
     expected = json.loads(lzma.decompress((HERE / f"{release}.json.xz").read_bytes()))
     if database_url:
         with (
-            closing(Database(f"sqlite:///{tmp_path}/tamiz.db")) as source,
-            closing(Database(database_url)) as target,
+            closing(Database(f"sqlite:///{tmp_path}/tamiz.db", SECRET_KEY)) as source,
+            closing(Database(database_url, SECRET_KEY)) as target,
         ):
             source.migrate()
             target.migrate()

@@ -1,83 +1,85 @@
 from typing import Annotated
 
 from fastapi import Path, Query, Request, Response
-from starlette.convertors import PathConvertor, register_url_convertor
 
-from app.api import dependencies
+from app.api import routing
 from app.api.dependencies import (
+    NamedStream,
     NamedUser,
+    OnlyStream,
     TheCaller,
     TheDatabase,
-    TheRuntime,
-    accepted,
-    batch_reply,
-    json_reply,
-    needs,
+    TheIngestor,
+    TheRuntimes,
+    TheStream,
+    WritableStream,
 )
+from app.api.routing import accepted, batch_reply, json_reply, needs
 from app.api.schemas.documents import ArrivalOut, BatchIn, BatchOut, ScoreIn, ScoreOut
 from app.domain.documents import DocumentView, NewDocument
 from app.domain.stats import Stats, TermView
-from app.services import documents, ingest, scoring, stats
+from app.services import access, deletion, documents, scoring, stats
 
-
-class _Anything(PathConvertor):
-    regex = "(?s:.+)"
-
-
-register_url_convertor("anything", _Anything())
-router = dependencies.router("documents")
+router = routing.router("documents")
 Id = Annotated[str, Path(description="Percent-encoded.", examples=["wire-1"])]
 
 
-@router.post("/documents", response_model=ArrivalOut, openapi_extra=needs("ingest"))
-async def post_document(request: Request, document: NewDocument) -> Response:
-    """Store a document and judge it against every profile. Requests that come together share a commit."""
-    return json_reply(await request.app.state.ingest_one((document, request.state.caller.audience)))
+@router.post("/documents", response_model=ArrivalOut)
+async def post_document(request: Request, stream: WritableStream, document: NewDocument) -> Response:
+    """Store a document and judge it for each profile. Requests that come together share a commit."""
+    return json_reply(
+        await request.app.state.batcher_of(stream)((document, request.state.caller.audience(stream)))
+    )
 
 
-@router.post("/documents/batch", response_model=BatchOut, openapi_extra=needs("ingest"))
-def post_documents(database: TheDatabase, runtime: TheRuntime, caller: TheCaller, batch: BatchIn) -> Response:
+@router.post("/documents/batch", response_model=BatchOut)
+def post_documents(
+    ingestor: TheIngestor, caller: TheCaller, stream: WritableStream, batch: BatchIn
+) -> Response:
     """Store and judge many documents in one commit. A bad one gets an `error` in its place."""
-    ingested = ingest.ingest(database, runtime, accepted(batch.documents))
-    return batch_reply(batch.documents, ingested.replies(caller.audience))
+    ingested = ingestor.ingest(stream, accepted(batch.documents))
+    return batch_reply(batch.documents, ingested.replies(caller.audience(stream)))
 
 
 @router.get("/documents/{id:anything}", openapi_extra=needs("user"))
-def get_document(database: TheDatabase, id: Id) -> DocumentView:
-    return documents.get(database, id)
+def get_document(database: TheDatabase, caller: TheCaller, stream: TheStream, id: Id) -> DocumentView:
+    return documents.get(database, caller, stream.number, id)
 
 
-@router.delete("/documents/{id:anything}", status_code=204, openapi_extra=needs("admin"))
-def delete_document(database: TheDatabase, id: Id) -> None:
-    """Delete a document, with everyone's labels and matches of it."""
-    documents.delete(database, id)
+@router.delete("/documents/{id:anything}", status_code=204, openapi_extra=needs("user"))
+def delete_document(
+    database: TheDatabase, caller: TheCaller, id: Id, stream: NamedStream = None, user: NamedUser = None
+) -> None:
+    """Delete a document, with everyone's labels and matches of it. Only the stream's owner may."""
+    deletion.delete_document(database, access.stream(database, caller, stream, user, "owner").number, id)
 
 
 @router.post("/score", response_model=ScoreOut, openapi_extra=needs("user"))
 def score(
-    database: TheDatabase, runtime: TheRuntime, caller: TheCaller, wanted: ScoreIn, user: NamedUser = None
+    database: TheDatabase,
+    runtimes: TheRuntimes,
+    caller: TheCaller,
+    wanted: ScoreIn,
+    stream: OnlyStream = None,
+    user: NamedUser = None,
 ) -> Response:
     """Score documents without storing them or learning from them."""
-    scores = scoring.score(
-        database,
-        runtime.models,
-        caller.user(wanted.user or user),
-        wanted.profiles,
-        accepted(wanted.documents),
-    )
+    selection = access.selection(database, caller, wanted.user or user, stream, everyone=False)
+    scores = scoring.score(database, runtimes, caller, selection, wanted.profiles, accepted(wanted.documents))
     return batch_reply(wanted.documents, scores)
 
 
 @router.get("/terms/{term}", openapi_extra=needs("user"))
 def get_term(
-    runtime: TheRuntime,
+    runtimes: TheRuntimes,
+    stream: TheStream,
     term: Annotated[str, Path(examples=["wheat"])],
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
 ) -> TermView:
     """A term's frequency, and its nearest terms by context vector."""
-    return runtime.context.describe(term, limit)
+    return runtimes[stream.number].context.describe(term, limit)
 
 
 @router.get("/stats")
-def get_stats(database: TheDatabase, caller: TheCaller) -> Stats:
-    return stats.of_stream(database, caller)
+def get_stats(database: TheDatabase, caller: TheCaller, stream: TheStream) -> Stats:
+    return stats.of_stream(database, caller, stream)

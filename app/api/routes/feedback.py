@@ -1,26 +1,22 @@
 from fastapi import Response
 
-from app.api import dependencies
+from app.api import routing
 from app.api.dependencies import (
     After,
     Limit,
     NamedUser,
-    ProfileId,
     TheCaller,
     TheDatabase,
-    TheUser,
-    accepted,
-    batch_reply,
-    json_reply,
-    needs,
+    TheProfile,
     position,
 )
+from app.api.routing import accepted, batch_reply, json_reply, needs
 from app.api.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut
 from app.domain.labels import Feedback, LabelView, ListedLabel
 from app.domain.values import Page
 from app.services import feedback
 
-router = dependencies.router("feedback")
+router = routing.router("feedback")
 
 
 @router.post("/feedback", response_model=LabelView, openapi_extra=needs("user"))
@@ -28,26 +24,25 @@ def post_feedback(
     database: TheDatabase, caller: TheCaller, given: Feedback, user: NamedUser = None
 ) -> Response:
     """Label a document. Every request that starts after the reply sees the effect."""
-    return json_reply(feedback.give_one(database, caller, caller.user(user), given).model_dump(mode="json"))
+    return json_reply(feedback.give_one(database, caller, user, given).model_dump(mode="json"))
 
 
 @router.post("/feedback/batch", response_model=FeedbackBatchOut, openapi_extra=needs("user"))
 def post_feedback_batch(
     database: TheDatabase, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
 ) -> Response:
-    """Give many labels in one commit. The last word on a profile and a document wins."""
-    results = feedback.give(database, caller, caller.user(batch.user or user), batch.feedback)
+    """Give many labels in one commit. A person's last word on a document wins."""
+    results = feedback.give(database, caller, batch.user or user, batch.feedback)
     return batch_reply(results, (label.model_dump(mode="json") for label in accepted(results)))
 
 
 @router.get("/profiles/{id}/labels", openapi_extra=needs("user"))
 def list_labels(
     database: TheDatabase,
-    user: TheUser,
-    id: ProfileId,
+    profile: TheProfile,
     after: After = None,
     limit: Limit = 100,
     full: bool = False,
 ) -> Page[ListedLabel]:
     """A profile's labels, in the order that their documents arrived."""
-    return feedback.page(database, user, id, position(after), limit, full=full)
+    return feedback.page(database, profile, position(after), limit, full=full)

@@ -3,14 +3,15 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.api import cookie, dependencies
-from app.api.dependencies import NamedUser, TheCaller, TheDatabase, TheRuntime, needs
+from app.api import cookie, routing
+from app.api.dependencies import NamedUser, TheCaller, TheDatabase, TheIngestor, WritableStream
+from app.api.routing import needs
 from app.api.schemas.inbox import SignedIn
 from app.connectors.files import uploads
 from app.connectors.files.uploads import FileResult
 from app.domain.values import Name
 
-router = dependencies.router("inbox")
+router = routing.router("inbox")
 
 _ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
@@ -26,14 +27,13 @@ async def sign_out(request: Request, response: Response) -> None:
     cookie.take_back(request, response)
 
 
-@router.post(
-    "/files", openapi_extra=needs("ingest") | {"requestBody": {"required": True, "content": _ANY_BYTES}}
-)
+@router.post("/files", openapi_extra={"requestBody": {"required": True, "content": _ANY_BYTES}})
 async def post_file(
     request: Request,
     database: TheDatabase,
-    runtime: TheRuntime,
+    ingestor: TheIngestor,
     caller: TheCaller,
+    stream: WritableStream,
     name: Annotated[
         str, Query(min_length=1, max_length=500, description="It tells the format.", examples=["news.csv"])
     ],
@@ -43,5 +43,5 @@ async def post_file(
     """Add the documents of one file, in any format that `tamiz import` reads. The body is the file."""
     content = await request.body()
     return await run_in_threadpool(
-        uploads.add, database, runtime, caller, name, content, profile=profile, user=user
+        uploads.add, database, ingestor, caller, stream, name, content, profile=profile, user=user
     )

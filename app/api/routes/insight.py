@@ -1,56 +1,44 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Query
 
-from app.api import dependencies
+from app.api import routing
 from app.api.dependencies import (
     After,
+    Group,
     Limit,
+    NamedStream,
     NamedUser,
     ProfileId,
     TheCaller,
     TheDatabase,
     TheProfile,
-    TheRuntime,
-    needs,
+    TheRuntimes,
     position,
 )
+from app.api.routing import needs
 from app.api.schemas.insight import PreviewIn, ReasonsIn, VerdictsIn
 from app.domain.choices import QueueOrder
 from app.domain.documents import SourceField
-from app.domain.matches import Entry, Preview, Queue
+from app.domain.matches import Preview, Queue
 from app.domain.reasons import Reasons, Verdicts
 from app.domain.stats import ProfileStats
-from app.domain.values import Moment, Page
-from app.services import explain, matches, profiles, ranking, stats
+from app.domain.values import Moment
+from app.services import access, explain, ranking, stats
 
-router = dependencies.router("reading")
-Group = Annotated[bool, Query(description="Fold near copies into one entry.")]
+router = routing.router("reading")
 
 
 @router.get("/profiles/{id}/stats", openapi_extra=needs("user"))
-def get_profile_stats(database: TheDatabase, runtime: TheRuntime, profile: TheProfile) -> ProfileStats:
-    return stats.of_profile(database, runtime.models, profile)
-
-
-@router.get("/profiles/{id}/matches", openapi_extra=needs("user"))
-def list_matches(
-    database: TheDatabase,
-    profile: TheProfile,
-    after: After = None,
-    limit: Limit = 100,
-    order: Literal["oldest", "newest"] = "oldest",
-    group: Group = False,
-) -> Page[Entry]:
-    """What the profile delivered, as it was decided on arrival."""
-    start = position(after) if after else None
-    return matches.read(database, profile, start, limit, newest_first=order == "newest", group=group).page()
+def get_profile_stats(database: TheDatabase, runtimes: TheRuntimes, profile: TheProfile) -> ProfileStats:
+    return stats.of_profile(database, runtimes[profile.stream].models, profile)
 
 
 @router.get("/profiles/{id}/queue", openapi_extra=needs("user"))
 def get_queue(
     database: TheDatabase,
-    runtime: TheRuntime,
+    runtimes: TheRuntimes,
+    caller: TheCaller,
     profile: TheProfile,
     order: QueueOrder = "score",
     after: After = None,
@@ -67,7 +55,8 @@ def get_queue(
     start = since.timestamp() if since else None
     return ranking.queue(
         database,
-        runtime,
+        runtimes[profile.stream],
+        caller,
         profile,
         order,
         limit=limit,
@@ -81,40 +70,42 @@ def get_queue(
 @router.post("/profiles/{id}/reasons", name="explain", openapi_extra=needs("user"))
 def get_reasons(
     database: TheDatabase,
-    runtime: TheRuntime,
+    runtimes: TheRuntimes,
     caller: TheCaller,
     id: ProfileId,
     wanted: ReasonsIn,
     user: NamedUser = None,
 ) -> Reasons:
     """Why the profile scores a document as it does, whether it was delivered or not."""
-    return explain.explain(
-        database,
-        runtime.models,
-        profiles.find(database, caller.user(wanted.user or user), id),
-        wanted.document,
-    )
+    profile = access.profile(database, caller, wanted.user or user, id)
+    return explain.explain(database, runtimes[profile.stream].models, profile, wanted.document)
 
 
 @router.post("/preview", openapi_extra=needs("user"))
 def preview(
-    database: TheDatabase, runtime: TheRuntime, caller: TheCaller, draft: PreviewIn, user: NamedUser = None
+    database: TheDatabase,
+    runtimes: TheRuntimes,
+    caller: TheCaller,
+    draft: PreviewIn,
+    stream: NamedStream = None,
+    user: NamedUser = None,
 ) -> Preview:
     """What a draft profile would have delivered from the latest 50,000 documents. Nothing is stored."""
-    user = caller.user(draft.user or user)
-    profile = profiles.find(database, user, draft.profile) if draft.profile else None
-    return ranking.preview(database, runtime, profile, draft, draft.limit)
+    number, profile = access.stream_and_profile(
+        database, caller, draft.user or user, draft.stream or stream, draft.profile
+    )
+    return ranking.preview(database, runtimes[number], profile, draft, draft.limit)
 
 
 @router.post("/profiles/{id}/verdicts", openapi_extra=needs("user"))
 def list_verdicts(
     database: TheDatabase,
-    runtime: TheRuntime,
+    runtimes: TheRuntimes,
     caller: TheCaller,
     id: ProfileId,
     wanted: VerdictsIn,
     user: NamedUser = None,
 ) -> Verdicts:
     """Today's score and the deciding terms for each of a page of documents."""
-    profile = profiles.find(database, caller.user(wanted.user or user), id)
-    return explain.of_page(database, runtime.models, profile, wanted.documents)
+    profile = access.profile(database, caller, wanted.user or user, id)
+    return explain.of_page(database, runtimes[profile.stream].models, profile, wanted.documents)

@@ -1,24 +1,42 @@
 from typing import Literal
 
-from app.api import dependencies
-from app.api.dependencies import After, Limit, NamedUser, TheCaller, TheDatabase, TheSettings, needs, position
+from app.api import routing
+from app.api.dependencies import (
+    After,
+    Limit,
+    NamedStream,
+    NamedUser,
+    TheCaller,
+    TheDatabase,
+    TheSelection,
+    TheSettings,
+    position,
+)
+from app.api.routing import needs
 from app.api.schemas.jobs import JobIn
 from app.domain.jobs import JobView, State
 from app.domain.values import Page
-from app.services import jobs, profiles
+from app.services import access, jobs
 
-router = dependencies.router("jobs")
+router = routing.router("jobs")
 
 
 @router.post("/jobs", status_code=202, openapi_extra=needs("user"))
 def start_job(
-    database: TheDatabase, settings: TheSettings, caller: TheCaller, wanted: JobIn, user: NamedUser = None
+    database: TheDatabase,
+    settings: TheSettings,
+    caller: TheCaller,
+    wanted: JobIn,
+    stream: NamedStream = None,
+    user: NamedUser = None,
 ) -> JobView:
-    """Queue a job, or get the active one that does the same work. `reindex` takes an admin."""
-    user = caller.user(wanted.user or user)
+    """Queue a job, or get the active one that does the same work. `reindex` takes the stream's owner."""
+    user = wanted.user or user
     if wanted.kind == "reindex":
-        return jobs.reindex(database, caller)
-    profile = profiles.find(database, user, wanted.profile or "")
+        return jobs.reindex(
+            database, access.stream(database, caller, wanted.stream or stream, user, "owner").number
+        )
+    profile = access.profile(database, caller, user, wanted.profile or "", as_owner=True)
     return jobs.train(
         database, profile, wanted.kind, wanted.promote, wanted.params, caller.quota(settings.user_jobs)
     )
@@ -27,15 +45,13 @@ def start_job(
 @router.get("/jobs", openapi_extra=needs("user"))
 def list_jobs(
     database: TheDatabase,
-    caller: TheCaller,
+    selection: TheSelection,
     state: Literal["active", State] | None = None,
     after: After = None,
     limit: Limit = 100,
-    user: NamedUser = None,
 ) -> Page[JobView]:
-    """A user's jobs, oldest first. An admin who names no user sees all."""
-    owner = None if caller.is_admin and user is None else caller.user(user)
-    return jobs.page(database, owner, state, position(after), limit)
+    """The jobs of a user's profiles and streams, oldest first. An admin who names no user sees all."""
+    return jobs.page(database, selection, state, position(after), limit)
 
 
 @router.get("/jobs/{id}", openapi_extra=needs("user"))

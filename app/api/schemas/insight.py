@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from app.domain.documents import DocumentId, NewDocument
 from app.domain.profiles import ProfileSettings
+from app.domain.streams import StreamName
 from app.domain.values import Input, Name
 
 
@@ -34,6 +35,8 @@ class PreviewIn(ProfileSettings):
     """Try the settings together with this profile's labels."""
     limit: int = Field(20, ge=0, le=200)
     user: Name | None = None
+    stream: StreamName | None = None
+    """By default the profile's, or else the key's."""
 
     @model_validator(mode="after")
     def _teaches(self) -> Self:

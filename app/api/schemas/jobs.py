@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from app.domain.choices import JobKind, Promote
 from app.domain.errors import Invalid
+from app.domain.streams import StreamName
 from app.domain.values import Input, Name
 
 
@@ -18,6 +19,8 @@ class JobIn(Input):
     """`if_better` swaps only when the new model clearly wins a cross-validation on the profile's labels."""
     params: dict[str, Any] = Field(default_factory=dict)
     user: Name | None = None
+    stream: StreamName | None = None
+    """The stream to reindex."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

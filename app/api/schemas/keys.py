@@ -3,6 +3,7 @@
 from pydantic import ConfigDict, Field
 
 from app.domain.choices import Role
+from app.domain.streams import StreamName
 from app.domain.values import Input, Name
 
 
@@ -14,5 +15,7 @@ class KeyIn(Input):
     """Whose profiles the key reaches. The `user` role needs it."""
     name: str = Field("", max_length=200)
     """A note of what the key is for."""
+    stream: StreamName | None = None
+    """OWNER/ID. The key then reaches only this stream, and its user becomes a member if need be."""
     sees_matches: bool = False
     """Show everyone's matches in the replies to documents that this key posts."""

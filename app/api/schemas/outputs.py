@@ -2,6 +2,7 @@
 
 from pydantic import ConfigDict, Field
 
+from app.domain.cursors import CURSOR_PATTERN
 from app.domain.remotes import WebUrl
 from app.domain.values import Input
 
@@ -17,8 +18,8 @@ class WebhookIn(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"url": "https://alerts.example/tamiz"}]})
 
     url: WebUrl
-    after: str | None = Field(None, pattern=r"^[0-9]{1,15}$")
-    """A cursor of the profile's matches to start from: "0" for all. By default, only new matches are sent."""
+    after: str | None = Field(None, min_length=1, pattern=CURSOR_PATTERN)
+    """A cursor of the matches to start from: "0" for all. By default, only new matches are sent."""
 
 
 class WebhookRetry(Input):

@@ -3,18 +3,19 @@
 import hmac
 import secrets
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from sqlalchemy import Connection
 
 from app.domain.errors import Conflict, NotFound
+from app.domain.keys import Caller, Key
 from app.domain.outputs import AtomFeed, AtomFeedView, NewAtomFeed
 from app.domain.profiles import Profile
-from app.domain.values import Page, moment
-from app.services import profiles as profile_service
+from app.domain.values import moment
+from app.services import access
 from app.services.auth import digest
-from app.storage import outputs, profiles
+from app.storage import atom_feeds, profiles
 from app.storage.database import Database
 
 MAX_PER_PROFILE = 20
@@ -24,9 +25,25 @@ class Grant(NamedTuple):
     feed: AtomFeed
     profile: Profile
 
+    @property
+    def caller(self) -> Caller:
+        """The feed's reader, who reaches no stream but the profile's."""
+        feed = self.feed
+        return Caller(
+            Key(feed.id, "", feed.name, feed.user, ["user"], False, feed.created_at, self.profile.stream)
+        )
+
 
 def _describe(feed: AtomFeed) -> AtomFeedView:
-    return AtomFeedView(id=feed.id, name=feed.name, votes=feed.votes, created_at=moment(feed.created_at))
+    return AtomFeedView(
+        id=feed.id, user=feed.user, name=feed.name, votes=feed.votes, created_at=moment(feed.created_at)
+    )
+
+
+def _own(caller: Caller, profile: Profile) -> dict[str, Any]:
+    """The owner sees every feed of a profile, and a member their own."""
+    is_owner = caller.is_admin or caller.key.user == profile.user
+    return {"profile": profile.number} | ({} if is_owner else {"user": caller.key.user})
 
 
 def feed_url(base_url: str, id: str, token: str) -> str:
@@ -34,26 +51,29 @@ def feed_url(base_url: str, id: str, token: str) -> str:
     return f"{base_url}/atom/{id}?{urlencode({'token': token})}"
 
 
-def create(database: Database, user: str, id: str, base_url: str, *, name: str, votes: bool) -> NewAtomFeed:
-    token = secrets.token_urlsafe(24)
-    with database.write() as connection:
-        profile = profile_service.named(connection, user, id).number
-        if len(outputs.feeds(connection, profile=profile)) >= MAX_PER_PROFILE:
-            raise Conflict(f"A profile may have {MAX_PER_PROFILE} Atom feeds. Revoke one first.", field="id")
-        feed = AtomFeed(secrets.token_hex(6), profile, digest(token), name, votes, time.time())
-        outputs.add_feed(connection, feed)
+def create(
+    database: Database, caller: Caller, profile: Profile, base_url: str, *, name: str, votes: bool
+) -> NewAtomFeed:
+    token, id = secrets.token_urlsafe(24), secrets.token_hex(6)
+    with database.write(profile.stream) as connection:
+        user = access.acting_user(connection, caller, profiles.current(connection, profile))
+        if len(atom_feeds.where(connection, profile=profile.number, user=user)) >= MAX_PER_PROFILE:
+            raise Conflict(
+                f"A profile may have {MAX_PER_PROFILE} Atom feeds a person. Revoke one first.", field="id"
+            )
+        feed = AtomFeed(id, profile.number, user, caller.key.digest, digest(token), name, votes, time.time())
+        atom_feeds.add(connection, feed)
     return NewAtomFeed(**dict(_describe(feed)), url=feed_url(base_url, feed.id, token))
 
 
-def every(database: Database, profile: Profile) -> Page[AtomFeedView]:
+def every(database: Database, caller: Caller, profile: Profile) -> list[AtomFeedView]:
     with database.read() as connection:
-        found = outputs.feeds(connection, profile=profile.number)
-    return Page.whole([_describe(feed) for feed in found])
+        return [_describe(feed) for feed in atom_feeds.where(connection, **_own(caller, profile))]
 
 
-def revoke(database: Database, profile: Profile, id: str) -> None:
-    with database.write() as connection:
-        if not outputs.delete_feed(connection, profile.number, id):
+def revoke(database: Database, caller: Caller, profile: Profile, id: str) -> None:
+    with database.write(profile.stream) as connection:
+        if not atom_feeds.delete(connection, id=id, **_own(caller, profile)):
             raise NotFound(f"This profile has no Atom feed {id[:100]!r}. List its feeds.", field="feed")
 
 
@@ -63,17 +83,22 @@ def proof(feed: AtomFeed, document: str) -> str:
 
 
 def _granted(connection: Connection, feeds: list[AtomFeed]) -> Grant:
-    if found := profiles.by_number(connection, [feed.profile for feed in feeds]):
-        return Grant(feeds[0], found[feeds[0].profile])
+    for feed in feeds:
+        profile = profiles.by_number(connection, [feed.profile]).get(feed.profile)
+        # An empty digest was stored under another secret key, and would sign for anyone.
+        if feed.digest and profile and not profile.suspended:
+            grant = Grant(feed, profile)
+            if access.reaches(connection, grant.caller, profile):
+                return grant
     raise NotFound("This link is wrong or was revoked. Make a new Atom feed for the profile.", field="token")
 
 
 def to_read(connection: Connection, id: str, token: str) -> Grant:
-    feeds = outputs.feeds(connection, id=id)
+    feeds = atom_feeds.where(connection, id=id)
     return _granted(connection, [feed for feed in feeds if hmac.compare_digest(feed.digest, digest(token))])
 
 
 def to_vote(connection: Connection, id: str, document: str, presented: str) -> Grant:
-    feeds = outputs.feeds(connection, id=id, votes=True)
+    feeds = atom_feeds.where(connection, id=id, votes=True)
     proven = [f for f in feeds if hmac.compare_digest(proof(f, document).encode(), presented.encode())]
     return _granted(connection, proven)

@@ -12,7 +12,7 @@ from app.connectors.files.xml_text import serialised
 from app.domain.documents import DocumentView
 from app.domain.matches import Entry
 from app.domain.values import moment
-from app.services import matches as deliveries
+from app.services import matches
 from app.storage.database import Database
 
 MAX_TEXT_LENGTH = 20_000
@@ -62,8 +62,7 @@ def _add_entry(feed: Element, grant: Grant, entry: Entry, base_url: str) -> None
 def render(database: Database, id: str, token: str, limit: int, base_url: str) -> bytes:
     with database.read() as connection:
         grant = links.to_read(connection, id, token)
-    found = deliveries.read(database, grant.profile, None, limit, newest_first=True, group=True)
-    entries = found.page().items
+    entries = matches.page(database, grant.profile, None, limit, newest_first=True, group=True).items
     updated = max((entry.document.arrived_at for entry in entries), default=moment(grant.profile.created_at))
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     SubElement(feed, "id").text = _urn(grant)

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 
 from app.connectors.atom import links
 from app.domain.errors import NotFound, Problem
-from app.domain.keys import Caller, Key
 from app.domain.labels import Feedback
 from app.domain.outputs import AtomFeed
 from app.services import documents as document_service
@@ -44,23 +43,25 @@ def link(base_url: str, feed: AtomFeed, document: str, verdict: Choice) -> str:
 def page(database: Database, id: str, vote: VoteLink) -> str:
     """Shows how the label stands, and changes nothing: readers and mail scanners fetch links unasked."""
     with database.read() as connection:
-        profile = links.to_vote(connection, id, vote.document, vote.proof).profile
+        feed, profile = links.to_vote(connection, id, vote.document, vote.proof)
         try:
-            document = document_service.named(connection, vote.document)
+            document = document_service.named(
+                connection, profile.stream, vote.document, lambda: [profile.number]
+            )
         except NotFound as error:
             raise NotFound("This document is no longer stored, so it takes no votes.") from error
-        given = labels.of_pairs(connection, [profile.number], [document.number]).values()
-    label = next((label.relevant for label in given if not label.set_aside), None)
+        given = labels.of_pairs(connection, [profile.number], [document.number])
+    own = given[profile.number, document.number].get(feed.user)
+    label = own.relevant if own and not own.set_aside else None
     return _PAGE.render(profile=profile.id, document=document, vote=vote, label=label)
 
 
 def cast(database: Database, id: str, vote: VoteLink) -> str:
     with database.read() as connection:
-        feed, profile = links.to_vote(connection, id, vote.document, vote.proof)
-    voter = Caller(Key(feed.id, feed.digest, feed.name, profile.user, ["user"], False, feed.created_at))
-    given = Feedback(profile=profile.id, document=vote.document, relevant=_RELEVANT[vote.verdict])
+        grant = links.to_vote(connection, id, vote.document, vote.proof)
+    given = Feedback(profile=grant.profile.id, document=vote.document, relevant=_RELEVANT[vote.verdict])
     # If the document has gone, the page says so in a reader's words.
-    feedback.give(database, voter, profile.user, [given])
+    feedback.give(database, grant.caller, grant.profile.user, [given])
     return page(database, id, vote)
 
 

@@ -12,11 +12,11 @@ from app.connectors.feeds.subscriptions import name_of
 from app.connectors.outbound import attempts
 from app.connectors.outbound.client import Client, Fetched, RemoteError
 from app.domain.documents import NewDocument
-from app.domain.errors import Unavailable
+from app.domain.errors import Conflict, NotFound, Unavailable
 from app.domain.remotes import web_url
 from app.domain.sources import Source
-from app.runtime.stream import StreamRuntime
-from app.services.ingest import ingest
+from app.runtime.stream import RuntimeCache
+from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
 from app.storage.sources import count_documents, name_if_unnamed, seen, sources
@@ -40,9 +40,10 @@ class _Round:
         self._reading, self._ingesting = threading.Semaphore(3), threading.Lock()
 
     @cached_property
-    def _runtime(self) -> StreamRuntime:
-        """Built only if an entry is new. Nothing refreshes it, so it loads no context vectors."""
-        return StreamRuntime(self._database)
+    def _ingestor(self) -> Ingestor:
+        """Built only if an entry is new. Nothing refreshes its caches, so it loads no context vectors."""
+        runtimes = RuntimeCache(self._database, self._settings.cache_megabytes)
+        return Ingestor(self._database, runtimes, self._settings.user_megabytes)
 
     def attempt(self, source: Source) -> None:
         interval = source.every_minutes * 60
@@ -70,7 +71,7 @@ class _Round:
             raise RemoteError("This is not an RSS or Atom feed. Give the URL of the site's feed.")
         url = web_url(feed.advertised)
         with self._database.read() as connection:
-            if known := sources.where(connection, url=url):
+            if known := sources.where(connection, stream=source.stream, url=url):
                 raise RemoteError(f"This page's feed is already the source {name_of(known[0])!r}.", gone=True)
         return self._poll(source, url) | {"url": url}
 
@@ -79,19 +80,21 @@ class _Round:
         with self._database.read() as connection:
             marks = seen(connection, source.id)
         fresh, marks = novelty.sift(feed.entries(source.id, name), marks)
-        new = sum(map(self._ingest, batched(fresh, _BATCH_SIZE)))
+        new = sum(self._ingest(source.stream, batch) for batch in batched(fresh, _BATCH_SIZE))
         if new or not source.name:
             with self._database.write() as connection:
                 name_if_unnamed(connection, source.id, name)
                 count_documents(connection, source.id, new)
         return marks
 
-    def _ingest(self, documents: list[NewDocument]) -> int:
+    def _ingest(self, stream: int, documents: list[NewDocument]) -> int:
         with self._ingesting:
-            return sum(
-                outcome.status == "new"
-                for outcome in ingest(self._database, self._runtime, documents).outcomes
-            )
+            try:
+                return sum(
+                    outcome.status == "new" for outcome in self._ingestor.ingest(stream, documents).outcomes
+                )
+            except (Conflict, NotFound) as problem:
+                raise RemoteError(problem.detail) from problem
 
 
 def poll(database: Database, settings: Settings) -> None:

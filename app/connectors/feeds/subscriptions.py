@@ -3,6 +3,8 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import httpx
 from pydantic import ValidationError
@@ -12,6 +14,7 @@ from app.connectors.feeds import entries, opml
 from app.connectors.outbound import addresses
 from app.connectors.outbound.addresses import Networks
 from app.domain.errors import Conflict, Invalid, NotFound
+from app.domain.keys import Caller
 from app.domain.remotes import remote_fields
 from app.domain.sources import (
     MAX_NAME_LENGTH,
@@ -23,10 +26,12 @@ from app.domain.sources import (
     SourceChanges,
     SourceView,
 )
+from app.domain.streams import DEFAULT_STREAM, Stream
 from app.domain.validation import invalid
-from app.domain.values import Page
+from app.services import access
+from app.storage import keys, streams
 from app.storage.database import Database
-from app.storage.sources import sources
+from app.storage.sources import count_owned_by, sources
 
 MAX_OPML_FEEDS = 5000
 
@@ -35,23 +40,36 @@ def name_of(source: Source) -> str:
     return source.name or httpx.URL(source.url).host
 
 
-def _describe(source: Source, *, for_admin: bool = True) -> SourceView:
+def _describe(source: Source, *, with_url: bool = True) -> SourceView:
     own = {"kind": source.kind, "every_minutes": source.every_minutes or None, "documents": source.documents}
-    return SourceView(**remote_fields(source, for_admin=for_admin) | own, name=name_of(source))
+    return SourceView(**remote_fields(source, with_url=with_url) | own, name=name_of(source))
 
 
-def _named(connection: Connection, id: str) -> Source:
-    if found := sources.where(connection, id=id):
+def _named(connection: Connection, stream: int, id: str) -> Source:
+    if found := sources.where(connection, stream=stream, id=id):
         return found[0]
     raise NotFound(f"There is no source {id[:100]!r}. GET /v1/sources lists them.", field="id")
 
 
-def _feed(wanted: NewFeed) -> Source:
+def _feed(stream: int, wanted: NewFeed) -> Source:
     """Its id comes from its URL, so a feed that is removed and added again brings no entry twice."""
     url = httpx.URL(wanted.url)
-    identity = f"{url.username}@{url.netloc.decode()}{url.raw_path.decode()}"
+    scope = "" if stream == DEFAULT_STREAM else f"{stream}/"
+    identity = f"{scope}{url.username}@{url.netloc.decode()}{url.raw_path.decode()}"
     id = hashlib.sha256(identity.encode()).hexdigest()[:12]
-    return Source(id=id, kind="feed", due_at=time.time(), **dict(wanted))
+    return Source(id=id, stream=stream, kind="feed", due_at=time.time(), **dict(wanted))
+
+
+@contextmanager
+def _adding(database: Database, stream: Stream, quota: int) -> Iterator[Connection]:
+    """A transaction that is undone if it leaves the stream's owner with too many sources."""
+    with database.write(stream.number, *filter(None, [stream.owner])) as connection:
+        owner = streams.read(connection, stream.number).owner
+        yield connection
+        if owner and count_owned_by(connection, owner) > quota and not keys.is_admin(connection, owner):
+            raise Conflict(
+                f"A user's streams may have {quota:,} sources. Remove some, or ask an admin.", field="url"
+            )
 
 
 def _already(source: Source, field: str) -> Conflict:
@@ -60,26 +78,37 @@ def _already(source: Source, field: str) -> Conflict:
     )
 
 
-def add_feed(database: Database, allowed: Networks, wanted: NewFeed) -> SourceView:
+def add_feed(
+    database: Database, stream: Stream, allowed: Networks, wanted: NewFeed, quota: int
+) -> SourceView:
     addresses.check(wanted.url, allowed)
-    feed = _feed(wanted)
-    with database.write() as connection:
-        if known := sources.where(connection, id=feed.id) or sources.where(connection, url=feed.url):
+    feed = _feed(stream.number, wanted)
+    with _adding(database, stream, quota) as connection:
+        if known := sources.where(connection, id=feed.id) or sources.where(
+            connection, stream=stream.number, url=feed.url
+        ):
             raise _already(known[0], "url")
         sources.add(connection, feed, seen=b"")
     return _describe(feed)
 
 
-def add_miniflux(database: Database, wanted: NewMiniflux) -> SourceView:
-    source = Source(id=secrets.token_hex(6), kind="miniflux", url="", every_minutes=0, **dict(wanted))
-    with database.write() as connection:
-        if known := sources.where(connection, secret=wanted.secret):
+def add_miniflux(database: Database, stream: Stream, wanted: NewMiniflux, quota: int) -> SourceView:
+    source = Source(
+        id=secrets.token_hex(6),
+        stream=stream.number,
+        kind="miniflux",
+        url="",
+        every_minutes=0,
+        **dict(wanted),
+    )
+    with _adding(database, stream, quota) as connection:
+        if known := sources.where(connection, stream=stream.number, secret=wanted.secret):
             raise _already(known[0], "secret")
         sources.add(connection, source, seen=b"")
     return _describe(source)
 
 
-def _listed_feed(allowed: Networks, outline: opml.Outline) -> Source | RefusedFeed:
+def _listed_feed(stream: int, allowed: Networks, outline: opml.Outline) -> Source | RefusedFeed:
     name = outline.name.strip()[:MAX_NAME_LENGTH]
     try:
         wanted = NewFeed(url=outline.url, name=entries.as_source_name(name) or None)
@@ -89,17 +118,23 @@ def _listed_feed(allowed: Networks, outline: opml.Outline) -> Source | RefusedFe
         return RefusedFeed(line=outline.line, name=name, detail=invalid(error.errors()).detail)
     except Invalid as problem:
         return RefusedFeed(line=outline.line, name=name, detail=problem.detail)
-    return _feed(wanted)
+    return _feed(stream, wanted)
 
 
-def import_opml(database: Database, allowed: Networks, content: bytes) -> OpmlResult:
+def import_opml(
+    database: Database, stream: Stream, allowed: Networks, content: bytes, quota: int
+) -> OpmlResult:
     outlines = opml.read(content)
     if len(outlines) > MAX_OPML_FEEDS:
         raise Invalid(f"An OPML file may list at most {MAX_OPML_FEEDS:,} feeds. Split it.", field="body")
-    listed = [_listed_feed(allowed, outline) for outline in outlines]
+    listed = [_listed_feed(stream.number, allowed, outline) for outline in outlines]
     feeds, added = [item for item in listed if isinstance(item, Source)], 0
-    with database.write() as connection:
-        known = {mark for source in sources.where(connection) for mark in (source.id, source.url)}
+    with _adding(database, stream, quota) as connection:
+        known = {
+            mark
+            for source in sources.where(connection, stream=stream.number)
+            for mark in (source.id, source.url)
+        }
         for feed in feeds:
             if known.isdisjoint((feed.id, feed.url)):
                 sources.add(connection, feed, seen=b"")
@@ -109,20 +144,26 @@ def import_opml(database: Database, allowed: Networks, content: bytes) -> OpmlRe
     return OpmlResult(added=added, known=len(feeds) - added, refused=refused)
 
 
-def export_opml(database: Database) -> bytes:
+def export_opml(database: Database, stream: int) -> bytes:
     with database.read() as connection:
-        return opml.write((name_of(feed), feed.url) for feed in sources.where(connection, kind="feed"))
+        return opml.write(
+            (name_of(feed), feed.url) for feed in sources.where(connection, stream=stream, kind="feed")
+        )
 
 
-def every(database: Database, *, for_admin: bool) -> Page[SourceView]:
+def every(database: Database, caller: Caller, stream: Stream) -> list[SourceView]:
     with database.read() as connection:
-        found = sources.where(connection)
-    return Page.whole([_describe(source, for_admin=for_admin) for source in found])
+        with_url = access.manages_sources(connection, caller, stream)
+        return [
+            _describe(source, with_url=with_url) for source in sources.where(connection, stream=stream.number)
+        ]
 
 
-def get(database: Database, id: str, *, for_admin: bool) -> SourceView:
+def get(database: Database, caller: Caller, stream: Stream, id: str) -> SourceView:
     with database.read() as connection:
-        return _describe(_named(connection, id), for_admin=for_admin)
+        return _describe(
+            _named(connection, stream.number, id), with_url=access.manages_sources(connection, caller, stream)
+        )
 
 
 def _require_feed(source: Source, field: str) -> None:
@@ -130,30 +171,32 @@ def _require_feed(source: Source, field: str) -> None:
         raise Invalid("Miniflux is not polled. Only its `name` and `paused` can change.", field=field)
 
 
-def change(database: Database, allowed: Networks, id: str, changes: SourceChanges) -> SourceView:
+def change(database: Database, stream: int, allowed: Networks, id: str, changes: SourceChanges) -> SourceView:
     values = changes.model_dump(exclude_none=True)
-    if changes.url and changes.url != get(database, id, for_admin=True).url:
+    with database.read() as connection:
+        old_url = _named(connection, stream, id).url
+    if changes.url and changes.url != old_url:
         addresses.check(changes.url, allowed)
-    with database.write() as connection:
-        source = _named(connection, id)
+    with database.write(stream) as connection:
+        source = _named(connection, stream, id)
         if changes.url or changes.every_minutes:
             _require_feed(source, "url" if changes.url else "every_minutes")
             if changes.url and changes.url != source.url:
-                if known := sources.where(connection, url=changes.url):
+                if known := sources.where(connection, stream=stream, url=changes.url):
                     raise _already(known[0], "url")
                 values["validators"] = {}
             sources.make_due(connection, id, paused=source.paused)
         sources.change(connection, id, **values)
-        return _describe(_named(connection, id))
+        return _describe(_named(connection, stream, id))
 
 
-def refresh(database: Database, id: str) -> SourceView:
-    with database.write() as connection:
-        _require_feed(_named(connection, id), "id")
+def refresh(database: Database, stream: int, id: str) -> SourceView:
+    with database.write(stream) as connection:
+        _require_feed(_named(connection, stream, id), "id")
         sources.make_due(connection, id)
-        return _describe(_named(connection, id))
+        return _describe(_named(connection, stream, id))
 
 
-def delete(database: Database, id: str) -> None:
-    with database.write() as connection:
-        sources.delete(connection, _named(connection, id).id)
+def delete(database: Database, stream: int, id: str) -> None:
+    with database.write(stream) as connection:
+        sources.delete(connection, id=_named(connection, stream, id).id)

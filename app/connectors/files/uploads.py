@@ -16,9 +16,8 @@ from app.domain.keys import Caller
 from app.domain.labels import Feedback, LabelView
 from app.domain.validation import parsed
 from app.domain.values import MAX_BODY_BYTES, Output
-from app.runtime.stream import StreamRuntime
-from app.services import feedback, profiles
-from app.services.ingest import ingest
+from app.services import access, feedback
+from app.services.ingest import Ingestor
 from app.storage.database import Database
 
 _BATCH_SIZE = 500
@@ -67,8 +66,9 @@ def _checked(record: Record) -> tuple[Record, NewDocument] | Rejection:
 
 def add(
     database: Database,
-    runtime: StreamRuntime,
+    ingestor: Ingestor,
     caller: Caller,
+    stream: int,
     name: str,
     content: bytes,
     *,
@@ -76,12 +76,16 @@ def add(
     user: str | None,
 ) -> FileResult:
     """Each batch is committed by itself; sending the file again is harmless."""
-    taught = profiles.find(database, caller.user(user), profile) if profile else None
+    taught = access.profile(database, caller, user, profile) if profile else None
+    if taught and taught.stream != stream:
+        raise Invalid(
+            f"profile: {profile!r} is on another stream. Name that one as `stream`.", field="profile"
+        )
     _check_size(content)
     tally = FileResult()
     records = tally.accepted(read_stream(io.BytesIO(content), name, Reading(note=tally.notes.append)))
     for batch in batched(tally.accepted(map(_checked, records)), _BATCH_SIZE):
-        outcomes, given = ingest(database, runtime, [each for _, each in batch]).outcomes, []
+        outcomes, given = ingestor.ingest(stream, [each for _, each in batch]).outcomes, []
         for (record, _), outcome in zip(batch, outcomes, strict=True):
             tally.count(outcome.status)
             if record.relevant is not None and tally.takes_label(profile, record.profile):

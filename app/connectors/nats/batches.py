@@ -2,7 +2,10 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 import orjson
@@ -10,13 +13,14 @@ import xxhash
 
 from app.connectors.nats.subjects import Subjects
 from app.domain.documents import NewDocument
-from app.domain.errors import Problem, Unavailable
-from app.domain.validation import parsed
-from app.domain.values import moment_or_none
-from app.runtime.stream import StreamRuntime
-from app.services.ingest import Ingested, ingest
+from app.domain.errors import Problem, Unauthorized, Unavailable
+from app.domain.streams import DEFAULT_STREAM, DEFAULT_STREAM_ID, Stream, StreamName
+from app.domain.validation import checked, parsed
+from app.domain.values import Input, moment_or_none
+from app.services import access, auth
+from app.services.ingest import Ingested, Ingestor
 from app.services.startup import check_ready
-from app.storage import documents, matches
+from app.storage import documents, matches, streams
 from app.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -24,6 +28,7 @@ log = logging.getLogger(__name__)
 CLOCK_MARGIN_SECONDS = 300
 """How far the clocks of NATS and of the consumers may differ."""
 MAX_TITLE_LENGTH = 1000
+STREAM_HEADER, KEY_HEADER = "Tamiz-Stream", "Authorization"
 
 
 class Received(NamedTuple):
@@ -32,6 +37,7 @@ class Received(NamedTuple):
     sent_at: float
     again: bool
     """Whether an earlier attempt may have stored it."""
+    headers: Mapping[str, str] = MappingProxyType({})
 
 
 class Outgoing(NamedTuple):
@@ -40,51 +46,93 @@ class Outgoing(NamedTuple):
     headers: dict[str, str]
 
 
+class _Address(Input):
+    stream: StreamName
+
+
+def _header(message: Received, name: str) -> str | None:
+    """In any case of letters, so that a private document never falls into `default` for a small slip."""
+    return next((value for key, value in message.headers.items() if key.lower() == name.lower()), None)
+
+
 def _once(*identity: object) -> dict[str, str]:
     """The header by which JetStream drops a repeat."""
     return {"Nats-Msg-Id": xxhash.xxh3_128_hexdigest(orjson.dumps(identity))}
 
 
 class Batches:
-    def __init__(self, database: Database, runtime: StreamRuntime, subjects: Subjects) -> None:
-        self._database, self._runtime, self._subjects = database, runtime, subjects
+    def __init__(self, database: Database, ingestor: Ingestor, subjects: Subjects) -> None:
+        self._database, self._ingestor, self._subjects = database, ingestor, subjects
+
+    def _stream(self, name: str | None, authorization: str | None) -> Stream | Problem:
+        """NATS's own permissions guard `default`. Any other stream takes a key that may write to it."""
+        try:
+            if authorization is None and name in (None, DEFAULT_STREAM_ID):
+                with self._database.read() as connection:
+                    return streams.read(connection, DEFAULT_STREAM)
+            (caller,) = auth.callers(self._database, [(authorization or "").removeprefix("Bearer").strip()])
+            if caller is None:
+                raise Unauthorized(f"Send the header `{KEY_HEADER}: Bearer KEY`, with a key that is valid.")
+            return access.stream(
+                self._database, caller, name and checked(_Address, {"stream": name}).stream, need="writer"
+            )
+        except Unavailable:
+            raise
+        except Problem as problem:
+            return problem
 
     def take(self, batch: Sequence[Received]) -> list[Outgoing]:
-        good, parked = [], []
+        stream_for, good, parked = cache(self._stream), defaultdict(list), []
+        found: dict[int, Stream] = {}
         for message in batch:
+            stream = stream_for(_header(message, STREAM_HEADER), _header(message, KEY_HEADER))
+            if isinstance(stream, Problem):
+                parked.append(self._parked(message, stream.detail))
+                continue
             try:
-                good.append((message, parsed(NewDocument, message.body)))
+                good[found.setdefault(stream.number, stream).number].append(
+                    (message, parsed(NewDocument, message.body))
+                )
             except Problem as problem:
                 parked.append(self._parked(message, problem.detail))
-        return [*parked, *self._store(good)]
+        return [
+            *parked,
+            *(each for number, some in good.items() if some for each in self._store(found[number], some)),
+        ]
 
     def _parked(self, message: Received, reason: str) -> Outgoing:
         log.warning("Message %s is parked", message.sequence)
         # A header is one line of ASCII, and a reason may quote a field's name.
         headers = {"Tamiz-Reason": json.dumps(reason)[1:-1][:1000], "Tamiz-Sequence": str(message.sequence)}
+        if name := _header(message, STREAM_HEADER):
+            headers[STREAM_HEADER] = name[:500]
         return Outgoing(
             self._subjects.parked, message.body, headers | _once(message.sequence, message.sent_at)
         )
 
-    def _store(self, good: Sequence[tuple[Received, NewDocument]]) -> list[Outgoing]:
+    def _store(self, stream: Stream, good: Sequence[tuple[Received, NewDocument]]) -> list[Outgoing]:
         try:
-            ingested = ingest(self._database, self._runtime, [document for _, document in good])
+            ingested = self._ingestor.ingest(stream.number, [document for _, document in good])
         except Unavailable:
             raise
+        except Problem as problem:
+            return [self._parked(message, problem.detail) for message, _ in good]
         except Exception:
             # Blame no message for a fault that an empty batch meets too.
             check_ready(self._database)
-            ingest(self._database, self._runtime, [])
+            self._ingestor.ingest(stream.number, [])
             if len(good) != 1:
-                return [outgoing for one in good for outgoing in self._store([one])]
+                return [outgoing for one in good for outgoing in self._store(stream, [one])]
             log.exception("Message %s could not be stored", good[0][0].sequence)
             return [self._parked(good[0][0], "An internal error. The consumer's log has more.")]
-        return list(self._matches([message for message, _ in good], ingested))
+        return list(self._matches(stream, [message for message, _ in good], ingested))
 
-    def _matches(self, messages: Sequence[Received], ingested: Ingested) -> Iterator[Outgoing]:
+    def _matches(
+        self, stream: Stream, messages: Sequence[Received], ingested: Ingested
+    ) -> Iterator[Outgoing]:
         wanted = [(m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.again]
         with self._database.read() as connection:
-            stored = documents.by_id(connection, {outcome.id for _, outcome in wanted})
+            stored = documents.by_id(connection, stream.number, {outcome.id for _, outcome in wanted})
             numbers = [stored[o.id].number for m, o in wanted if m.again and o.id in stored]
             all_matches = matches.of_documents(connection, numbers)
         for message, outcome in wanted:
@@ -103,6 +151,8 @@ class Batches:
                 "published": moment_or_none(document.published),
             }
             for match in orjson.loads(ingested.profiles.render([packed], None)[0]):
-                body = orjson.dumps(match | {"duplicate_of": document.duplicate_of, "document": about})
+                body = orjson.dumps(
+                    match | {"stream": stream.name, "duplicate_of": document.duplicate_of, "document": about}
+                )
                 subject = self._subjects.matches(match["user"], match["profile"])
-                yield Outgoing(subject, body, _once(subject, document.id))
+                yield Outgoing(subject, body, _once(subject, document.id, *filter(None, [stream.number])))

@@ -21,7 +21,8 @@ from app.connectors.nats.subjects import ACK_WAIT_SECONDS, GROUP, Subjects
 from app.domain.errors import Unavailable
 from app.process import SHUTDOWN_SECONDS, open_database
 from app.runtime.refresher import Refresher
-from app.runtime.stream import StreamRuntime
+from app.runtime.stream import RuntimeCache
+from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
 
@@ -53,11 +54,9 @@ async def _extend_deadline(messages: list[Msg]) -> None:
 
 
 class Consumer:
-    def __init__(
-        self, database: Database, runtime: StreamRuntime, settings: Settings, batch_size: int
-    ) -> None:
+    def __init__(self, database: Database, ingestor: Ingestor, settings: Settings, batch_size: int) -> None:
         self._subjects, self._stopping = Subjects(settings.nats_prefix), asyncio.Event()
-        self._batches = Batches(database, runtime, self._subjects)
+        self._batches = Batches(database, ingestor, self._subjects)
         self._broker = NatsBroker(
             settings.nats_url.get_secret_value().split(","),
             name="tamiz",
@@ -106,9 +105,15 @@ class Consumer:
     async def _store(self, messages: list[Msg], again: bool) -> list[Outgoing]:
         batch = [
             Received(
-                body, about.sequence.stream, about.timestamp.timestamp(), again or about.num_delivered > 1
+                body,
+                about.sequence.stream,
+                about.timestamp.timestamp(),
+                again or about.num_delivered > 1,
+                headers or {},
             )
-            for body, about in ((message.data, message.metadata) for message in messages)
+            for body, about, headers in (
+                (message.data, message.metadata, message.headers) for message in messages
+            )
         ]
         return await asyncio.to_thread(self._batches.take, batch)
 
@@ -182,12 +187,12 @@ class Consumer:
 
 
 def run(settings: Settings, batch_size: int) -> None:
-    with (
-        closing(open_database(settings)) as database,
-        Refresher(runtime := StreamRuntime(database), prefetches=False),
-    ):
+    with closing(open_database(settings)) as database:
+        runtimes = RuntimeCache(database, settings.cache_megabytes)
+        ingestor = Ingestor(database, runtimes, settings.user_megabytes)
         try:
-            if not asyncio.run(Consumer(database, runtime, settings, batch_size).run()):
-                sys.exit("NATS closed the connection. Check the credentials in TAMIZ_NATS_URL.")
+            with Refresher(database, runtimes, prefetches=False):
+                if not asyncio.run(Consumer(database, ingestor, settings, batch_size).run()):
+                    sys.exit("NATS closed the connection. Check the credentials in TAMIZ_NATS_URL.")
         except nats.errors.Error as error:
             sys.exit(f"Cannot use NATS: {error}. Check TAMIZ_NATS_URL.")

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any
 
 from app.connectors.outbound.client import RemoteError
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 MAX_CONCURRENT = 32
 POLL_SECONDS = 0.5
+LOCKED_SECONDS = 60
 MAX_RETRY_AFTER = 24 * 3600
 
 Work = Callable[[Database, Settings], None]
@@ -48,6 +50,12 @@ def _lease(database: Database, remotes: Remotes[Row], limit: int, seconds: float
         return remotes.lease(connection, limit, seconds)
 
 
+def _postpone(database: Database, remotes: Remotes[Row], remote: Row) -> None:
+    """Try again soon, in case the secret key has been put back."""
+    with database.write() as connection:
+        remotes.release(connection, remote, due_at=time.time() + LOCKED_SECONDS)
+
+
 def run(
     database: Database,
     remotes: Remotes[Row],
@@ -61,7 +69,10 @@ def run(
         while True:
             find_work()
             leased = _lease(database, remotes, MAX_CONCURRENT - len(in_flight), lease_seconds)
-            in_flight |= {threads.submit(attempt, remote) for remote in leased}
+            in_flight |= {
+                threads.submit(partial(_postpone, database, remotes) if remote.is_locked else attempt, remote)
+                for remote in leased
+            }
             if not in_flight:
                 return
             done, in_flight = wait(in_flight, POLL_SECONDS, FIRST_COMPLETED)

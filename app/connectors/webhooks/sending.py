@@ -3,19 +3,24 @@
 import base64
 import hmac
 import time
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
+
+from sqlalchemy import Connection
 
 from app.connectors.outbound import attempts
 from app.connectors.outbound.client import Client
 from app.connectors.webhooks.subscriptions import SECRET_PREFIX
+from app.domain.cursors import Place
 from app.domain.matches import Match, WebhookMessage
 from app.domain.outputs import Webhook
-from app.services import matches as deliveries
+from app.services import match_log
 from app.settings import Settings
-from app.storage import installation, outputs, profiles
+from app.storage import documents, matches
 from app.storage.database import Database
-from app.storage.outputs import webhooks
+from app.storage.webhooks import change_idle, webhooks
 
 INITIAL_BACKOFF = 5
 MAX_BACKOFF = 3600
@@ -25,9 +30,11 @@ MAX_ATTEMPT_SECONDS = 2
 _LEASE_MARGIN = 15
 
 
-def _post(client: Client, webhook: Webhook, match: Match) -> None:
+def _post(client: Client, webhook: Webhook, place: Place, match: Match) -> None:
     body = WebhookMessage(timestamp=match.document.arrived_at, data=match).model_dump_json().encode()
-    id, timestamp = f"msg_{webhook.id}_{match.cursor}", str(int(time.time()))
+    # The same on every attempt, which a cursor over several streams is not.
+    serial = match.cursor if webhook.profile else f"{place.arrival}_{place.profile}"
+    id, timestamp = f"msg_{webhook.id}_{serial}", str(int(time.time()))
     key = base64.b64decode(webhook.secret.removeprefix(SECRET_PREFIX))
     signature = base64.b64encode(hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")).decode()
     headers = {
@@ -41,37 +48,52 @@ def _post(client: Client, webhook: Webhook, match: Match) -> None:
 
 def _attempt(database: Database, settings: Settings, webhook: Webhook) -> None:
     deadline = time.monotonic() + MAX_ATTEMPT_SECONDS
-    with database.read() as connection:
-        if not (profile := profiles.by_number(connection, [webhook.profile]).get(webhook.profile)):
-            return
-    found, end, more = deliveries.read(database, profile, webhook.cursor, MAX_MATCHES_PER_ATTEMPT)
+    found, end, more = match_log.read(database, webhook.selection, webhook.position, MAX_MATCHES_PER_ATTEMPT)
     values: dict[str, Any] = {"due_at": time.time()}
     with Client(settings) as client:
-        for count, (arrival, entry) in enumerate(found, webhook.delivered + 1):
+        for count, (place, match) in enumerate(found, webhook.delivered + 1):
             try:
-                _post(client, webhook, Match.of(profile, arrival, entry))
+                _post(client, webhook, place, match)
             except Exception as error:
                 failures = values.get("failures", webhook.failures)
                 values |= attempts.failed(failures, error, INITIAL_BACKOFF, MAX_BACKOFF)
                 break
-            values |= attempts.succeeded() | {"cursor": arrival, "delivered": count}
+            values |= attempts.succeeded() | {"cursor": match.cursor, "delivered": count}
             if time.monotonic() > deadline:
                 break
         else:
-            values |= {"cursor": end, "due_at": time.time() if more else None}
+            values |= {"cursor": end.text(webhook.selection), "due_at": time.time() if more else None}
     with database.write() as connection:
         webhooks.release(connection, webhook, **values)
 
 
 def _wake(database: Database) -> None:
-    """Make due the idle webhooks that have new matches, and move the others on, all with one read."""
+    """Make due the idle webhooks that have new matches, and move the others on."""
     with database.read() as connection:
-        last = installation.read(connection).last_arrival
-        with_work, without = outputs.idle_behind(connection, last)
-    if with_work or without:
+        idle = webhooks.where(connection, due_at=None)
+        behind = match_log.poll(connection, {each: (each.selection, each.position) for each in idle})
+    changed = {
+        old: replace(old, due_at=time.time()) if has_news else replace(old, cursor=now.text(old.selection))
+        for old, (now, has_news) in behind.items()
+    }
+    if changed:
         with database.write() as connection:
-            outputs.change_idle(connection, with_work, last, due_at=time.time())
-            outputs.change_idle(connection, without, last, cursor=last)
+            change_idle(connection, changed)
+
+
+def oldest_undelivered_seconds(connection: Connection) -> float:
+    """How long the oldest match in any outbox has waited, or 0. It holds while no worker runs, too."""
+    behind = match_log.poll(
+        connection,
+        {each: (each.selection, each.position) for each in webhooks.where(connection, paused=False)},
+    )
+    waiting = (webhook for webhook, (_, has_news) in behind.items() if has_news)
+    outboxes = (
+        places for each in waiting for places in match_log.unread(connection, each.selection, each.position)
+    )
+    firsts = {place.arrival for places in outboxes for place in islice(places, 1)}
+    found = documents.by_number(connection, matches.documents_of(connection, firsts).values())
+    return max((time.time() - document.arrived_at for document in found.values()), default=0)
 
 
 def send(database: Database, settings: Settings) -> None:

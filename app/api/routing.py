@@ -1,0 +1,100 @@
+"""Routers that check a key's role and the query before they read a body, and quick JSON replies."""
+
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from typing import Any, TypeVar
+
+import orjson
+from fastapi import APIRouter, Request, Response
+from fastapi.dependencies.models import Dependant
+from fastapi.routing import APIRoute
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from app.api import errors
+from app.api.schemas.errors import Refusal
+from app.domain.choices import Role
+from app.domain.errors import Invalid, Problem
+from app.domain.profiles import ProfileView
+from app.domain.streams import StreamView
+from app.domain.validation import parse_json
+
+Item = TypeVar("Item")
+
+
+class _ParsedRequest(Request):
+    parsed: Any
+
+    async def json(self) -> Any:
+        return self.parsed
+
+
+def _query_names(dependant: Dependant) -> set[str]:
+    return {field.alias for field in dependant.query_params}.union(*map(_query_names, dependant.dependencies))
+
+
+class _JsonRoute(APIRoute):
+    """Refuses a wrong role or an unknown parameter, and reads the body as JSON whatever its stated type."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle, role = super().get_route_handler(), (self.openapi_extra or {}).get("x-role")
+        # A client that acts for one user names them in every request.
+        known = _query_names(self.dependant) | {"user"}
+
+        async def handler(request: Request) -> Response:
+            if role:
+                request.state.caller.require(role)
+            if unknown := request.query_params.keys() - known:
+                name = min(unknown)[:100]
+                raise Invalid(
+                    f"{name}: this route has no such parameter; it has {', '.join(sorted(known))}.",
+                    field=name,
+                )
+            if self.body_field is None:
+                return await handle(request)
+            headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+            request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+            request = _ParsedRequest(request.scope, request.receive)
+            if body := await request.body():
+                request.parsed = parse_json(body)
+            return await handle(request)
+
+        return handler
+
+
+def router(tag: str, **options: Any) -> APIRouter:
+    return APIRouter(prefix="/v1", tags=[tag], route_class=_JsonRoute, responses=errors.DOCUMENTED, **options)
+
+
+def needs(role: Role) -> dict[str, Any]:
+    """A route's `openapi_extra`, which both states and enforces the role that it takes."""
+    return {"x-role": role}
+
+
+def accepted(items: Sequence[Item | Problem]) -> list[Item]:
+    return [item for item in items if not isinstance(item, Problem)]
+
+
+def json_reply(content: Any) -> Response:
+    """For busy routes: FastAPI would check the reply against its model again, in another thread."""
+    return Response(orjson.dumps(content), media_type="application/json")
+
+
+def batch_reply(items: Sequence[object], results: Iterable[Any]) -> Response:
+    """The results of a batch's accepted items, with each refused one's error in its place."""
+    remaining = iter(results)
+    merged = [
+        Refusal.of(item).model_dump() if isinstance(item, Problem) else next(remaining) for item in items
+    ]
+    return json_reply({"results": merged})
+
+
+class _Anything(PathConvertor):
+    regex = "(?s:.+)"
+
+
+register_url_convertor("anything", _Anything())
+Tagged = TypeVar("Tagged", ProfileView, StreamView)
+
+
+def tagged(response: Response, view: Tagged) -> Tagged:
+    response.headers["ETag"] = view.etag
+    return view

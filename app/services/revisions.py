@@ -1,0 +1,58 @@
+"""What becomes of labels when a document's id is posted with another text.
+
+A correction keeps them. Any other text does not: the labelled one is retired, and goes on teaching.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.domain.content import contents_of
+from app.domain.documents import Document
+from app.storage import documents, implicit_labels, labels, matches, profiles
+from core.arrays import Ints
+from core.text.terms import read_terms
+
+MIN_SHARED_TERMS = 2 / 3
+
+
+def _terms(document: Document) -> Ints:
+    return read_terms(contents_of([document])).counts.terms.astype("<u4")
+
+
+def _is_correction(old: Ints, new: Ints) -> bool:
+    return len(np.intersect1d(old, new)) >= MIN_SHARED_TERMS * max(len(old), len(new))
+
+
+def replace(connection: Connection, stream: int, revisions: Sequence[tuple[Document, Document]]) -> None:
+    """Store the new document of each pair in the old one's place. Earlier matches follow the id."""
+    numbers = [old.number for old, _ in revisions]
+    labelled, first_terms = labels.labelled(connection, numbers), documents.judged_terms(connection, numbers)
+    using = labels.in_use(connection, numbers)
+    rewritten, kept_terms = set(), {}
+    for old, new in revisions:
+        if old.number in using:
+            before, after = _terms(old), _terms(new)
+            judged = np.frombuffer(first_terms[old.number], "<u4") if old.number in first_terms else before
+            if not (_is_correction(before, after) and _is_correction(judged, after)):
+                rewritten.add(old.number)
+            elif old.number in labelled:
+                kept_terms[old.number] = judged.tobytes()
+    retired = rewritten & labelled
+    changed = implicit_labels.forget_documents(connection, rewritten).union(
+        labels.profiles_using(connection, using - retired)
+    )
+    profiles.change(connection, stream, changed)
+    documents.set_judged_terms(connection, numbers, kept_terms)
+    documents.retire(connection, retired)
+    documents.add(connection, [new for old, new in revisions if old.number in retired])
+    documents.revise(connection, {old.number: new for old, new in revisions if old.number not in retired})
+    matches.follow_revisions(connection, {old.number: new.number for old, new in revisions})
+
+
+def restore_labels(connection: Connection, stream: int, pairs: Iterable[tuple[Document, Document]]) -> None:
+    """Where a retired document's text has come back under its id, move its labels to the new document."""
+    for retired, new in pairs:
+        if _is_correction(_terms(retired), _terms(new)):
+            profiles.change(connection, stream, labels.move(connection, retired.number, new.number))
