@@ -4,18 +4,24 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from app.connectors.files.rows import Columns, Location, Rejection, Row, UnreadableError
+from app.connectors.files.sheet_size import check_sheet_sizes
 
 HEADER_WITHIN = 50
 # The first is in no header, so a table of one column is not cut at its commas.
 DELIMITERS = "\x1f,;\t|"
 FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 """A start that makes a spreadsheet run a cell. Exports put an apostrophe before it."""
+# Databases write ="0012" so that a spreadsheet does not turn it into a number or a date.
+TEXT_FORMULA = re.compile(r'="([^"]*)"')
+# The last line of a table copied from a chat or a Markdown page.
+CODE_FENCE = ["```"]
+TOTALS = frozenset(["Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Sum"])
 
 csv.field_size_limit(1 << 26)
 
@@ -49,6 +55,10 @@ def _no_header(first: str, columns: Columns) -> UnreadableError:
     )
 
 
+def _are_totals(cells: Sequence[Any]) -> bool:
+    return "" in cells and any(cells) and all(re.fullmatch(r"[-\d.,]*", str(cell)) for cell in cells)
+
+
 class _Header:
     def __init__(self, cells: Sequence[Any]) -> None:
         self._cells = cells
@@ -60,17 +70,41 @@ class _Header:
     def row(self, location: Location, cells: Sequence[Any]) -> Iterator[Row | Rejection]:
         """The row under these names; nothing for an empty row or the header again."""
         width = len(self._names)
-        if cells == self._cells or not any(str(cell).strip() for cell in cells):
+        if cells == self._cells or cells == CODE_FENCE or not any(map(str.strip, map(str, cells))):
             return
-        if any(cell.strip() for cell in cells[width:]):
+        if len(cells) > width and any(cell.strip() for cell in cells[width:]):
             reason = f"{len(cells)} cells under {width} columns; put quotes around text with a delimiter"
             yield Rejection(location, reason)
+        elif cells[0] in TOTALS and _are_totals(cells[1:]):
+            yield Rejection(
+                location, "this looks like a row of totals; if it is a document, fill its other cells"
+            )
         else:
+            if len(cells) < width:
+                cells = [*cells, *repeat("", width - len(cells))]
             yield Row(location, dict(zip(self._names, cells, strict=False)))
 
 
 def _unguarded(cell: str) -> str:
+    if text := TEXT_FORMULA.fullmatch(cell):
+        return text[1]
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
+
+
+def _requoted(line: str, tabs: int) -> str:
+    """Databases write tab-separated files without quoting, so a title may simply begin with a quote."""
+    if not (line.startswith('"') or '\t"' in line):
+        return line
+    cells = line.rstrip("\n").split("\t")
+    is_whole_row = len(cells) > tabs and not any(cells[tabs + 1 :])
+    # The first cell may be the end, and the last the start, of a quoted text of several lines.
+    is_part = any(cell.count('"') % 2 for cell in (cells[0], cells[-1])) or cells[0].startswith('""')
+    if is_whole_row and not is_part:
+        try:
+            next(csv.reader([line], delimiter="\t", strict=True))
+        except csv.Error:
+            return "\t".join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
+    return line
 
 
 def csv_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row | Rejection]:
@@ -87,13 +121,17 @@ def csv_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row 
             raise _no_header(first, columns)
         return
     delimiter = header_in(top[above], columns)[1]
+    lines = chain(top[above:], lines)
+    if delimiter == "\t":
+        lines = map(_requoted, lines, repeat(top[above].count("\t")))
     # Unless strict, a quote that is never closed would swallow the rows after it unnoticed.
-    reader = csv.reader(chain(top[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     header = _Header(next(reader))
     while True:
         location = Location(name, above + reader.line_num + 1)
         try:
-            yield from header.row(location, [_unguarded(cell) for cell in next(reader)])
+            cells = [_unguarded(cell) if cell[:1] in "'=" and cell else cell for cell in next(reader)]
+            yield from header.row(location, cells)
         except StopIteration:
             return
         except csv.Error as error:
@@ -123,6 +161,7 @@ def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row |
 
 
 def _sheets(content: bytes) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+    check_sheet_sizes(content)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             for about in workbook.sheets_metadata:
