@@ -1,7 +1,7 @@
 """`tamiz import`: documents from files into the stream, with their labels."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -88,7 +88,8 @@ def import_files(
 ) -> None:
     """Add documents, and any labels, from files.
 
-    Reads JSON Lines, JSON, CSV, TSV, xlsx, RIS, and folders of text and HTML, gzipped or not.
+    Reads JSON Lines, JSON, CSV, TSV, xlsx, RIS, MEDLINE, Web of Science, EndNote, RefWorks, BibTeX,
+    and folders of text and HTML, gzipped or not.
     Running it again adds nothing twice, but puts back the file's texts and labels.
     """
     from app.connectors.files.records import COLUMNS, records_in
@@ -98,9 +99,11 @@ def import_files(
     if profile is None and (topic is not None or relevant is not None):
         raise CommandError("Say with --profile which profile these labels teach.", Exit.USAGE)
     reading, tally = options.reading(format, encoding, dates, columns), Tally()
+    from_file = profile is not None and topic is None and relevant is None
+    reading = replace(reading, expects_decisions=from_file, strict_labels=False)
     wanted, labelling = chosen(COLUMNS, reading), _Labelling(profile, topic, relevant, tally)
     if topic is not None:
-        _check_topic(paths, reading, topic)
+        _check_topic(paths, replace(reading, note=None), topic)
     with connect(user) as client:
         if profile is not None and client.find(route("profiles", profile)) is None:
             client.call("PUT", route("profiles", profile), {})

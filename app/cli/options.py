@@ -47,7 +47,12 @@ def reading(
             f"--encoding: {encoding!r} is unknown; try utf-8 or cp1252.", Exit.USAGE
         ) from error
     return Reading(
-        format=format, encoding=encoding, dates=dates, columns=pairs(columns, "--column"), note=note
+        format=format,
+        encoding=encoding,
+        dates=dates,
+        columns=pairs(columns, "--column"),
+        note=note,
+        strict_labels=True,
     )
 
 

@@ -72,8 +72,16 @@ def test_a_workbook_gives_the_same_documents_by_command_and_by_inbox(tamiz, api,
 
 
 def test_the_inbox_says_where_an_option_is_to_be_had(own_api):
-    (rejection,) = own_api.call("POST", "/files", b"text,date\na,02/04/2026\n", name="a.csv")["rejections"]
-    assert rejection.endswith("--dates mdy (with `tamiz import`; the inbox has no options)")
+    (rejection,) = own_api.call("POST", "/files", b"story,date\na,2026\n", name="a.csv")["rejections"]
+    assert rejection.endswith("--column text=NAME (with `tamiz import`; the inbox has no options)")
+
+
+def test_a_named_profile_that_gets_no_decision_is_pointed_out(tamiz, own_api):
+    table = "title,abstract,Ann\nOwls in barns,They nested.,include\n"
+    assert "likely columns are 'Ann'" in tamiz("import", "-", "--profile", "p", input=table).stderr
+    assert "decision" not in tamiz("import", "-", "--profile", "p", "--relevant", input=table).stderr
+    notes = own_api.call("POST", "/files", table.encode(), name="a.csv", profile="p")["notes"]
+    assert "likely columns are 'Ann'" in notes[-1]
 
 
 def test_a_topic_becomes_labels(tamiz, own_api):

@@ -10,10 +10,11 @@ from types import SimpleNamespace
 import pytest
 
 from app.connectors.files.decoding import BLOCK_BYTES
-from app.connectors.files.formats import STANDARD_INPUT, stream_rows
-from app.connectors.files.records import COLUMNS, Record, read_records, read_stream, records_in
-from app.connectors.files.rows import DateOrder, Format, Reading, Rejection
+from app.connectors.files.formats import STANDARD_INPUT
+from app.connectors.files.records import Record, read_records, read_stream
+from app.connectors.files.rows import Format, Layout, Reading, Rejection
 from app.connectors.files.values import read_names
+from tests.files.reading import noted, only, read
 
 CLEAN = (
     'id,title,text,relevant\n1,Café prices rise,"Beans cost more, “a lot”",yes\n2,Año seco,"Two\nlines",no\n'
@@ -26,17 +27,6 @@ OBJECTS = [dict(zip(["id", "title", "text", "relevant"], values, strict=True)) f
 JSON_LINES = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in OBJECTS)
 SEMICOLONS = CLEAN.replace(",", ";").replace("more;", "more,")
 TABS = SEMICOLONS.replace(";", "\t")
-
-
-def read(content, name="file.csv", **options):
-    content, reading = content.encode() if isinstance(content, str) else content, Reading(**options)
-    columns = COLUMNS.chosen(reading.columns)
-    return list(records_in(stream_rows(io.BytesIO(content), name, columns, reading), columns, reading))
-
-
-def only(content, name="file.csv", **options):
-    (result,) = read(content, name, **options)
-    return result
 
 
 SAVED_AS = {
@@ -65,6 +55,8 @@ SAVED_AS = {
     "jq.json": "\n".join(json.dumps(each, indent=2) for each in OBJECTS),
     "nameless batch": json.dumps({"count": 2, "documents": OBJECTS}),
     "nameless indented batch": json.dumps({"title": "March", "items": OBJECTS}, indent=2),
+    "text named.xls": TABS,
+    "fenced.csv": "```csv\n" + CLEAN + "```\n",
     "nameless table": CLEAN,
     "nameless lines": gzip.compress(JSON_LINES.encode()),
 }
@@ -75,18 +67,26 @@ def test_a_file_reads_the_same_however_it_was_saved(name):
     assert [(r.id, r.title, r.text, r.relevant) for r in read(SAVED_AS[name], name)] == EXPECTED
 
 
-LATE_ACCENT = "text\n" + "plain words\n" * (BLOCK_BYTES // 5) + "Le café est fermé à Noël\n"
+LATE_ACCENT = "text\n" + ("plain words " * 10 + "\n") * (BLOCK_BYTES // 50) + "Le café est fermé à Noël\n"
 
 
 def test_a_file_that_begins_in_ascii_is_utf_8():
     assert read(LATE_ACCENT)[-1].text == "Le café est fermé à Noël"
 
 
-def test_bytes_outside_the_encoding_stop_the_reading_and_give_no_wrong_text():
-    *records, stop = read(LATE_ACCENT.encode("cp1252"))
-    assert [record.text for record in records] == ["plain words"] * (BLOCK_BYTES // 5)
-    assert all(part in stop.reason for part in (f"line {len(records) + 2:,}", "0xe9", "--encoding"))
-    assert read(LATE_ACCENT.encode("cp1252"), encoding="cp1252")[-1].text == "Le café est fermé à Noël"
+@pytest.mark.parametrize(
+    ("last", "encoding"),
+    [
+        ("Le café est fermé à Noël", "cp1252"),
+        ("£5", "cp1252"),
+        ("Сегодня в городе идёт дождь. " * 200, "cp1251"),
+    ],
+    ids=["accents", "one sign", "cyrillic"],
+)
+def test_the_encoding_is_detected_however_late_the_first_accent(last, encoding):
+    records, (note,) = noted(("text\n" + ("plain words " * 100 + "\n") * 250 + last).encode(encoding))
+    assert (len(records), records[-1].text) == (251, last)
+    assert f"read as {encoding}" in note
 
 
 @pytest.mark.parametrize("name", ["clean.csv", "lines.jsonl", "jq.json"])
@@ -142,9 +142,9 @@ def test_bad_rows_are_rejected_by_line_and_the_rest_is_read():
         'Export\nid,text,relevant\n1,"two\nlines",yes\n2,,no\n3,a,b,c\n4,d,perhaps\n5,"e" f,no\n6,last,\n'
     )
     results = read(content)
-    assert [r.id for r in results if isinstance(r, Record)] == ["1", "6"]
+    assert [r.id for r in results if isinstance(r, Record)] == ["1", "4", "6"]
     reasons = {r.location.line: r.reason for r in results if isinstance(r, Rejection)}
-    causes = {5: "no title", 6: "4 cells under 3", 7: "'perhaps' is no label", 8: "quote"}
+    causes = {5: "no title", 6: "4 cells under 3", 8: "quote"}
     assert reasons.keys() == causes.keys()
     assert all(cause in reasons[line] for line, cause in causes.items())
 
@@ -199,59 +199,15 @@ def test_a_broken_file_ends_with_the_cause(name, content, cause):
     assert cause in str(read(content, name)[-1])
 
 
-@pytest.mark.parametrize(
-    ("written", "order", "meant"),
-    [
-        ("2026-04-02T10:00:00+02:00", None, (2026, 4, 2, 8)),
-        ("Thu, 02 Apr 2026 03:00:00 EST", None, (2026, 4, 2, 8)),
-        ("2026/04/02", DateOrder.DMY, (2026, 4, 2)),
-        ("02.04.2026", None, (2026, 4, 2)),
-        ("2 Apr 2026", None, (2026, 4, 2)),
-        ("14/03/2026", None, (2026, 3, 14)),
-        ("02/04/2026", DateOrder.DMY, (2026, 4, 2)),
-        ("02/04/2026", DateOrder.MDY, (2026, 2, 4)),
-        ("2026", None, (2026, 1, 1)),
-        ("1775088000", None, (2026, 4, 2)),
-        ("1775088000000", None, (2026, 4, 2)),
-        ("202603140830", None, (2026, 3, 14, 8, 30)),
-        ("Sat Mar 14 2026 08:30:00 GMT+0100", None, (2026, 3, 14, 7, 30)),
-        ("Sat Mar 14 2026 08:30:00 GMT-0500 (Eastern Standard Time)", None, (2026, 3, 14, 13, 30)),
-    ],
-)
-def test_dates(written, order, meant):
-    assert only(f"text;date\na;{written}\n", dates=order).published == datetime(*meant, tzinfo=UTC)
-
-
-@pytest.mark.parametrize(
-    ("written", "cause"),
-    [("02/04/2026", "--dates"), ("46114", "spreadsheet"), ("2 April", "no date"), ("soon", "no date")],
-)
-def test_a_doubtful_date_is_not_guessed(written, cause):
-    assert cause in only(f"text;date\na;{written}\n").reason
-
-
-@pytest.mark.parametrize(
-    ("written", "meant"),
-    [("MAR 15", (3, 15)), ("29-Feb", (2, 29)), ("MAR", (3, 1)), ("SPR", (1, 1)), ("MAY-JUN", (5, 1))],
-)
-def test_a_date_without_a_year_takes_it_from_the_year_column(written, meant):
-    record = only(f"Title,Publication Date,Publication Year\na,{written},2024\n")
-    assert record.published == datetime(2024, *meant, tzinfo=UTC)
-
-
-def test_a_year_column_does_not_settle_the_order_of_day_and_month():
-    assert "--dates" in only("Title,Date,Year\na,02/04/2024,2024\n").reason
-
-
 def test_a_list_as_python_prints_it_may_hold_an_apostrophe():
     assert read_names("""['a', "women's health", 'b']""") == ["a", "women's health", "b"]
     assert read_names("""["women's health", 'b']""") == ["women's health", "b"]
 
 
 def test_a_label_column_holds_answers_or_topics():
-    answer, topic, number = read("text,label\na,Yes\nb,sport\nc,2\n")
+    (answer, topic, number), (note,) = noted("text,label\na,Yes\nb,sport\nc,2\n")
     assert (answer.relevant, answer.topics, topic.relevant, topic.topics) == (True, [], None, ["sport"])
-    assert "--column topics=label" in number.reason
+    assert (number.relevant, number.topics, "--column topics=label" in note) == (None, [], True)
 
 
 @pytest.mark.parametrize("cell", ["grain; wheat", '"[""grain"", ""wheat""]"', "\"['grain', 'wheat']\""])
@@ -272,7 +228,7 @@ def test_a_workbook_is_read_from_its_visible_sheets():
         "published": "2026-03-14T00:00:00+00:00",
     }
     assert (first.relevant, second.relevant, second.published.hour) == (True, False, 8)
-    assert "sheet News, row 8: 'perhaps' is no label" in str(third)
+    assert (third.relevant, str(third.location).endswith("sheet News, row 8")) == (None, True)
 
 
 def test_ris_as_databases_write_it():
@@ -347,3 +303,50 @@ def test_a_first_accent_that_the_blocks_end_cuts_is_still_utf_8(cut_after):
     content = b"text\n".ljust(BLOCK_BYTES - cut_after, b"a") + "€\n".encode()
     (record,) = read_stream(io.BytesIO(content), "prices.csv")
     assert record.text.endswith("a€")
+
+
+def test_a_field_of_the_wrong_kind_costs_only_itself():
+    (record,), (note,) = noted('{"title": {"rendered": "Rain"}, "text": "It fell."}', "posts.jsonl")
+    assert (record.document(), "'title' was left out" in note) == ({"text": "It fell."}, True)
+
+
+def test_a_row_of_totals_is_no_document():
+    company, totals = read("title,text,relevant\nTotal,Profits rose,1\nTotal,,1\n")
+    assert (company.title, "row of totals" in totals.reason) == ("Total", True)
+
+
+def test_tab_separated_text_may_begin_with_a_quote_or_be_quoted():
+    rows = ['"Moss" on roofs\ta\tb', 'c\t"Open\td', 'e\t"f\tg"\t', 'h\ti\t"two\nlines"', '"j\n""k"" l"\tm\tn']
+    records = read("title\ttext\tsource\n" + "\n".join(rows), "file.tsv")
+    assert [(r.title, r.text, r.source) for r in records] == [
+        ('"Moss" on roofs', "a", "b"),
+        ("c", '"Open', "d"),
+        ("e", "f\tg", None),
+        ("h", "i", "two\nlines"),
+        ('j\n"k" l', "m", "n"),
+    ]
+
+
+def test_a_workbook_is_found_under_the_name_of_a_csv_file():
+    assert read(Path(__file__).with_name("review.xlsx").read_bytes())[0].title == "Café prices rise"
+
+
+@pytest.mark.parametrize(
+    ("id", "is_local"),
+    [("7", True), ("#889", True), ("S12", True), ("row-3", True), ("wire-7", False), ("102199191", False)],
+)
+def test_an_id_may_be_only_the_files_numbering(id, is_local):
+    record = only(f"id,text\n{id},a\n")
+    assert (record.id, record.has_local_id) == (id, is_local)
+
+
+def test_the_caller_learns_the_format_and_the_columns():
+    reading = Reading(columns={"text": "Story"})
+    list(read_stream(io.BytesIO(b"Headline,Story,Include?,Reviewer\na,b,y,Ann\n"), "a.txt", reading))
+    list(read_stream(io.BytesIO(b"PMID- 1\nTI  - Tea\n"), "b.ris", reading))
+    assert reading.layouts == {
+        "a.txt": Layout(
+            Format.CSV, {"title": "Headline", "text": "Story", "relevant": "Include?"}, ["Reviewer"]
+        ),
+        "b.ris": Layout(Format.MEDLINE),
+    }

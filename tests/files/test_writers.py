@@ -63,3 +63,11 @@ def test_text_cannot_forge_ris_tags():
     (record,) = again([DOCUMENT | {"text": "a\nER  - \nTY  - JOUR\rTI  - forged"}], Format.RIS)
     assert (record.id, record.title, record.published.day) == (DOCUMENT["id"], DOCUMENT["title"], 14)
     assert "forged" in record.text
+
+
+def test_a_paper_from_a_table_keeps_its_keys_and_date_in_ris():
+    table = b"Title,Authors,Journal,Date,PMID\nTea,Roe J; Poe A,Sleep,2025-03-04,2001\n"
+    (paper,) = read_stream(io.BytesIO(table), "papers.csv")
+    document = paper.document() | {"id": "7"}
+    (record,) = again([document], Format.RIS)
+    assert (record.document(), record.has_local_id) == (document, False)

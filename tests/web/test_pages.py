@@ -223,7 +223,7 @@ def test_an_admin_drops_a_file_and_an_opml_list(page, visit, site):
     site.api.profile("papers")
     visit("sources", site.api.key)
     page.get_by_label("let it teach").select_option("papers")
-    drop("Drop files", "papers.csv", "Title;Included\nCafé study;yes\nTea study;perhaps\n".encode("utf-16"))
+    drop("Drop files", "papers.csv", "Title;Included\nCafé study;yes\n;no\n".encode("utf-16"))
     expect(page.get_by_text("Read 2: 1 new, 1 rejected. 1 label taught the profile.")).to_be_visible()
     expect(page.get_by_text("papers.csv, line 3")).to_be_visible()
     drop("Drop files", "old.csv", "Title\nLe café était déjà très cher à Genève\n".encode("cp1252"))

@@ -1,10 +1,11 @@
 """Bytes to text as they come, so that a file of any size or a pipe that never ends can be read."""
 
+import codecs
 import gzip
 import io
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 import chardet
@@ -12,10 +13,9 @@ import chardet
 from app.connectors.files.rows import UnreadableError
 
 BLOCK_BYTES = 1 << 17
+CONTEXT_BYTES = 2048
+_ASCII = bytes(range(1, 128))
 GZIP_MAGIC = b"\x1f\x8b"
-# ASCII, or a long run of it and then a UTF-8 character that the block's end has cut.
-_PLAIN = re.compile(rb"[\x01-\x7f]*|[\x01-\x7f]{1000,}[\xc2-\xf4][\x80-\xbf]{0,2}")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 Advance = Callable[[int], object]
 """Hears of the bytes taken from a stream, for a progress bar."""
@@ -46,28 +46,83 @@ def unpacked(stream: IO[bytes], advance: Advance | None = None) -> io.BufferedRe
     return content
 
 
-def decoded(content: io.BufferedReader, encoding: str | None) -> tuple[str, io.TextIOWrapper]:
-    """How the text begins, and all of it, still unread."""
+def _detected(content: bytes) -> str:
+    # chardet weighs the start of a sample, so that is near the first accent; one accent alone tells nothing.
+    plain = len(content) - len(content.lstrip(_ASCII))
+    sample = content[max(0, plain - CONTEXT_BYTES) :]
+    guess = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(sample),
+        prefer_superset=True,
+        compat_names=False,
+    )
+    return guess["encoding"] or "utf-8"
+
+
+def _utf8_blocks(
+    content: io.BufferedReader, encoding: str | None, on_guess: Callable[[str], object]
+) -> Iterator[bytes]:
+    """ASCII says nothing of the encoding, so that is detected at the first block with anything else."""
+    blocks, before, block = iter(content.read1, b""), b"", b""
+    if not encoding:
+        for block in blocks:
+            # UTF-16 without a byte-order mark is ASCII with NULs between.
+            if not block.isascii() or (not before and b"\0" in block):
+                break
+            yield (before := block)
+        else:
+            return
+        if not block[-1:].isascii():
+            # The block may end inside a character.
+            block += content.readline(BLOCK_BYTES)
+        on_guess(encoding := _detected(before + block))
+    # A strict decoder would fail for a whole block, good rows and all. `lines_of` fails at the very line.
+    for text in codecs.iterdecode(chain([block], blocks), encoding, "surrogateescape"):
+        yield text.encode(errors="surrogatepass")
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._block = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._block.readinto(buffer):
+            return size
+        self._block = io.BytesIO(next(self._blocks, b""))
+        return self._block.readinto(buffer)
+
+
+def decoded(
+    content: io.BufferedReader, encoding: str | None, on_guess: Callable[[str], object]
+) -> tuple[str, io.TextIOWrapper]:
+    """How the text begins, and all of it, still unread. `on_guess` hears the encoding that was detected."""
     # A pipe's first write may be a blank line, which tells neither encoding nor format.
     while (start := content.peek()).isspace():
         content.read(len(start))
-    if not encoding and not _PLAIN.fullmatch(start):
-        encoding = chardet.detect(
-            start, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, compat_names=False
-        )["encoding"]
-    # A strict decoder would fail for a whole block, good rows and all. `lines_of` fails at the very line.
-    text = io.TextIOWrapper(content, encoding or "utf-8", "surrogateescape")
-    return start.decode(text.encoding, "ignore").removeprefix("\ufeff").replace("\r", "\n"), text
+    utf8 = io.BufferedReader(_Joined(_utf8_blocks(content, encoding, on_guess)), BLOCK_BYTES)
+    beginning = utf8.peek().decode(errors="ignore").removeprefix("\ufeff").replace("\r", "\n")
+    return beginning, io.TextIOWrapper(utf8, "utf-8", "surrogatepass")
 
 
 def lines_of(text: IO[str], longest: int = -1) -> Iterator[str]:
     """Files joined with `cat` have byte-order marks at the start of any line."""
     number = 1
     for line in iter(partial(text.readline, longest), ""):
-        if not line.isascii() and (bad := _UNDECODED.search(line)):
-            raise UnreadableError(
-                f"reading stopped at line {number:,}, where the byte {ord(bad[0]) & 0xFF:#x} does not fit "
-                "the encoding; name the right one with --encoding, or mend the line"
-            )
-        number += line.endswith("\n")
-        yield line.removeprefix("\ufeff")
+        if not line.isascii():
+            try:
+                # Only the stand-ins for undecodable bytes fail, and this finds them faster than a search.
+                line.encode()
+            except UnicodeEncodeError as error:
+                byte = ord(line[error.start]) & 0xFF
+                raise UnreadableError(
+                    f"reading stopped at line {number:,}, where the byte {byte:#x} does not fit "
+                    "the encoding; name the right one with --encoding, or mend the line"
+                ) from error
+            line = line.removeprefix("\ufeff")
+        number += line[-1:] == "\n"
+        yield line

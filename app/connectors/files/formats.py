@@ -8,10 +8,20 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import IO
 
-from app.connectors.files import ris
+from app.connectors.files import bibtex, ris, tagged
 from app.connectors.files.decoding import Advance, decoded, lines_of, unpacked
 from app.connectors.files.json_rows import json_rows, line_rows
-from app.connectors.files.rows import Columns, Format, Location, Reading, Rejection, Row, UnreadableError
+from app.connectors.files.rows import (
+    REFERENCE_FORMATS,
+    Columns,
+    Format,
+    Layout,
+    Location,
+    Reading,
+    Rejection,
+    Row,
+    UnreadableError,
+)
 from app.connectors.files.tables import csv_rows, header_in, workbook_rows
 from app.connectors.files.values import read_name
 
@@ -21,23 +31,47 @@ SUFFIXES = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], Format.CSV),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], Format.XLSX),
     ".ris": Format.RIS,
+    **dict.fromkeys([".nbib", ".medline"], Format.MEDLINE),
+    **dict.fromkeys([".ciw", ".isi"], Format.WOS),
+    ".enw": Format.ENDNOTE,
+    **dict.fromkeys([".bib", ".bibtex"], Format.BIBTEX),
     **dict.fromkeys([".txt", ".text", ".md"], Format.TEXT),
     **dict.fromkeys([".html", ".htm", ".xhtml"], Format.HTML),
 }
 STANDARD_INPUT = "standard input"
+REFERENCE_STARTS = {
+    Format.RIS: ris.START,
+    **{format: dialect.start for format, dialect in tagged.DIALECTS.items()},
+    Format.BIBTEX: bibtex.START,
+}
+PREAMBLE_CHARACTERS = 1000
+WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def _suffix(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def _evident_format(start: str, columns: Columns) -> Format | None:
-    """Excel and literature databases save tables and references as .txt, and a pipe has no name."""
-    first_line = start.lstrip().partition("\n")[0]
+def _reference_format(start: str, within: int) -> Format | None:
+    """The format whose first reference begins soonest, if one does within so many characters."""
+    found = {
+        first.start(): format
+        for format, pattern in REFERENCE_STARTS.items()
+        if (first := pattern.search(start)) and first.start() <= within
+    }
+    return found[min(found)] if found else None
+
+
+def _evident_format(start: str, named: Format | None, columns: Columns) -> Format | None:
+    """Databases save tables and references as .txt, PubMed's format as .ris, and a pipe has no name."""
+    start = start.lstrip()
+    if named not in (None, Format.TEXT, *REFERENCE_FORMATS):
+        return _reference_format(start[:PREAMBLE_CHARACTERS], 0)
+    first_line = start.partition("\n")[0]
     if first_line.strip() in ("{", "[") or first_line.replace(" ", "").startswith(('{"', "[{")):
         return Format.JSONL
-    if ris.START.search(start, 0, 1000):
-        return Format.RIS
+    if references := _reference_format(start[: 20 * PREAMBLE_CHARACTERS], PREAMBLE_CHARACTERS):
+        return references
     return Format.CSV if header_in(first_line, columns)[0] > 1 else None
 
 
@@ -58,16 +92,20 @@ def _text_rows(
     columns: Columns,
     id: str | None,
 ) -> Iterator[Row | Rejection]:
-    start, text = decoded(content, reading.encoding)
-    if reading.note and not reading.encoding and not text.encoding.startswith("utf"):
-        remedy = "if letters look wrong, save it as UTF-8, or give a command its --encoding"
-        reading.note(f"{name}: read as {text.encoding}; {remedy}")
-    if not reading.format and named in (None, Format.TEXT):
-        evident = _evident_format(start, columns)
-        if reading.note and named and evident is Format.CSV:
+    def announce(encoding: str) -> None:
+        if reading.note and not encoding.startswith("utf"):
+            remedy = "if letters look wrong, save it as UTF-8, or give a command its --encoding"
+            reading.note(f"{name}: read as {encoding}; {remedy}")
+
+    start, text = decoded(content, reading.encoding, announce)
+    if not reading.format:
+        evident = _evident_format(start, named, columns)
+        if reading.note and named is Format.TEXT and evident is Format.CSV:
             reading.note(f"{name}: read as a table; if it is prose, give a command --format text")
         named = evident or named
-    match named or (Format.LINES if name == STANDARD_INPUT else Format.TEXT):
+    format = named or (Format.LINES if name == STANDARD_INPUT else Format.TEXT)
+    reading.layouts[name] = Layout(format)
+    match format:
         case Format.JSONL if reading.format:
             yield from line_rows(text, name)
         case Format.JSONL | Format.JSON:
@@ -76,6 +114,10 @@ def _text_rows(
             yield from csv_rows(lines_of(text), name, columns)
         case Format.RIS:
             yield from ris.ris_rows(lines_of(text), name)
+        case Format.BIBTEX:
+            yield from bibtex.bibtex_rows("".join(lines_of(text)), name)
+        case _ if format in tagged.DIALECTS:
+            yield from tagged.tagged_rows(lines_of(text), name, tagged.DIALECTS[format])
         case Format.LINES:
             yield from _plain_rows(text, name, is_guess=not reading.format)
         case whole:
@@ -93,10 +135,14 @@ def _parsed(
     named = reading.format or SUFFIXES.get(suffix)
     if named is None and suffix and not suffix[1:].isdigit():
         raise UnreadableError(
-            f"{suffix} files are not read; use JSON Lines, JSON, CSV, TSV, xlsx, RIS, text or HTML, "
-            "and --format if it is one of them"
+            f"{suffix} files are not read; use JSON Lines, JSON, CSV, TSV, xlsx, RIS, MEDLINE, BibTeX, "
+            "text or HTML, and --format if it is one of them"
         )
+    # Databases name tab-separated text .xls, and people rename a workbook to .csv.
+    if not reading.format and (named is Format.CSV or suffix == ".xls"):
+        named = Format.XLSX if content.peek().startswith(WORKBOOK_MAGIC) else Format.CSV
     if named is Format.XLSX:
+        reading.layouts[name] = Layout(named)
         return workbook_rows(content.read(), name, columns)
     return _text_rows(content, name, named, reading, columns, id)
 

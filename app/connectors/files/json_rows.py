@@ -34,7 +34,7 @@ def _array_path(start: str) -> str | None:
 
 def line_rows(text: IO[str], name: str) -> Iterator[Row | Rejection]:
     for number, line in enumerate(lines_of(text), 1):
-        if not line.strip():
+        if not line or line.isspace():
             continue
         try:
             yield _row(Location(name, number), orjson.loads(line))

@@ -2,74 +2,35 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 import rispy
 
+from app.connectors.files.decisions import ID_NOTE, SCORE_NOTE
+from app.connectors.files.references import FIELD_NAMES, reference_row
 from app.connectors.files.rows import Location, Rejection, Row, UnreadableError
-from app.connectors.files.values import read_date_in
 
 START = re.compile(r"^TY\s{1,2}-", re.MULTILINE)
 # A tag as it looks after a trip through a web page or a word processor.
 TAG = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s|$)")
-DEFAULT_TYPE = "JOUR"
-LABEL_NOTE = re.compile(r"(?:Tamiz|ASReview)_(relevant|irrelevant)")
-# Programs number references afresh in each export, so the ID tag is no id. Notes survive the trip.
-ID_NOTE = "Tamiz_id "
-SCORE_NOTE = "Tamiz_score "
-# rispy's names for the tags that may hold a field, best first.
-TAGS = {
-    "title": ("title", "primary_title"),
-    "text": ("abstract", "notes_abstract"),
-    "source": ("secondary_title", "journal_name", "alternate_title3", "alternate_title2"),
-}
 WRITABLE = set(rispy.TAG_KEY_MAPPING.values()) - {"end_of_reference", "unknown_tag"}
 RARE_TAG = re.compile(rf"(?!{'|'.join(rispy.TAG_KEY_MAPPING)})[A-Z][A-Z0-9]")
 LISTS = {rispy.TAG_KEY_MAPPING[tag] for tag in rispy.LIST_TYPE_TAGS}
 
 
-def _published(entry: Mapping[str, Any]) -> datetime | None:
-    date, year = entry.get("date", ""), entry.get("year") or entry.get("publication_year", "")
-    with suppress(UnreadableError):
-        # Either tag may hold `2024/03//` or `2024///Spring`.
-        return read_date_in(year[:4], re.sub(r"/+[^\d/]*$", "", date or year))
-    return None
-
-
-def _parse(lines: list[str]) -> dict[str, Any]:
+def ris_row(location: Location, lines: list[str]) -> Row | Rejection:
+    """One reference, from its `TY` line up to its `ER` line."""
     # Left to itself, rispy cuts URLs at semicolons and drops an abstract's second `AB` paragraph.
     parser = rispy.RisParser(delimiter_tags_mapping={}, list_tags=list(rispy.TAG_KEY_MAPPING))
     (entry,) = parser.parse_lines(iter([*lines, "ER  -"]))
     entry |= entry.pop("unknown_tag", {})
-    return {name: value if name in LISTS else _one_line(value) for name, value in entry.items()}
-
-
-def _row(location: Location, lines: list[str]) -> Row | Rejection:
-    entry = _parse(lines)
     if None in entry:
         return Rejection(
             location, f"expected a tag such as 'TI  - ' on the next line, found {lines[1][:40]!r}"
         )
-    values: dict[str, Any] = {"published": _published(entry)}
-    for field, names in TAGS.items():
-        values[field] = next((entry.pop(name) for name in names if entry.get(name)), None)
-    if urls := entry.pop("urls", None):
-        values["url"], entry["urls"] = urls[0], urls[1:]
-    values["doi"] = entry.pop("doi", None)
-    if entry["type_of_reference"] == DEFAULT_TYPE:
-        del entry["type_of_reference"]
-    notes = []
-    for note in entry.get("notes", []):
-        if label := LABEL_NOTE.fullmatch(note):
-            values["relevant"] = label[1]
-        elif note.startswith(ID_NOTE):
-            values["id"] = note.removeprefix(ID_NOTE)
-        elif not note.startswith(SCORE_NOTE):
-            notes.append(note)
-    entry["notes"] = notes
-    return Row(location, values | {"metadata": {name: value for name, value in entry.items() if value}})
+    return reference_row(
+        location, {name: value if name in LISTS else _one_line(value) for name, value in entry.items()}
+    )
 
 
 def ris_rows(lines: Iterator[str], name: str) -> Iterator[Row | Rejection]:
@@ -82,7 +43,7 @@ def ris_rows(lines: Iterator[str], name: str) -> Iterator[Row | Rejection]:
             line = f"{tag[1]}  - {line[tag.end() :]}"
         starts, ends = line.startswith("TY  -"), line.startswith("ER  -")
         if reference and (starts or ends):
-            yield _row(location, reference)
+            yield ris_row(location, reference)
             reference = []
         elif ends:
             yield Rejection(Location(name, number), "this reference does not begin with a 'TY  - ' line")
@@ -110,15 +71,19 @@ def ris_reference(row: Mapping[str, Any]) -> str:
         values = value if isinstance(value, list) else [value]
         entry[name] = [_one_line(each) for each in values] if name in LISTS else _one_line(value)
     entry["unknown_tag"] = {tag: [_one_line(metadata[tag])] for tag in metadata if RARE_TAG.fullmatch(tag)}
-    if (published := row.get("published")) and _published(entry) is None:
-        entry["year"] = published[:4]
+    if metadata.get("pmid"):
+        entry["unknown_tag"]["PM"] = [_one_line(metadata["pmid"])]
+    if published := row.get("published"):
+        entry.setdefault("year", published[:4])
         # The first instant of a year stands for a paper of which only the year is known.
-        if published[4:19] != "-01-01T00:00:00":
+        if published[4:19] != "-01-01T00:00:00" or published[:4] != entry["year"]:
             entry["date"] = published[:10].replace("-", "/")
-    entry |= {names[0]: _one_line(row[field]) for field, names in TAGS.items() if row.get(field)}
+    fields = {**row, "source": row.get("source") or metadata.get("journal")}
+    entry |= {names[0]: _one_line(fields[field]) for field, names in FIELD_NAMES.items() if fields.get(field)}
     if row.get("url"):
         entry.setdefault("urls", []).insert(0, _one_line(row["url"]))
     notes = entry.setdefault("notes", [])
+    # Programs number references afresh in each export, so the ID tag is no id. Notes survive the trip.
     notes.append(ID_NOTE + _one_line(row["id"]))
     if row.get("relevant") is not None:
         notes.append("Tamiz_relevant" if row["relevant"] else "Tamiz_irrelevant")

@@ -18,14 +18,35 @@ class Format(StrEnum):
     CSV = "csv"
     XLSX = "xlsx"
     RIS = "ris"
+    MEDLINE = "medline"
+    WOS = "wos"
+    ENDNOTE = "endnote"
+    REFWORKS = "refworks"
+    BIBTEX = "bibtex"
     TEXT = "text"
     HTML = "html"
     LINES = "lines"
 
 
+REFERENCE_FORMATS = {Format.RIS, Format.MEDLINE, Format.WOS, Format.ENDNOTE, Format.REFWORKS, Format.BIBTEX}
+
+
 class DateOrder(StrEnum):
     DMY = "dmy"
     MDY = "mdy"
+
+
+@dataclass(slots=True)
+class Layout:
+    """How one file was understood."""
+
+    format: Format
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column or JSON key that each field is read from. Other formats have no columns."""
+    withheld: list[str] = field(default_factory=list)
+    """Columns kept out of the metadata, because they hold decisions or name reviewers."""
+    likely_decisions: list[str] = field(default_factory=list)
+    """If no decision was found: the columns that look as if they held one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +59,13 @@ class Reading:
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column that holds a field, as in `{"text": "Full story"}`; an empty name means none."""
     note: Callable[[str], object] | None = None
-    """Tells the user of a guess that may be wrong."""
+    """Tells the user of a guess that may be wrong, and of a field that was left out."""
+    expects_decisions: bool = False
+    """Whether to note that no decision was found, as when the user has named a profile."""
+    strict_labels: bool = False
+    """Whether a label that cannot be read rejects its row, as an evaluation wants. Never so for a paper."""
+    layouts: dict[str, Layout] = field(default_factory=dict)
+    """Filled in while reading, under each file's name. A layout is complete after the file's last record."""
 
 
 class Location(NamedTuple):
@@ -85,13 +112,22 @@ def document_json(location: Location, document: Mapping[str, Any]) -> bytes | Re
         return Rejection(location, f"cannot be sent as JSON: {error}")
 
 
+def is_blank(value: Any) -> bool:
+    return not value or value.isspace() if isinstance(value, str) else value is None
+
+
 @lru_cache(maxsize=1024)
-def _spelling(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).casefold()
+def spelling(name: str) -> str:
+    """A column's name without case, punctuation or a hint on how to fill it in.
+
+    >>> spelling("Include? (Y/N)")
+    'include'
+    """
+    return re.sub(r"(?<=.)[(\[][^()/=]*[/=][^()]*[)\]]\W*$|[\W_]", "", name).casefold()
 
 
 class Columns:
-    """The fields that a reader wants, and the names they go by, best first.
+    """The fields that a reader wants, and the names they go by, best first. A column may serve two fields.
 
     >>> Columns({"text": ["text", "abstract"]}, essential=["text"]).field(" ABSTRACT")
     'text'
@@ -100,52 +136,49 @@ class Columns:
     def __init__(self, names: Mapping[str, Sequence[str]], *, essential: Sequence[str]) -> None:
         self.names = names
         self.essential = essential
-        self._known = {
-            _spelling(name): (wanted, rank)
-            for wanted, spellings in names.items()
-            for rank, name in enumerate(spellings)
-        }
-        self._arranged = lru_cache(maxsize=64)(self._arrange)
+        self._known: dict[str, dict[str, int]] = {}
+        for wanted, spellings in names.items():
+            for rank, name in enumerate(spellings):
+                self._known.setdefault(spelling(name), {}).setdefault(wanted, rank)
+        self.arranged = lru_cache(maxsize=256)(self._arrange)
 
     def chosen(self, choices: Mapping[str, str]) -> "Columns":
         """These columns, with the user's word on which column holds which field."""
         if unknown := sorted(choices.keys() - self.names.keys()):
             raise UnreadableError(f"{unknown[0]!r} is not a field; the fields are {', '.join(self.names)}")
-        taken = {_spelling(name) for name in choices.values()}
+        taken = {spelling(name) for name in choices.values()}
         names = {
-            wanted: [name for name in spellings if _spelling(name) not in taken]
+            wanted: [name for name in spellings if spelling(name) not in taken]
             for wanted, spellings in self.names.items()
         }
         names |= {wanted: [name] if name else [] for wanted, name in choices.items()}
         return Columns(names, essential=self.essential)
 
     def field(self, name: str) -> str | None:
-        return self._known.get(_spelling(name), (None,))[0]
-
-    def holding(self, wanted: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        """All that a row holds for one field, under the columns' own names."""
-        arranged = self._arranged(tuple(values))
-        return {name: values[name] for name, field in arranged if field == wanted and values[name]}
+        return next(iter(self._known.get(spelling(name), ())), None)
 
     def recognised(self, cells: Sequence[str]) -> int:
         """How many fields these cells would name as a header; 0 without an essential one."""
         fields = {self.field(cell) for cell in cells if len(cell) < 100} - {None}
         return len(fields) if fields.intersection(self.essential) else 0
 
-    def _arrange(self, names: tuple[str, ...]) -> list[tuple[str, str | None]]:
-        ranked = sorted(names, key=lambda name: self._known.get(_spelling(name), ("", 0))[1])
-        return [(name, self.field(name)) for name in ranked]
+    def _arrange(self, names: tuple[str, ...]) -> dict[str, list[str]]:
+        """The columns among these that may hold each field, best first."""
+        found = [
+            (rank, position, wanted, name)
+            for position, name in enumerate(names)
+            for wanted, rank in self._known.get(spelling(name), {}).items()
+        ]
+        arranged: dict[str, list[str]] = {}
+        for _, _, wanted, name in sorted(found):
+            arranged.setdefault(wanted, []).append(name)
+        return arranged
 
     def split(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """Each field's best value that is not blank, and all other values under their own names."""
-        fields: dict[str, Any] = {}
-        others: dict[str, Any] = {}
-        for name, wanted in self._arranged(tuple(values)):
-            value = values[name]
-            if value is None or (isinstance(value, str) and (not value or value.isspace())):
-                continue
-            if wanted is None or wanted in fields:
-                others[name] = value
-            else:
-                fields[wanted] = value
+        others = {name: value for name, value in values.items() if not is_blank(value)}
+        fields = {}
+        for wanted, names in self.arranged(tuple(values)).items():
+            if name := next(filter(others.__contains__, names), None):
+                fields[wanted] = others.pop(name)
         return fields, others

@@ -83,7 +83,8 @@ def add(
         )
     _check_size(content)
     tally = FileResult()
-    records = tally.accepted(read_stream(io.BytesIO(content), name, Reading(note=tally.notes.append)))
+    reading = Reading(note=tally.notes.append, expects_decisions=taught is not None)
+    records = tally.accepted(read_stream(io.BytesIO(content), name, reading))
     for batch in batched(tally.accepted(map(_checked, records)), _BATCH_SIZE):
         outcomes, given = ingestor.ingest(stream, [each for _, each in batch]).outcomes, []
         for (record, _), outcome in zip(batch, outcomes, strict=True):
