@@ -1,6 +1,7 @@
 """The HTTP API of a service, local or remote, with its errors put in a command's terms."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from itertools import count, islice
@@ -31,7 +32,12 @@ EXITS = {
 REMEDIES = {
     "profile": "See `tamiz profiles list`, or make it with `tamiz profiles set`.",
     "document": "Add it with `tamiz import` first.",
+    "stream": "See `tamiz streams list`, or make it with `tamiz streams set`.",
 }
+_TAKES_STREAM = re.compile(
+    r"PUT /v1/profiles/|"
+    r"\w+ /v1/(documents|terms|preview|files|sources|stats|matches|webhooks|jobs$|profiles$)"
+)
 
 
 def route(*parts: str) -> str:
@@ -69,12 +75,12 @@ class RefusedError(CommandError):
 
 
 class Client:
-    """One key's session with one service, on behalf of one user."""
+    """One key's session with one service, on behalf of one user and in one stream."""
 
-    def __init__(self, url: str, key: str | None, user: str | None = None) -> None:
+    def __init__(self, url: str, key: str | None, user: str | None = None, stream: str | None = None) -> None:
         import httpx
 
-        self.url, self.user = url, user
+        self.url, self.user, self.stream = url, user, stream
         if key and not (key.isascii() and key.isprintable()):
             raise CommandError("TAMIZ_KEY has characters that no key has; copy it again.", Exit.DENIED)
         address = httpx.URL(url)
@@ -106,7 +112,12 @@ class Client:
 
     def request(self, method: str, path: str, content: bytes | None = None, **query: Any) -> bytes:
         """The reply to a request, which is repeated for as long as a busy service asks, within reason."""
-        query = {name: value for name, value in {"user": self.user, **query}.items() if value is not None}
+        stream = self.stream if _TAKES_STREAM.match(f"{method} {path}") else None
+        query = {
+            name: value
+            for name, value in {"user": self.user, "stream": stream, **query}.items()
+            if value is not None
+        }
         deadline = time.monotonic() + RETRY_TIMEOUT_SECONDS
         for attempt in count():
             reply = self._send(method, path, content, query)
@@ -163,7 +174,7 @@ class Client:
         return islice(pages(), max_items)
 
 
-def connect(user: str | None = None) -> Client:
+def connect(user: str | None = None, stream: str | None = None) -> Client:
     """The service that TAMIZ_URL and TAMIZ_KEY name, by default the local one."""
     import httpx
 
@@ -178,4 +189,4 @@ def connect(user: str | None = None) -> Client:
     # The local admin key goes to the service that it belongs to, and no other.
     if not key and url.rstrip("/").replace("//localhost:", "//127.0.0.1:") == local_url():
         key = local_key() or ""
-    return Client(url, key, user)
+    return Client(url, key, user, stream)

@@ -72,7 +72,8 @@ def evaluate(
     with display.progress_bar() as bar:
         task = bar.add_task("Evaluating", total=1)
         try:
-            records = tally.accepted(read_records(file, options.reading(format, encoding, dates, columns)))
+            reading = replace(options.reading(format, encoding, dates, columns), strict_labels=True)
+            records = tally.accepted(read_records(file, reading))
             collection = collect(islice(records, limit), order)
             if next(records, None):
                 display.note(f"Only the first {limit:,} documents are used; raise --limit for more.")

@@ -119,12 +119,12 @@ def labels(
     relevant: Annotated[bool | None, typer.Option("--relevant/--irrelevant", help="Only these.")] = None,
     user: options.User = None,
 ) -> None:
-    """The labelled documents, with their labels."""
+    """The labelled documents, each with the label that teaches."""
     with connect(user) as client:
         rows = (
             label["content"] | {"relevant": label["relevant"]}
             for label in client.items(route("profiles", profile, "labels"), full=True)
-            if not label["set_aside"] and relevant in (None, label["relevant"])
+            if label["teaches"] and relevant in (None, label["relevant"])
         )
         _export(rows, output, format)
 

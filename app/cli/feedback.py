@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,10 +26,9 @@ RELEVANT = {Answer.YES: True, Answer.NO: False, Answer.WITHDRAW: None}
 OUTCOMES = {True: "relevant", False: "irrelevant", None: "label withdrawn"}
 
 
-def _label_each(client: Client, profile: str, answer: Answer, documents: list[str], *, as_json: bool) -> None:
+def _label_each(client: Client, label: dict[str, Any], documents: list[str], *, as_json: bool) -> None:
     for document in documents:
-        label = {"profile": profile, "document": document, "relevant": RELEVANT[answer]}
-        reply = client.post(route("feedback"), label)
+        reply = client.post(route("feedback"), label | {"document": document})
         report(reply, f"{document}: {OUTCOMES[reply['relevant']]}", as_json=as_json)
 
 
@@ -67,6 +66,8 @@ def feedback(
             exists=True, allow_dash=True, help="Take labels from a file's `id` and `relevant` columns."
         ),
     ] = None,
+    weight: Annotated[float, typer.Option(help="How much the answer counts, above 0 and up to 1.")] = 1,
+    why: Annotated[str | None, typer.Option("--note", help="The reason for the answer.")] = None,
     encoding: options.Encoding = None,
     columns: options.ColumnChoices = None,
     user: options.User = None,
@@ -78,10 +79,18 @@ def feedback(
     """
     if bool(file) == bool(answer) or bool(answer) != bool(documents):
         raise CommandError("Give yes, no or withdraw and then documents' ids, or else --file.", Exit.USAGE)
+    if file and (why or weight != 1):
+        raise CommandError("--weight and --note go with yes or no, and not with --file.", Exit.USAGE)
     with connect(user) as client:
         client.get(route("profiles", profile))
         if answer and documents:
-            _label_each(client, profile, answer, documents, as_json=as_json)
+            label = {
+                "profile": profile,
+                "relevant": RELEVANT[answer],
+                "weight": weight,
+                **({"note": why} if why else {}),
+            }
+            _label_each(client, label, documents, as_json=as_json)
         elif file:
             reading = options.reading(None, encoding, None, columns)
             _label_from_file(client, profile, file, reading, as_json=as_json)

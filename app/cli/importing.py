@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli import options
-from app.cli.client import connect, route
+from app.cli.client import Client, connect, route
 from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
+from app.cli.streams import check_stream
 from app.cli.tally import Tally
 from app.cli.upload import Item, item, upload
 from app.connectors.files.rows import Reading, Rejection
@@ -64,6 +65,15 @@ def _items(
             yield item(record.location, record.document(), labelling.of(record))
 
 
+def _use_profile(client: Client, profile: str) -> None:
+    """Make the profile if need be. The documents go to its stream, so that a private one's stay private."""
+    if (found := client.find(route("profiles", profile))) is None:
+        found = client.call("PUT", route("profiles", profile), {})
+        note(f"Made the profile {profile}.")
+    check_stream(client, found)
+    client.stream = found["stream"]
+
+
 def import_files(
     paths: Annotated[
         list[Path],
@@ -84,6 +94,7 @@ def import_files(
     dates: options.Dates = None,
     columns: options.ColumnChoices = None,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Add documents, and any labels, from files.
@@ -100,14 +111,13 @@ def import_files(
         raise CommandError("Say with --profile which profile these labels teach.", Exit.USAGE)
     reading, tally = options.reading(format, encoding, dates, columns), Tally()
     from_file = profile is not None and topic is None and relevant is None
-    reading = replace(reading, expects_decisions=from_file, strict_labels=False)
+    reading = replace(reading, expects_decisions=from_file)
     wanted, labelling = chosen(COLUMNS, reading), _Labelling(profile, topic, relevant, tally)
     if topic is not None:
         _check_topic(paths, replace(reading, note=None), topic)
-    with connect(user) as client:
-        if profile is not None and client.find(route("profiles", profile)) is None:
-            client.call("PUT", route("profiles", profile), {})
-            note(f"Made the profile {profile}.")
+    with connect(user, stream) as client:
+        if profile is not None:
+            _use_profile(client, profile)
         try:
             with rows_of(paths, wanted, reading) as rows:
                 upload(client, _items(records_in(rows, wanted, reading), labelling, source), tally)

@@ -46,10 +46,11 @@ def _summary(stats: Any) -> dict[str, Any]:
 def stats(
     profile: Annotated[str | None, typer.Argument(help="Without one, the whole installation.")] = None,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show how a profile, or the installation, is doing."""
-    with connect(user) as client:
+    with connect(user, stream) as client:
         found = client.get(route("stats") if profile is None else route("profiles", profile, "stats"))
     if not as_json:
         found = found | {"encoder": _encoder(found)} if profile is None else _summary(found)

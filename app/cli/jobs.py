@@ -68,10 +68,11 @@ def _value(text: str) -> Any:
 def list_jobs(
     active: Annotated[bool, typer.Option("--active", help="Only those queued or running.")] = False,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """List jobs, oldest first."""
-    with connect(user) as client:
+    with connect(user, stream) as client:
         found = client.items(route("jobs"), state="active" if active else None)
         print_items(found, JOBS, as_json=as_json, if_empty="No jobs.")
 
@@ -86,11 +87,12 @@ def start(
     ] = None,
     wait: Annotated[bool, typer.Option(help="Follow it to its end.")] = True,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Start a job and show its progress."""
     values = {name: _value(text) for name, text in options.pairs(params, "--param").items()}
-    with connect(user) as client:
+    with connect(user, stream) as client:
         job = client.post(
             route("jobs"), {"kind": kind, "profile": profile, "promote": promote, "params": values}
         )

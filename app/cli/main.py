@@ -21,13 +21,15 @@ from app.cli import (
     profiles,
     service,
     sources,
+    streams,
+    webhooks,
 )
 from app.cli.exits import Commands
 
 app = typer.Typer(
     name="tamiz",
     cls=Commands,
-    help="Filter a stream of text for many people, and learn from their feedback.",
+    help="Filter streams of text for many people, and learn from their feedback.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     # Plain help spares the import of rich, which would double the time to start.
@@ -49,10 +51,12 @@ app.command()(evaluate.evaluate)
 app.command()(operations.backup)
 app.command()(operations.restore)
 app.command()(operations.move)
+app.add_typer(streams.app, name="streams")
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(exporting.app, name="export")
 app.add_typer(sources.app, name="sources")
 app.add_typer(outputs.app, name="outputs")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.keys, name="keys")
 app.add_typer(access.users, name="users")

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli import options
+from app.cli.display import note
 from app.cli.exits import CommandError, Exit
 from app.domain.errors import Problem
+from app.home import SECRET_KEY_FILE
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -42,9 +44,11 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="A new file
         raise CommandError(f"{file} exists already. Choose another name, or delete it.", Exit.USAGE)
     if not file.parent.is_dir():
         raise CommandError(f"There is no folder {file.parent}. Make it first.", Exit.USAGE)
-    with _on_sqlite() as (_, database), backups.checked_copy(database, file.parent) as copy:
+    with _on_sqlite() as (settings, database), backups.checked_copy(database, file.parent) as copy:
         backups.put_in_place(copy, file)
     typer.echo(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    key = "TAMIZ_SECRET_KEY" if settings.secret_key else settings.data_dir / SECRET_KEY_FILE
+    note(f"Its feeds, webhooks and Atom links work only with {key}. Keep a copy of that in another place.")
 
 
 def restore(
@@ -61,7 +65,7 @@ def restore(
         backups.checked_copy(file, database.parent) as copy,
     ):
         try:
-            backups.upgrade(copy, secret_key(settings))
+            is_locked = not backups.upgrade(copy, secret_key(settings))
         except LaterReleaseError as error:
             raise CommandError("A later release of Tamiz wrote this backup. Upgrade Tamiz.") from error
         if database.exists():
@@ -69,6 +73,9 @@ def restore(
         with file_lock.exclusive(database, evict=True):
             kept = backups.swap(copy, database, settings.data_dir)
     typer.echo(f"Restored {file}. The keys are now those of the backup.")
+    if is_locked:
+        remedy = f"Put that in {settings.data_dir / SECRET_KEY_FILE}, or in TAMIZ_SECRET_KEY, and restart."
+        note(f"Its feeds, webhooks and Atom links were stored under another secret key. {remedy}")
     if kept:
         typer.echo(f"The database that it replaced is kept as {kept}.")
 

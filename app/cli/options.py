@@ -11,7 +11,10 @@ from app.cli.exits import CommandError, Exit
 from app.connectors.files.rows import DateOrder, Format, Reading
 
 ProfileId = Annotated[str, typer.Argument(metavar="PROFILE", help="The profile's id.")]
-User = Annotated[str | None, typer.Option(help="With an admin key: whose profiles, if not `default`'s.")]
+User = Annotated[str | None, typer.Option(help="The owner, for an admin or a member of a profile.")]
+Stream = Annotated[
+    str | None, typer.Option(envvar="TAMIZ_STREAM", help="The id of your own stream, or OWNER/ID.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Limit = Annotated[int, typer.Option(min=1, help="The most documents to list.")]
@@ -52,7 +55,6 @@ def reading(
         dates=dates,
         columns=pairs(columns, "--column"),
         note=note,
-        strict_labels=True,
     )
 
 

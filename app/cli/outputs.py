@@ -24,10 +24,27 @@ OUTPUTS: Table = {
 }
 
 OutputId = Annotated[str, typer.Argument(metavar="OUTPUT", help="Its id, from `tamiz outputs list`.")]
+Url = Annotated[str, typer.Argument(help="Where to post each match.")]
+Earlier = Annotated[bool, typer.Option("--earlier", help="Also send the matches so far.")]
+NewUrl = Annotated[str | None, typer.Option(help="Send to this URL from now on.")]
+Skip = Annotated[bool, typer.Option("--skip", help="Give up the oldest undelivered match.")]
+
+
+def add_webhook(client: Client, path: str, url: str, *, earlier: bool, as_json: bool) -> None:
+    made = client.post(path, {"url": url, "after": "0" if earlier else None})
+    report(made, made["secret"], as_json=as_json)
+    note("The receiver checks signatures with this secret. It is not shown again.")
+
+
+def retry_webhook(client: Client, path: str, url: str | None, *, skip: bool) -> None:
+    client.post(path, {"url": url, "skip": skip})
+    note("A worker will try it within a few seconds.")
 
 
 def _outputs(client: Client, profile: str) -> Iterator[dict[str, Any]]:
-    for kind, part in ROUTES.items():
+    me, owner = client.get(route("me")), client.get(route("profiles", profile))["user"]
+    is_owner = "admin" in me["roles"] or me["user"] == owner
+    for kind, part in ROUTES.items() if is_owner else [("atom", ROUTES["atom"])]:
         yield from (output | {"kind": kind} for output in client.items(route("profiles", profile, part)))
 
 
@@ -49,18 +66,14 @@ def atom(
 @app.command()
 def webhook(
     profile: options.ProfileId,
-    url: Annotated[str, typer.Argument(help="Where to post each match.")],
-    earlier: Annotated[bool, typer.Option("--earlier", help="Also send the matches so far.")] = False,
+    url: Url,
+    earlier: Earlier = False,
     user: options.User = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Add a webhook, and print its signing secret."""
     with connect(user) as client:
-        made = client.post(
-            route("profiles", profile, "webhooks"), {"url": url, "after": "0" if earlier else None}
-        )
-    report(made, made["secret"], as_json=as_json)
-    note("The receiver checks signatures with this secret. It is not shown again.")
+        add_webhook(client, route("profiles", profile, "webhooks"), url, earlier=earlier, as_json=as_json)
 
 
 @app.command("list")
@@ -78,14 +91,13 @@ def list_outputs(
 def retry(
     profile: options.ProfileId,
     output: OutputId,
-    url: Annotated[str | None, typer.Option(help="Send to this URL from now on.")] = None,
-    skip: Annotated[bool, typer.Option("--skip", help="Give up the oldest undelivered match.")] = False,
+    url: NewUrl = None,
+    skip: Skip = False,
     user: options.User = None,
 ) -> None:
     """Try a failing webhook again now."""
     with connect(user) as client:
-        client.post(route("profiles", profile, "webhooks", output, "retry"), {"url": url, "skip": skip})
-    note("A worker will try it within a few seconds.")
+        retry_webhook(client, route("profiles", profile, "webhooks", output, "retry"), url, skip=skip)
 
 
 @app.command()

@@ -57,6 +57,7 @@ def load_profiles(
     encoding: options.Encoding = None,
     columns: options.ColumnChoices = None,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make many profiles from a table or JSON.
@@ -70,7 +71,7 @@ def load_profiles(
     wanted = chosen(COLUMNS, reading)
     with rows_of([file], wanted, reading) as reader:
         rows = list(reader)
-    with connect(user) as client, progress_bar() as bar:
+    with connect(user, stream) as client, progress_bar() as bar:
         for outcome in map_rows(
             _Loading(client, wanted).put, bar.track(rows, description="Setting profiles")
         ):

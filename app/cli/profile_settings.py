@@ -8,6 +8,7 @@ from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
+from app.cli.streams import check_stream
 from app.connectors.files.rows import UnreadableError
 from app.domain.choices import ModelName
 
@@ -40,7 +41,9 @@ def set_profile(
     schedule: Annotated[
         str | None, typer.Option(help='When to train again, as JSON: {"kind": "rbf", "nightly": true}.')
     ] = None,
+    member: Annotated[Texts, typer.Option(help="A user who reads it and labels for it.")] = None,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make a profile, or change the settings named.
@@ -50,7 +53,7 @@ def set_profile(
     from app.connectors.files.profile_rows import read_goal
     from app.connectors.files.values import read_json
 
-    changes = _given({"description": description, "examples": example, "model": model})
+    changes = _given({"description": description, "examples": example, "model": model, "members": member})
     if goal is not None:
         try:
             changes["goal"] = read_goal(goal or "balanced")
@@ -64,8 +67,10 @@ def set_profile(
         {"must": must, "never": never, "allow_sources": allow_source, "block_sources": block_source}
     )
     path = route("profiles", profile)
-    with connect(user) as client:
+    with connect(user, stream) as client:
         old = client.find(path)
+        if old:
+            check_stream(client, old)
         if rules:
             changes["rules"] = (old["rules"] if old else {}) | rules
         reply = client.call("PATCH" if old else "PUT", path, changes)

@@ -16,6 +16,7 @@ app = typer.Typer(help="Make, inspect and change profiles.", no_args_is_help=Tru
 
 PROFILES: Table = {
     "Id": "id",
+    "Stream": "stream",
     "Yes": lambda profile: profile["labels"]["relevant"],
     "No": lambda profile: profile["labels"]["irrelevant"],
     "Recent": "recently_delivered",
@@ -45,14 +46,16 @@ def list_profiles(
     everyone: Annotated[
         bool, typer.Option("--everyone", help="With an admin key: all users' profiles.")
     ] = False,
+    shared: Annotated[bool, typer.Option("--shared", help="Also those that are shared with you.")] = False,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """List profiles, with their labels and recent matches."""
-    columns: Table = {"User": "user", **PROFILES} if everyone else PROFILES
+    columns: Table = {"User": "user", **PROFILES} if everyone or shared else PROFILES
     advice = f"No profile is {only}." if only else "No profiles yet. Make one with `tamiz profiles set`."
-    with connect(user) as client:
-        found = client.items(route("profiles"), condition=only, everyone=everyone)
+    with connect(user, stream) as client:
+        found = client.items(route("profiles"), condition=only, everyone=everyone, shared=shared)
         print_items(found, columns, as_json=as_json, if_empty=advice)
 
 
@@ -68,10 +71,11 @@ def preview(
     description: Annotated[str, typer.Argument(help="What the profile would be about.")],
     limit: options.Limit = 10,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Try a description on the stored documents."""
-    with connect(user) as client:
+    with connect(user, stream) as client:
         reply = client.post(route("preview"), {"description": description, "limit": limit})
     if as_json:
         print_json(reply)
@@ -80,6 +84,19 @@ def preview(
     note(
         "It would have delivered {delivered:,} of {considered:,}, about {per_day:,.1f} a day.".format(**reply)
     )
+
+
+@app.command()
+def rename(
+    profile: options.ProfileId,
+    new: Annotated[str, typer.Argument(help="Its new id.")],
+    user: options.User = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give a profile another id. Its labels and links stay."""
+    with connect(user) as client:
+        reply = client.post(route("profiles", profile, "rename"), {"id": new})
+    report(reply, f"{profile} is now {new}.", as_json=as_json)
 
 
 @app.command()

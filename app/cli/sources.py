@@ -26,10 +26,11 @@ def add(
     url: Annotated[str, typer.Argument(help="A feed, or a page that names its feed.")],
     name: Name = None,
     every: Minutes = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Add a feed."""
-    with connect() as client:
+    with connect(stream=stream) as client:
         added = client.post(
             route("sources"), {"url": url, "name": name} | ({} if every is None else {"every_minutes": every})
         )
@@ -41,10 +42,11 @@ def add(
 @app.command()
 def miniflux(
     secret: Annotated[str, typer.Option(prompt=True, hide_input=True, help="The secret of its webhook.")],
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Let a Miniflux post its new entries."""
-    with connect() as client:
+    with connect(stream=stream) as client:
         added = client.post(route("sources", "miniflux"), {"secret": secret})
     report(added, "Added. Point Miniflux's webhook at this service's /miniflux.", as_json=as_json)
 
@@ -52,10 +54,11 @@ def miniflux(
 @app.command("import")
 def import_opml(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A feed reader's OPML export.")],
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Add the feeds of an OPML file."""
-    with connect() as client:
+    with connect(stream=stream) as client:
         reply = client.post(route("sources", "opml"), file.read_bytes())
     tally = Tally()
     for feed in reply["refused"]:
@@ -69,17 +72,17 @@ def import_opml(
 
 
 @app.command("export")
-def export_opml() -> None:
+def export_opml(stream: options.Stream = None) -> None:
     """Print the feeds as OPML."""
-    with connect() as client:
+    with connect(stream=stream) as client:
         typer.echo(client.request("GET", route("sources", "opml")))
 
 
 @app.command("list")
-def list_sources(as_json: options.AsJson = False) -> None:
+def list_sources(stream: options.Stream = None, as_json: options.AsJson = False) -> None:
     """List the sources, each with its last success or error."""
     advice = "No sources yet. Add one with `tamiz sources add`."
-    with connect() as client:
+    with connect(stream=stream) as client:
         print_items(client.items(route("sources")), SOURCES, as_json=as_json, if_empty=advice)
 
 
@@ -90,26 +93,27 @@ def set_source(
     name: Name = None,
     every: Minutes = None,
     paused: Annotated[bool | None, typer.Option("--pause/--resume", help="Stop polling, or go on.")] = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Change, pause or resume a source."""
     changes = {"url": url, "name": name, "every_minutes": every, "paused": paused}
-    with connect() as client:
+    with connect(stream=stream) as client:
         changed = client.call("PATCH", route("sources", source), changes)
     report(changed, f"Changed {changed['name']}.", as_json=as_json)
 
 
 @app.command()
-def refresh(source: SourceId) -> None:
+def refresh(source: SourceId, stream: options.Stream = None) -> None:
     """Poll a feed now."""
-    with connect() as client:
+    with connect(stream=stream) as client:
         client.post(route("sources", source, "refresh"))
     note("A worker will poll it within a few seconds.")
 
 
 @app.command()
-def delete(source: SourceId) -> None:
+def delete(source: SourceId, stream: options.Stream = None) -> None:
     """Remove a source. Its documents stay."""
-    with connect() as client:
+    with connect(stream=stream) as client:
         client.call("DELETE", route("sources", source))
     note(f"Removed the source {source}.")

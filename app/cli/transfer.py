@@ -23,6 +23,8 @@ from app.cli.upload import Item, item, upload
 from app.connectors.files.rows import Columns, Format, Reading, Rejection, Row
 
 MARK, VERSION = "tamiz_profile", 1
+_NOT_MOVED = ("id", "user", "stream", "members", "etag", "serving", "note", "created_at")
+_OF_LABEL = ("relevant", "by", "weight", "note", "given_at", "teaches", "set_aside")
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -30,27 +32,27 @@ def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
 
 
 def packed(client: Client, profile: str) -> Iterator[bytes]:
-    settings = _without(client.get(route("profiles", profile)), "id", "user", "serving", "note", "created_at")
+    settings = _without(client.get(route("profiles", profile)), *_NOT_MOVED)
     yield orjson.dumps({MARK: VERSION, "id": profile, "settings": settings}) + b"\n"
     # Those set aside come first, so that one start over between the two batches restores both.
     for set_aside in (True, False):
         for label in client.items(route("profiles", profile, "labels"), full=True):
             if label["set_aside"] == set_aside:
-                line = {name: label[name] for name in ("relevant", "given_at", "set_aside")}
+                line = {name: label[name] for name in _OF_LABEL}
                 yield orjson.dumps(line | {"document": _without(label["content"], "arrived_at")}) + b"\n"
 
 
 def _beside_stored(
     client: Client, label: Item, document: dict[str, Any], *, may_post: bool
 ) -> Item | Rejection:
-    """Ids are common to all users, so what is stored under one is never replaced."""
+    """Ids are common to a stream's users, so what is stored under one is never replaced."""
     id = str(document["id"])
     # Unescaped, the id `..` would be a step in the path.
     stored = client.find(f"{route('documents')}/{quote(id, safe='').replace('.', '%2E')}")
     if stored and any(stored[name] != document.get(name) for name in ("title", "text")):
         clash = f"another text is stored as {id!r}"
         if not may_post:
-            return Rejection(label.location, f"{clash}, and adding this one takes the ingest role")
+            return Rejection(label.location, f"{clash}, and this key cannot add documents")
         note(f"{label.location}: {clash}, so this one gets an id from its content")
         return item(label.location, _without(document, "id"), label.label)
     return (
@@ -65,10 +67,14 @@ def _items(
         match row:
             case Rejection():
                 yield row
+            case Row(_, {"teaches": False, "set_aside": False}):
+                # Other members outvoted it, and the profile arrives without members.
+                continue
             case Row(
                 location, {"document": {"id": id} as document, "relevant": relevant, "given_at": given_at}
             ):
                 label = {"profile": profile, "document": id, "relevant": relevant, "given_at": given_at}
+                label |= {name: row.values[name] for name in ("weight", "note") if row.values.get(name)}
                 yield _beside_stored(client, Item(location, label=label), document, may_post=may_post)
             case _:
                 yield Rejection(row.location, "not a label as `tamiz export profile` writes it")
@@ -78,11 +84,12 @@ def import_profile(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, allow_dash=True)],
     name: Annotated[str | None, typer.Option("--as", help="Its id here, if not the one it had.")] = None,
     user: options.User = None,
+    stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Bring in what `tamiz export profile` wrote."""
     tally, reading = Tally(), Reading(format=Format.JSONL, encoding="utf-8")
-    with connect(user) as client, rows_of([file], Columns({}, essential=[]), reading) as rows:
+    with connect(user, stream) as client, rows_of([file], Columns({}, essential=[]), reading) as rows:
         head = next(rows, None)
         if not isinstance(head, Row) or not head.values.keys() >= {MARK, "id", "settings"}:
             raise CommandError(f"{file} was not written by `tamiz export profile`.", Exit.USAGE)
@@ -95,8 +102,8 @@ def import_profile(
             raise CommandError(
                 f"There is a profile {profile!r} already. Delete it, or give --as.", Exit.USAGE
             )
-        may_post = bool({"admin", "ingest"}.intersection(client.get(route("me"))["roles"]))
-        client.call("PUT", route("profiles", profile), head.values["settings"])
+        made = client.call("PUT", route("profiles", profile), head.values["settings"])
+        may_post = client.get(route("streams", *made["stream"].split("/")))["role"] != "reader"
         for set_aside, batch in groupby(
             rows, lambda row: isinstance(row, Row) and row.values.get("set_aside")
         ):

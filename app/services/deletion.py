@@ -1,7 +1,7 @@
 """Deleting documents, by request or by retention, and having their traces removed."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection
 
@@ -31,18 +31,23 @@ def _note_deletion(connection: Connection, stream: Stream, gone: Collection[Docu
     )
 
 
+def remove(connection: Connection, stream: int, gone: Sequence[Document]) -> None:
+    """Delete one or more documents with their labels and matches."""
+    state, numbers = streams.read(connection, stream), [document.number for document in gone]
+    profiles.change(connection, stream, labels.profiles_using(connection, numbers))
+    groups.leave(connection, stream, gone)
+    documents.delete(connection, numbers)
+    matches.forget_documents(connection, state, numbers)
+    models.mark_trained_since(connection, stream, min(document.arrived_at for document in gone))
+    _note_deletion(connection, state, gone)
+
+
 def delete_document(database: Database, stream: int, id: str) -> None:
     """Delete a document, and any earlier text under its id that labels have kept."""
     with database.write(stream) as connection:
         if not (gone := documents.with_retired(connection, stream, [id])):
             raise unknown_document(id)
-        state, numbers = streams.read(connection, stream), [document.number for document in gone]
-        profiles.change(connection, stream, labels.profiles_using(connection, numbers))
-        groups.leave(connection, stream, gone)
-        documents.delete(connection, numbers)
-        matches.forget_documents(connection, state, numbers)
-        models.mark_trained_since(connection, stream, gone[0].arrived_at)
-        _note_deletion(connection, state, gone)
+        remove(connection, stream, gone)
 
 
 def _expire_some(connection: Connection, stream: Stream, before: float) -> bool:

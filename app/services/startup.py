@@ -10,8 +10,7 @@ from app.settings import Settings
 from app.storage import installation, jobs, streams
 from app.storage.database import Database
 from app.storage.installation import Installation
-from app.storage.sources import sources
-from app.storage.webhooks import webhooks
+from app.storage.secret_check import can_read_secrets
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +29,8 @@ def record_settings(database: Database, settings: Settings) -> None:
         for stream in every:
             if stream.space and old.indexing != wanted.indexing:
                 jobs.add_reindex(connection, stream)
-        if any(remote.is_locked for remote in [*sources.where(connection), *webhooks.where(connection)]):
-            log.warning("Some feeds or webhooks were stored under another secret key, and cannot be used")
+        if not can_read_secrets(connection):
+            log.warning("Some feeds, webhooks or Atom links were stored under another secret key")
     for stream in every:
         if old != wanted or encoder_use.is_wanting(stream):
             with suppress(NotFound), database.write(stream.number) as connection:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from app.domain.errors import Invalid
 from app.storage.database import TIMEOUT_SECONDS, Database
+from app.storage.secret_check import can_read_secrets
 
 WORKFLOWS_FILE = "workflows.db"
 _COMPANIONS = ("", "-wal", "-shm")
@@ -54,9 +55,12 @@ def put_in_place(copy: Path, file: Path) -> None:
         os.close(folder)
 
 
-def upgrade(file: Path, secret_key: str) -> None:
+def upgrade(file: Path, secret_key: str) -> bool:
+    """Migrate a database, and say whether its secrets can be read."""
     with closing(Database(f"sqlite:///{file}", secret_key)) as database:
         database.migrate()
+        with database.read() as connection:
+            return can_read_secrets(connection)
 
 
 def swap(copy: Path, file: Path, data_dir: Path) -> Path | None:

@@ -10,9 +10,8 @@ from tests.services import ADMIN_KEY, Api, Service
 SECRET = "zebrafish"
 OPEN_TO_ANY_KEY = {("GET", "/me"), ("GET", "/stats"), ("DELETE", "/sign-in")}
 OPEN_TO_INGEST = OPEN_TO_ANY_KEY | {("POST", "/documents"), ("POST", "/documents/batch"), ("POST", "/files")}
-FOR_ADMINS_ALONE = re.compile(
-    r"\w+ /keys|GET /sources/opml|(POST|PATCH|DELETE) /sources|DELETE /documents|POST .*/webhooks"
-)
+FOR_ADMINS_ALONE = re.compile(r"\w+ /keys|GET /users|POST .*/webhooks")
+CHANGES_THE_STREAM = re.compile(r"GET /sources/opml|(POST|PATCH|DELETE) /(sources|documents|files)")
 
 
 def routes(api):
@@ -43,15 +42,15 @@ def test_every_route_with_no_key_an_ingest_key_and_another_users_key(stocked):
         assert forged.request(method, path, body).status_code == 401, template
         by_ingest = ingest.request(method, path, body)
         assert (by_ingest.status_code == 403) != ((method, template) in OPEN_TO_INGEST), template
-        assert role or (method, template) in OPEN_TO_ANY_KEY, template
+        assert role or (method, template) in OPEN_TO_INGEST, template
         assert (role == "admin") == bool(FOR_ADMINS_ALONE.match(f"{method} {template}")), template
-        if (method, template) == ("PUT", "/profiles/{id}"):
-            assert stranger.request(method, path, body, user="owner").status_code == 403
+        if (method, template) in [("PUT", "/profiles/{id}"), ("PUT", "/streams/{id}")]:
+            assert stranger.request(method, path, body, user="owner").status_code in (403, 404)
             continue
         for params in {}, {"user": "owner"}:
             response = stranger.request(method, path, body, **params)
             assert not re.search(f'{SECRET}|"owner"|{job}"', response.text + by_ingest.text), template
-            if role in ("admin", "ingest"):
+            if role == "admin" or CHANGES_THE_STREAM.match(f"{method} {template}"):
                 assert response.status_code == 403, template
             elif re.match("/(profiles|jobs|users)/", template):
                 assert response.status_code in (403, 404, 422), template

@@ -28,7 +28,7 @@ def test_a_profile_made_again_starts_empty(taught):
 def test_bad_settings_name_their_field(api):
     for settings, field in [
         ({"model": "magic"}, "model"),
-        ({"goal": {"precision": 2}}, "goal"),
+        ({"goal": {"precision": 2}}, "goal.precision"),
         ({"goal": {"precision": 0.5, "recall": 0.5}}, "goal"),
         ({"rules": {"must": ["!!"]}}, "rules.must.0"),
         ({"schedule": {"kind": "rbf"}}, "schedule"),

@@ -117,7 +117,7 @@ def test_changes_during_a_reindex_are_in_the_swap(taught, monkeypatch):
         passes.append(taught.scores("rates", *PROBES))
         if len(passes) == 2:
             taught.label("rates", {"film-0": False})
-            taught.post({"id": "rates-0", "text": news.text("space", "revised")})
+            taught.post({"id": "rates-0", "text": f"{news.text('rates', 0)} rocket orbit"})
             taught.call("DELETE", "/profiles/doomed")
 
     monkeypatch.setattr(reindex, "_refit", refit_and_meddle)
@@ -178,7 +178,7 @@ def test_retention_is_off_by_default_and_spares_labelled_documents(taught, open_
     assert taught.get("/stats")["documents"] == 120
     before, api = taught.scores("rates", *PROBES), open_api(retention_days=1e-9)
     maintenance.expire(api.database, api.settings)
-    assert taught.get("/stats")["documents"] == 3
+    assert taught.get("/stats")["documents"] == 0
     assert taught.document("rates-0")["text"] == news.text("rates", 0)
     assert taught.scores("rates", *PROBES) == before
     taught.run_job("reindex")
