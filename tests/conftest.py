@@ -13,11 +13,13 @@ import pytest
 from fastapi.testclient import TestClient
 
 from app.api import application
+from app.encoder.cache import encoders
 from app.jobs.workflows import attempt_job
 from app.process import open_database
 from app.services import auth
 from app.settings import Settings
 from app.storage import jobs
+from tests.encoder import tiny
 from tests.feed_server import FeedServer
 from tests.services import ADMIN_KEY, POSTGRES, SECRET_KEY, Api, Service, empty_postgres
 
@@ -101,3 +103,11 @@ def service(tmp_path_factory):
 def server():
     with FeedServer() as running:
         yield running
+
+
+@pytest.fixture
+def model(tmp_path, monkeypatch):
+    """The folder of a tiny model, as for a new process on a machine whose cache is empty."""
+    encoders.__init__()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tiny.write(tmp_path / "model")

@@ -92,15 +92,25 @@ class Api:
     def profile(self, id, **settings):
         return self.call("PUT", f"/profiles/{id}", settings)
 
-    def post(self, *documents):
+    def stream(self, id, **settings):
+        return self.call("PUT", f"/streams/{id}", settings)
+
+    def post(self, *documents, **params):
         """Post documents, or bare texts, as one batch."""
-        return self.call("POST", "/documents/batch", {"documents": as_documents(documents)})["results"]
+        return self.call("POST", "/documents/batch", {"documents": as_documents(documents)}, **params)[
+            "results"
+        ]
 
-    def document(self, id):
-        return self.get(f"/documents/{quote(id, safe='')}")
+    def document(self, id, **params):
+        return self.get(f"/documents/{quote(id, safe='')}", **params)
 
-    def label(self, profile, verdicts):
-        feedback = [{"profile": profile, "document": id, "relevant": yes} for id, yes in verdicts.items()]
+    def status(self, method, path, body=None, **params):
+        return self.request(method, path, body, **params).status_code
+
+    def label(self, profile, verdicts, **fields):
+        feedback = [
+            {"profile": profile, "document": id, "relevant": yes, **fields} for id, yes in verdicts.items()
+        ]
         results = self.call("POST", "/feedback/batch", {"feedback": feedback})["results"]
         assert not any("error" in result for result in results), results
 

@@ -19,6 +19,10 @@ from app.domain.validation import parse_json
 
 Item = TypeVar("Item")
 
+_ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+FILE_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": _ANY_BYTES}}
+"""The `openapi_extra` of a route whose body is a file."""
+
 
 class _ParsedRequest(Request):
     parsed: Any

@@ -25,6 +25,12 @@ def _is_correction(old: Ints, new: Ints) -> bool:
     return len(np.intersect1d(old, new)) >= MIN_SHARED_TERMS * max(len(old), len(new))
 
 
+def _keeps_labels(judged: bytes, old: Document, new: Document) -> bool:
+    """`judged` has the terms of the text that was first labelled."""
+    terms = _terms(new)
+    return _is_correction(_terms(old), terms) and _is_correction(np.frombuffer(judged, "<u4"), terms)
+
+
 def replace(connection: Connection, stream: int, revisions: Sequence[tuple[Document, Document]]) -> None:
     """Store the new document of each pair in the old one's place. Earlier matches follow the id."""
     numbers = [old.number for old, _ in revisions]
@@ -33,12 +39,11 @@ def replace(connection: Connection, stream: int, revisions: Sequence[tuple[Docum
     rewritten, kept_terms = set(), {}
     for old, new in revisions:
         if old.number in using:
-            before, after = _terms(old), _terms(new)
-            judged = np.frombuffer(first_terms[old.number], "<u4") if old.number in first_terms else before
-            if not (_is_correction(before, after) and _is_correction(judged, after)):
+            judged = first_terms.get(old.number) or _terms(old).tobytes()
+            if not _keeps_labels(judged, old, new):
                 rewritten.add(old.number)
-            elif old.number in labelled:
-                kept_terms[old.number] = judged.tobytes()
+            if old.number in labelled:
+                kept_terms[old.number] = judged
     retired = rewritten & labelled
     changed = implicit_labels.forget_documents(connection, rewritten).union(
         labels.profiles_using(connection, using - retired)
@@ -54,5 +59,10 @@ def replace(connection: Connection, stream: int, revisions: Sequence[tuple[Docum
 def restore_labels(connection: Connection, stream: int, pairs: Iterable[tuple[Document, Document]]) -> None:
     """Where a retired document's text has come back under its id, move its labels to the new document."""
     for retired, new in pairs:
-        if _is_correction(_terms(retired), _terms(new)):
+        judged = (
+            documents.judged_terms(connection, [retired.number]).get(retired.number)
+            or _terms(retired).tobytes()
+        )
+        if _keeps_labels(judged, retired, new):
             profiles.change(connection, stream, labels.move(connection, retired.number, new.number))
+            documents.set_judged_terms(connection, [new.number], {new.number: judged})

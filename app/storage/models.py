@@ -120,4 +120,6 @@ def holding_deleted(connection: Connection, stream: int) -> list[Version]:
 
 
 def delete_version(connection: Connection, version: Version) -> None:
+    """Also delete the profile's fitted models, which may hold a copy of it."""
     connection.execute(sa.delete(versions).filter_by(profile=version.profile, number=version.number))
+    connection.execute(sa.delete(models).filter_by(profile=version.profile))

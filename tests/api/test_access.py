@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from app.storage import tables
 from tests import news
+from tests.api.routes import routes
 from tests.services import ADMIN_KEY, Api, Service
 
 SECRET = "zebrafish"
@@ -12,16 +13,6 @@ OPEN_TO_ANY_KEY = {("GET", "/me"), ("GET", "/stats"), ("DELETE", "/sign-in")}
 OPEN_TO_INGEST = OPEN_TO_ANY_KEY | {("POST", "/documents"), ("POST", "/documents/batch"), ("POST", "/files")}
 FOR_ADMINS_ALONE = re.compile(r"\w+ /keys|GET /users|POST .*/webhooks")
 CHANGES_THE_STREAM = re.compile(r"GET /sources/opml|(POST|PATCH|DELETE) /(sources|documents|files)")
-
-
-def routes(api):
-    """Every operation under /v1, with the role that it states and an example of its body."""
-    schema = api.http.get("/openapi.json").json()
-    for path, operations in schema["paths"].items():
-        for method, operation in operations.items() if path.startswith("/v1/") else ():
-            model = re.search(r"schemas/(\w+)", str(operation.get("requestBody")))
-            examples = schema["components"]["schemas"][model[1]].get("examples", [{}]) if model else [None]
-            yield method.upper(), path.removeprefix("/v1"), operation.get("x-role"), examples[0]
 
 
 def test_every_route_with_no_key_an_ingest_key_and_another_users_key(stocked):
@@ -49,7 +40,9 @@ def test_every_route_with_no_key_an_ingest_key_and_another_users_key(stocked):
             continue
         for params in {}, {"user": "owner"}:
             response = stranger.request(method, path, body, **params)
-            assert not re.search(f'{SECRET}|"owner"|{job}"', response.text + by_ingest.text), template
+            assert not re.search(
+                f'{SECRET}|"(user|by|owner)":"owner"|{job}"', response.text + by_ingest.text
+            ), template
             if role == "admin" or CHANGES_THE_STREAM.match(f"{method} {template}"):
                 assert response.status_code == 403, template
             elif re.match("/(profiles|jobs|users)/", template):

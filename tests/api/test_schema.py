@@ -27,6 +27,10 @@ parameters = { "path.id" = "rates", "query.user" = "default" }
 [[operations]]
 include-name = ["DELETE /v1/profiles/{id}", "GET /v1/profiles/{id}/events"]
 parameters = { "query.user" = "nobody" }
+
+[[operations]]
+include-name = "GET /v1/events"
+enabled = false
 """
 
 

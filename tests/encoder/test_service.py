@@ -230,3 +230,19 @@ def test_offline_the_service_starts_filters_and_says_why(tmp_path):
         service.api.settle()
         assert service.api.delivers("rates", "The bank cut interest rates", FILM) == [True, False]
         assert "could not be downloaded" in state(service.api)["note"]
+
+
+@on_sqlite
+def test_the_encoder_is_each_streams_own(open_api, model):
+    api = open_api(encoder="auto", encoder_model=str(model))
+    api.stream("plain", encoder="off"), api.stream("busy")
+    api.settle()
+    api.post(*(f"wheat {number}" for number in range(1001)), stream="busy")
+
+    def active():
+        return [api.get("/stats", stream=name)["encoder"]["active"] for name in ("default", "plain", "busy")]
+
+    assert active() == [True, False, False]
+    api.call("PATCH", "/streams/plain", {"encoder": None})
+    api.settle()
+    assert active() == [True, True, True]

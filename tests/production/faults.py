@@ -45,8 +45,13 @@ def _active(load):
 
 def _stored_texts(settings):
     with closing(Database(settings.database, SECRET_KEY)) as database, database.read() as connection:
-        stored = documents.by_number(connection, range(streams.read(connection, 0).last_arrival + 1))
-    return {document.id: document.text for document in stored.values()}
+        return {
+            document.id: (stream.id, document.text)
+            for stream in streams.every(connection)
+            for document in documents.by_number(
+                connection, range(stream.base, stream.last_arrival + 1)
+            ).values()
+        }
 
 
 def _differing(one, other):
@@ -61,7 +66,9 @@ def _audit(load, apis, nats, settings):
     """How much was done, and how many faults of each kind there were."""
     faults, stored = Counter(), _stored_texts(settings)
     faults["documents lost or altered"] = _differing(stored.items(), load.texts.items())
-    faults["documents miscounted"] = abs(load.call("GET", "/stats")["documents"] - len(stored))
+    faults["documents miscounted"] = abs(
+        sum(each["documents"] for each in load.call("GET", "/streams")["items"]) - len(stored)
+    )
     messages = [json.loads(message.data) for message in nats.read("tamiz_matches")]
     matches = 0
     for round, topic in enumerate(news.TOPICS):

@@ -6,6 +6,7 @@ import threading
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import cycle
 
 import httpx
 import nats.errors
@@ -15,6 +16,9 @@ from tests.services import wait_until
 
 MAX_ROUNDS = 5000
 PAUSE_SECONDS = 0.15
+STREAMS = ("default", "one", "two")
+STREAM_OF = dict(zip(news.TOPICS, cycle(STREAMS)))
+"""Each topic has a profile, on one of the streams."""
 
 
 def every_item(call, path, after=None):
@@ -33,7 +37,7 @@ class Load:
     def __init__(self, apis, nats_server, seed):
         self._apis, self._nats, self._chance = apis, nats_server, random.Random(seed)
         self._stopping, self._threads = threading.Event(), ThreadPoolExecutor(8)
-        self.texts, self.posted, self.streamed, self.labels = {}, [], set(), {}
+        self.texts, self.posted, self.streamed, self.labels = {}, defaultdict(list), set(), {}
         self.told, self.polled = defaultdict(set), defaultdict(list)
         self.refusals, self._cursors = Counter(), {}
 
@@ -53,37 +57,43 @@ class Load:
         topics = self._chance.choices(list(news.TOPICS), k=count)
         return [news.story(topic, f"{name}-{round}-{place}") for place, topic in enumerate(topics)]
 
-    def _note(self, stories, results):
+    def _note(self, stream, stories, results):
         for story, result in zip(stories, results, strict=True):
-            self.texts[story["id"]] = story["text"]
-            self.posted.append(story["id"])
+            self.texts[story["id"]] = stream, story["text"]
+            self.posted[stream].append(story["id"])
             for match in result["matches"]:
                 self.told[match["profile"]].add(story["id"])
 
     def post_batch(self, round):
-        stories = self._stories("batch", round, 8)
-        self._note(stories, self.call("POST", "/documents/batch", {"documents": stories})["results"])
+        stories, stream = self._stories("batch", round, 8), STREAMS[round % len(STREAMS)]
+        self._note(
+            stream,
+            stories,
+            self.call("POST", "/documents/batch", {"documents": stories}, stream=stream)["results"],
+        )
 
     def post_one(self, round):
-        stories = self._stories("one", round, 1)
-        self._note(stories, [self.call("POST", "/documents", stories[0])])
+        stories, stream = self._stories("one", round, 1), self._chance.choice(STREAMS)
+        self._note(stream, stories, [self.call("POST", "/documents", stories[0], stream=stream)])
 
     def label(self, _):
-        topic, id = self._chance.choice(list(news.TOPICS)), self._chance.choice(self.posted)
+        topic = self._chance.choice(list(news.TOPICS))
+        id = self._chance.choice(self.posted[STREAM_OF[topic]])
         relevant = None if self._chance.random() < 0.1 else id.startswith(topic)
         self.call("POST", "/feedback", {"profile": topic, "document": id, "relevant": relevant})
         self.labels[topic, id] = relevant
 
     def publish(self, round):
-        stories = self._stories("stream", round, 6)
+        stories, stream = self._stories("stream", round, 6), self._chance.choice(STREAMS)
+        headers = {} if stream == "default" else {"Tamiz-Stream": stream} | self._apis[0].headers
 
         def published():
             with suppress(nats.errors.Error, OSError):
-                self._nats.publish([json.dumps(story).encode() for story in stories])
+                self._nats.publish([json.dumps(story).encode() for story in stories], headers)
                 return True
 
         wait_until(published, 300)
-        self.texts.update({story["id"]: story["text"] for story in stories})
+        self.texts.update({story["id"]: (stream, story["text"]) for story in stories})
         self.streamed.update(story["id"] for story in stories)
 
     def poll(self, round):
@@ -94,7 +104,7 @@ class Load:
 
     def ask_for_job(self, round):
         if round % 40 == 0 and not self.call("GET", "/jobs", state="active")["items"]:
-            self.call("POST", "/jobs", {"kind": "reindex"})
+            self.call("POST", "/jobs", {"kind": "reindex", "stream": self._chance.choice(STREAMS)})
 
     def _repeat(self, client):
         for round in range(1, MAX_ROUNDS):
@@ -103,12 +113,15 @@ class Load:
             client(round)
 
     def make_profiles(self):
+        for stream in STREAMS:
+            self.call("PUT", f"/streams/{stream}")
         for topic, words in news.TOPICS.items():
-            self.call("PUT", f"/profiles/{topic}", {"description": words})
+            self.call("PUT", f"/profiles/{topic}", {"description": words, "stream": STREAM_OF[topic]})
 
     def __enter__(self):
         self.make_profiles()
-        self.post_batch(0)
+        for round in range(-len(STREAMS), 0):
+            self.post_batch(round)
         clients = [self.post_batch, self.post_one, self.label, self.poll, self.ask_for_job]
         clients += [self.publish] if self._nats else []
         self._clients = [self._threads.submit(self._repeat, client) for client in clients]

@@ -91,10 +91,10 @@ class Nats:
 
         return asyncio.run(connected())
 
-    def publish(self, bodies):
+    def publish(self, bodies, headers=None):
         async def each(jetstream):
             for body in bodies:
-                await jetstream.publish("tamiz.documents", body)
+                await jetstream.publish("tamiz.documents", body, headers=headers or None)
 
         self.call(each)
 

@@ -1,16 +1,23 @@
-"""What each release stored opens whole: on SQLite, and after a move to Postgres."""
+"""What each release stored opens whole: on SQLite and on Postgres."""
 
+import hashlib
 import json
 import lzma
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 
+import migrations
+from app.connectors.webhooks import sending
 from app.storage.database import Database
-from app.storage.moving import move
 from tests import news
+from tests.feed_server import LOOPBACK
 from tests.services import SECRET_KEY
 from tests.stored.record import MODELS, contents
 
@@ -35,19 +42,68 @@ def delivered_to(api, topic, number):
     return {match["profile"] for match in api.post(news.story(topic, number))[0]["matches"]}
 
 
+def _add_connectors(file, hook_url):
+    """An Atom feed, a webhook and a source, as both releases stored them."""
+    remote = {"id": "old", "created_at": 0, "leased_until": 0, "paused": 0, "failures": 0}
+    with closing(sqlite3.connect(file)) as connection, connection:
+        [(profile,)] = connection.execute("SELECT number FROM profiles WHERE id = 'adaptive'")
+        digest = hashlib.sha256(b"old-token").hexdigest()
+        for table, row in {
+            "atom_feeds": {
+                "id": "old",
+                "profile": profile,
+                "digest": digest,
+                "name": "",
+                "votes": 1,
+                "created_at": 0,
+            },
+            "webhooks": remote
+            | {"url": hook_url, "profile": profile, "secret": "whsec_b2xk", "cursor": 80, "delivered": 0},
+            "sources": remote
+            | {
+                "url": "http://127.0.0.1:9/old",
+                "kind": "feed",
+                "every_minutes": 30,
+                "documents": 0,
+                "validators": "{}",
+                "seen": b"",
+            },
+        }.items():
+            connection.execute(
+                f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+                [*row.values()],
+            )
+
+
+def _copy_to_postgres(file, url):
+    """In the release's own format, so that the migrations meet data on Postgres too."""
+    with (
+        closing(sqlite3.connect(file)) as source,
+        closing(Database(url, SECRET_KEY)) as target,
+        target.write() as connection,
+    ):
+        [(revision,)] = source.execute("SELECT version_num FROM alembic_version")
+        setup = Config(attributes={"connection": connection})
+        setup.set_main_option("script_location", str(Path(migrations.__file__).parent))
+        connection.exec_driver_sql("SELECT 1")
+        command.upgrade(setup, revision)
+        connection.exec_driver_sql("DELETE FROM installation")
+        (schema := sa.MetaData()).reflect(connection)
+        for table in (table for table in schema.sorted_tables if table.name != "alembic_version"):
+            columns = ", ".join(f'"{column.name}"' for column in table.columns)
+            with connection.connection.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+                for row in source.execute(f"SELECT {columns} FROM {table.name}"):
+                    copy.write_row(row)
+
+
 @pytest.mark.parametrize("release", ["0.1.0", "0002"])
-def test_a_released_database_opens_whole(release, tmp_path, database_url, open_api):
+def test_a_released_database_opens_whole(release, tmp_path, database_url, open_api, server):
     (tmp_path / "tamiz.db").write_bytes(lzma.decompress((HERE / f"{release}.db.xz").read_bytes()))
     expected = json.loads(lzma.decompress((HERE / f"{release}.json.xz").read_bytes()))
+    _add_connectors(tmp_path / "tamiz.db", server.serve("/hook"))
     if database_url:
-        with (
-            closing(Database(f"sqlite:///{tmp_path}/tamiz.db", SECRET_KEY)) as source,
-            closing(Database(database_url, SECRET_KEY)) as target,
-        ):
-            source.migrate()
-            target.migrate()
-            move(source, target)
-    api = open_api()
+        _copy_to_postgres(tmp_path / "tamiz.db", database_url)
+    api = open_api(allowed_networks=LOOPBACK)
     kept, scores = contents(api, expected["probes"])
     assert as_far_as(kept, expected["contents"]) == expected["contents"]
     # Terms have changed since, so jobs rebuild the space and train the versions again. Filtering goes on.
@@ -72,3 +128,9 @@ def test_a_released_database_opens_whole(release, tmp_path, database_url, open_a
     )
     assert api.get("/terms/wheat")["frequency"] > 0
     api.run_job("reindex")
+
+    assert "rates" in api.http.get("/atom/old?token=old-token").text
+    assert api.get("/sources")["items"][0]["url"] == "http://127.0.0.1:9/old"
+    sending.send(api.database, api.settings)
+    sent = [json.loads(request.body)["data"]["document"]["id"] for request in server.requests]
+    assert sent == api.matched("adaptive", after="80")

@@ -5,15 +5,13 @@ from fastapi.concurrency import run_in_threadpool
 
 from app.api import cookie, routing
 from app.api.dependencies import NamedUser, TheCaller, TheDatabase, TheIngestor, WritableStream
-from app.api.routing import needs
+from app.api.routing import FILE_BODY, needs
 from app.api.schemas.inbox import SignedIn
 from app.connectors.files import uploads
 from app.connectors.files.uploads import FileResult
 from app.domain.values import Name
 
 router = routing.router("inbox")
-
-_ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 @router.post("/sign-in", openapi_extra=needs("user"))
@@ -27,7 +25,7 @@ async def sign_out(request: Request, response: Response) -> None:
     cookie.take_back(request, response)
 
 
-@router.post("/files", openapi_extra={"requestBody": {"required": True, "content": _ANY_BYTES}})
+@router.post("/files", openapi_extra=FILE_BODY)
 async def post_file(
     request: Request,
     database: TheDatabase,

@@ -14,7 +14,7 @@ from app.api.dependencies import (
     TheSettings,
     TheStream,
 )
-from app.api.routing import needs
+from app.api.routing import FILE_BODY, needs
 from app.connectors import miniflux
 from app.connectors.feeds import subscriptions
 from app.domain.sources import MinifluxResult, NewFeed, NewMiniflux, OpmlResult, SourceChanges, SourceView
@@ -53,7 +53,7 @@ def add_miniflux(
     return subscriptions.add_miniflux(database, stream, wanted, settings.user_sources)
 
 
-@keyed.post("/sources/opml", openapi_extra=needs("user") | {"requestBody": _OPML_CONTENT})
+@keyed.post("/sources/opml", openapi_extra=needs("user") | FILE_BODY)
 async def import_opml(
     database: TheDatabase, settings: TheSettings, stream: ManagedStream, request: Request
 ) -> OpmlResult:
