@@ -43,7 +43,7 @@ def consume(
 
     if not (find_spec("faststream") and find_spec("nats")):
         raise CommandError(
-            "Stream mode needs the `nats` extra. In the checkout, run `uv sync --extra nats`"
+            "`tamiz consume` needs the `nats` extra. In the checkout, run `uv sync --extra nats`"
             ' or `uv tool install ".[nats]"`.'
         )
     settings = prepare()

@@ -12,14 +12,16 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import encoder, in_memory, ingest, pages, reading, size, stream
+from benchmarks.speed import encoder, in_memory, ingest, nats, pages, prepared, reading, size, streams
 
 PARTS = {
     "memory": in_memory.run,
     "batches": ingest.batches,
     "encoder": encoder.run,
     "singles": ingest.singles,
-    "stream": stream.run,
+    "prepared": prepared.run,
+    "nats": nats.run,
+    "streams": streams.run,
     "feedback": reading.feedback,
     "reading": reading.run,
     "pages": pages.run,

@@ -29,7 +29,7 @@ def megabytes(service: Service) -> tuple[float, float]:
 
 
 @contextmanager
-def _peaks(service: Service) -> Iterator[list[float]]:
+def peaks_of(service: Service) -> Iterator[list[float]]:
     peaks, done = [0.0, 0.0], threading.Event()
 
     def watch() -> None:
@@ -53,7 +53,7 @@ def _rate(service: Service, work: Workload, start: int) -> float:
 
 def small(folder: Path) -> None:
     work = workload(folder, "reuters21578")
-    with stocked(work, 10) as service, _peaks(service) as peaks:
+    with stocked(work, 10) as service, peaks_of(service) as peaks:
         post_all(service, list(bodies(work.spliced(50_000 - len(work.history)))))
         service.api.settle()
         reading.timed(service)
@@ -84,7 +84,7 @@ def _disk(service: Service) -> None:
 def large(folder: Path) -> None:
     work = workload(folder, "reuters21578")
     header(f"{LARGE_PROFILES:,} profiles, {LARGE_DOCUMENTS:,} documents", "")
-    with stocked(work, LARGE_PROFILES) as service, _peaks(service) as peaks:
+    with stocked(work, LARGE_PROFILES) as service, peaks_of(service) as peaks:
         api = service.api
         for start in range(0, LARGE_DOCUMENTS, STEP):
             is_timed = start + STEP in (100_000, LARGE_DOCUMENTS)

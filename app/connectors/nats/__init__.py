@@ -1,1 +1,1 @@
-"""Stream mode: documents from NATS JetStream in, matches out."""
+"""Documents from NATS JetStream in, matches out."""
