@@ -13,15 +13,35 @@ def items(stories):
     return [story | {"title": story["id"], "url": f"https://news.example/{story['id']}"} for story in stories]
 
 
+def read_a_private_feed(page, service, reader, feeds):
+    """A reader who comes before the admin has added anything."""
+    page.goto(service.url)
+    page.get_by_label("Key").fill(reader.key)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_label("What do you want to read?").fill("Wheat harvest and grain farmers")
+    page.get_by_role("button", name="Make the profile").click()
+    page.get_by_role("link", name="Add feeds or a file").click()
+    expect(page.get_by_text("The stream is private.")).to_be_visible()
+    page.get_by_label("Address of a feed").fill(feeds.publish("/own.xml", items(news.stream(2))))
+    page.get_by_role("button", name="Add the feed").click()
+    page.get_by_role("link", name="Go to your inbox").click()
+    expect(page.get_by_role("article").first).to_have_attribute("aria-label", re.compile("^wheat"))
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Key")).to_be_visible()
+
+
 def test_an_empty_installation_becomes_a_profile_that_learns_from_a_feed(page, tmp_path):
     with Service(tmp_path, admin_key=None, allowed_networks=LOOPBACK) as service, FeedServer() as feeds:
         link, key = re.search(r"http://\S+/#key=(\S+)", service.log.read_text()).group(0, 1)
         api = Api(service.api.http, key)
+        read_a_private_feed(page, service, api.with_key("user", user="ana"), feeds)
+        assert api.get("/stats")["documents"] == 0
+
         page.goto(link)
         page.get_by_role("button", name="Sign in").click()
 
         page.get_by_label("What do you want to read?").fill("Wheat harvest and grain farmers")
-        expect(page.get_by_text("The stream is empty, so there is nothing to try it on")).to_be_visible()
+        expect(page.get_by_text("There is nothing to try it on yet")).to_be_visible()
         assert key not in page.url
         page.get_by_role("button", name="Make the profile").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Wheat harvest")

@@ -128,7 +128,7 @@ def test_a_goal_and_a_rule_are_saved_and_the_rule_explains_what_it_holds_back(pa
     page.get_by_label("Caught, of what you want").fill("95")
     page.get_by_label("Must have none of").fill("???")
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("a phrase needs at least one word")
+    expect(page.get_by_role("alert").first).to_contain_text("a phrase needs at least one word")
     page.get_by_label("Must have none of").fill("silo\n\n grain export ")
     press(page, "Save")
     expect(page.locator(".description")).to_have_text("barley and drought")
@@ -211,9 +211,11 @@ def test_a_job_for_implied_votes_is_not_shown_as_training(page, visit, crops):
 
 def test_a_reader_is_told_who_may_add_sources(page, visit):
     visit("sources")
-    expect(page.get_by_text("Only an admin can add feeds.")).to_be_visible()
-    expect(page.get_by_text("This takes a key with the ingest role.")).to_be_visible()
+    expect(page.get_by_text("Only an admin can add feeds here.")).to_be_visible()
     expect(page.locator("main input")).to_have_count(0)
+    press(page, "Add my own feeds and files")
+    expect(page.get_by_text("The stream is private.")).to_be_visible()
+    expect(page.get_by_label("Address of a feed")).to_be_visible()
 
 
 def test_an_admin_drops_a_file_and_an_opml_list(page, visit, site):

@@ -1,6 +1,7 @@
 // Calls to /v1. The browser holds the key in two halves: a cookie, and the token kept here.
 
 const TOKEN = "tamiz.token";
+const OUTDATED = "Nothing was saved: this was changed in another tab, or by someone else, after you opened it.";
 
 export class Refusal extends Error {
   constructor(status, detail) {
@@ -13,25 +14,34 @@ export const hasToken = () => localStorage.getItem(TOKEN) !== null;
 
 export const route = (...steps) => steps.map(encodeURIComponent).join("/");
 
-/** `body` is sent as JSON, unless it is a file. `key` is for signing in. */
-export async function call(method, path, { query = {}, body, key, signal } = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null && value !== ""));
+/** A route of a profile, which may be another user's. */
+export const profileRoute = ({ id, user }, ...steps) => `${route("profiles", id, ...steps)}?user=${route(user)}`;
+
+/** `body` is sent as JSON, unless it is a file. `etag` guards an update, and `key` is for signing in. */
+export async function call(method, path, { query = {}, body, etag, key, signal } = {}) {
+  const url = new URL(`v1/${path}`, document.baseURI);
+  for (const [name, value] of Object.entries(query)) if (value != null && value !== "") url.searchParams.set(name, value);
   const headers = key ? { Authorization: `Bearer ${key}` } : { "Tamiz-Token": localStorage.getItem(TOKEN) ?? "" };
+  if (etag) headers["If-Match"] = etag;
   const content = body instanceof Blob ? body : JSON.stringify(body);
   let response;
   try {
-    response = await fetch(`v1/${path}?${given}`, { method, headers, signal, body: content, cache: "no-store" });
+    response = await fetch(url, { method, headers, signal, body: content, cache: "no-store" });
   } catch (error) {
     throw signal?.aborted ? error : new Refusal(0, "Tamiz does not answer. Check that it is running, and try again.");
   }
   if (response.ok) return response.status === 204 ? null : response.json();
   const problem = await response.json().catch(() => ({}));
   if (response.status === 401 && !key) forget();
+  if (response.status === 412) throw new Refusal(412, OUTDATED);
   throw new Refusal(response.status, problem.detail ?? `The request failed with status ${response.status}.`);
 }
 
 export const get = (path, query) => call("GET", path, { query });
 export const post = (path, body) => call("POST", path, { body });
+
+/** Null for what does not exist. */
+export const find = (path) => get(path).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
 
 /** Every item of a list, whatever the number of pages. */
 export async function all(path, query) {

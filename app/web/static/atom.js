@@ -1,12 +1,12 @@
 // Links that bring a profile's matches to a feed reader.
 
-import { call, get, post, route } from "./api.js";
+import { call, get, post, profileRoute } from "./api.js";
 import { button, field, panel, row } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { ago } from "./format.js";
 
 export async function atomPanel(profile) {
-  const path = (...steps) => route("profiles", profile.id, "feeds", ...steps);
+  const path = (...steps) => profileRoute(profile, "feeds", ...steps);
   const [list, latest] = [h("ul.rows"), h("div.outcome")];
 
   async function show() {

@@ -1,6 +1,6 @@
 // One document in a list.
 
-import { get, post, route } from "./api.js";
+import { get, post, profileRoute, route } from "./api.js";
 import { button } from "./controls.js";
 import { fill, h, icon, outward } from "./dom.js";
 import { ago, count, percent } from "./format.js";
@@ -20,8 +20,8 @@ export function byline({ source, published, arrived_at }) {
   return [source && h("bdi.source", source), h("time", { datetime: moment }, ago(moment))];
 }
 
-async function copiesOf(ids) {
-  const found = await Promise.allSettled(ids.slice(0, MAX_COPIES).map((id) => get(route("documents", id))));
+async function copiesOf(ids, stream) {
+  const found = await Promise.allSettled(ids.slice(0, MAX_COPIES).map((id) => get(route("documents", id), { stream })));
   const items = found.map(({ value: copy }) =>
     copy && h("li", h("bdi", outward(copy.url, titleOf(copy))), h("span.byline", byline(copy))),
   );
@@ -29,9 +29,13 @@ async function copiesOf(ids) {
   return h("ul.plain.copies", { "aria-label": "Near copies" }, items, rest);
 }
 
+function otherVote([user, relevant]) {
+  return h(`span.voter.${relevant ? "yes" : "no"}`, h("bdi", user), relevant ? " voted up" : " voted down");
+}
+
 function thumb(relevant, entry, vote) {
   const label = relevant ? "More like this" : "Less like this";
-  const attributes = { type: "button", title: label, "aria-label": label, "aria-pressed": entry.label === relevant };
+  const attributes = { type: "button", title: label, "aria-label": label, "aria-pressed": entry.own === relevant };
   // The second half of a double click would land on the next card.
   const onclick = (event) => event.detail < 2 && vote(relevant);
   return h(`button.thumb.${relevant ? "yes" : "no"}`, { ...attributes, onclick }, icon("up"));
@@ -39,9 +43,10 @@ function thumb(relevant, entry, vote) {
 
 /**
  * `entry` is an item of a list, with its `verdict` unless the reader should judge it unaided.
+ * Its `own` is the reader's vote, and its `others` holds [user, vote] pairs.
  * `explained` puts the verdict into words, and marks the terms against the document too.
  */
-export function card(profile, entry, { vote, explained }) {
+export function card({ profile, stream }, entry, { vote, explained }) {
   const { document: content, verdict, copies } = entry;
   const [words, whole] = [decidingWords(verdict, explained), shortened(content.text.trim(), LONGEST_TEXT)];
   const brief = excerpt(whole, words);
@@ -51,10 +56,10 @@ export function card(profile, entry, { vote, explained }) {
   async function unfold() {
     const opening = !details.hasChildNodes();
     const [reasons, folded] = await Promise.all([
-      opening && verdict && post(route("profiles", profile, "reasons"), { document: content.id }),
-      opening && copies.length > 0 && copiesOf(copies),
+      opening && verdict && post(profileRoute(profile, "reasons"), { document: content.id }),
+      opening && stream && copies.length > 0 && copiesOf(copies, stream.name),
     ]);
-    fill(details, opening && [h("div", reasons && inFull(reasons)), folded]);
+    fill(details, opening && [h("div", reasons && inFull(reasons, profile)), folded]);
     fill(text, marked(opening ? whole : brief, words)).classList.toggle("whole", opening);
     more.ariaExpanded = opening;
   }
@@ -64,6 +69,8 @@ export function card(profile, entry, { vote, explained }) {
   more.hidden = !verdict && whole === brief;
   const score = verdict && h("span.score", { title: "How likely you are to want it" }, percent(verdict.score));
   score?.classList.toggle("under", !verdict.relevant);
+  // A member of the profile who is no member of its stream cannot fetch the copies.
+  const folds = `+${count(copies.length, "near copy", "near copies")}`;
   return h(
     "article.card",
     { tabindex: -1, "aria-label": titleOf(content) },
@@ -77,8 +84,9 @@ export function card(profile, entry, { vote, explained }) {
       "div.byline",
       score,
       byline(content),
-      copies.length > 0 && button(`+${count(copies.length, "near copy", "near copies")}`, unfold, "link"),
+      copies.length > 0 && (stream ? button(folds, unfold, "link") : h("span", folds)),
       more,
+      verdict && entry.others.map(otherVote),
     ),
     h("div.thumbs", thumb(true, entry, vote), thumb(false, entry, vote)),
     details,

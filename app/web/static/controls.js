@@ -1,6 +1,7 @@
 // The pieces that the pages share: forms, buttons, notices and empty states.
 
 import { fill, h } from "./dom.js";
+import { go } from "./places.js";
 import { complain } from "./toast.js";
 
 let fields = 0;
@@ -22,6 +23,11 @@ export function select(choices, chosen, attributes = {}) {
   return h("select", attributes, options);
 }
 
+export function nameInput(attributes) {
+  const pattern = String.raw`[^\/]*[^\/.\s][^\/]*`;
+  return h("input", { maxlength: 200, pattern, title: "A name with no slash", ...attributes });
+}
+
 /** Ignores a second press while the first is at work. `disabled` would do that too, but drops the focus. */
 async function once(element, work, onError) {
   if (element.ariaBusy === "true") return;
@@ -38,10 +44,12 @@ async function once(element, work, onError) {
 /** A form that shows a refusal above its button, and keeps what was typed. */
 export function form(label, submit, ...children) {
   const refusal = h("p.refusal", { role: "alert" });
+  const reload = button("Load the latest version", () => go(), "link");
+  const refuse = (error) => fill(refusal, error.message, error.status === 412 && [" ", reload]);
   const onsubmit = (event) => {
     event.preventDefault();
     fill(refusal);
-    once(event.currentTarget, submit, (error) => fill(refusal, error.message));
+    once(event.currentTarget, submit, refuse);
   };
   return h("form", { onsubmit }, children, refusal, h("button.primary", label));
 }

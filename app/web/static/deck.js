@@ -1,6 +1,6 @@
 // A list of documents to judge, by thumb or by key. Each vote teaches the profile and ranks the rest anew.
 
-import { post, route } from "./api.js";
+import { post, profileRoute } from "./api.js";
 import { card, titleOf } from "./card.js";
 import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
@@ -12,6 +12,11 @@ const KEYS = [["j k", "move"], ["y", "more like this"], ["n", "less"], ["u", "un
 const SAID = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
 
 const idOf = (entry) => entry.document.id;
+
+function withVotes(entry, reader) {
+  const votes = new Map(Object.entries(entry.labels));
+  return { ...entry, own: votes.get(reader) ?? null, others: [...votes].filter(([user]) => user !== reader) };
+}
 
 export class Deck {
   #entries = [];
@@ -28,15 +33,15 @@ export class Deck {
    * - `trim(entries)` chooses among them, once they have their verdicts;
    * - `divider` stands before the last entries, if those are under the bar;
    * - `keepsJudged` leaves a card in place after a vote;
-   * - `blind` hides what the profile thinks, and `explained` spells it out;
+   * - `blind` hides what the profile and its other members think, and `explained` spells it out;
    * - `onChange()` hears of each vote.
    */
-  constructor({ profile, signal }, options) {
-    this.profile = profile.id;
+  constructor(context, options) {
+    this.context = context;
     this.options = { step: 20, trim: (entries) => entries, ...options };
     this.size = this.options.step;
     this.element = h("div.deck", this.#list, this.#foot);
-    addEventListener("keydown", (event) => this.#onKey(event), { signal });
+    addEventListener("keydown", (event) => this.#onKey(event), { signal: context.signal });
   }
 
   get isEmpty() {
@@ -60,7 +65,7 @@ export class Deck {
     const verdicts = new Map();
     for (let start = 0; start < entries.length; start += MAX_VERDICTS) {
       const documents = entries.slice(start, start + MAX_VERDICTS).map(idOf);
-      const { items, threshold } = await post(route("profiles", this.profile, "verdicts"), { documents });
+      const { items, threshold } = await post(profileRoute(this.context.profile, "verdicts"), { documents });
       for (const verdict of items) verdicts.set(verdict.document, { ...verdict, threshold });
     }
     return entries.map((entry) => ({ ...entry, verdict: verdicts.get(idOf(entry)) })).filter((each) => each.verdict);
@@ -70,7 +75,8 @@ export class Deck {
   async #show(passed, at) {
     const { load, trim, empty } = this.options;
     const [page, stays] = [await load(this.size), new Set(passed.map(idOf))];
-    const ranked = await this.#withVerdicts([...passed, ...page.items.filter((entry) => !stays.has(idOf(entry)))]);
+    const rest = page.items.filter((entry) => !stays.has(idOf(entry)));
+    const ranked = await this.#withVerdicts([...passed, ...rest.map((entry) => withVotes(entry, this.context.me.user))]);
     this.#entries = [...ranked.slice(0, passed.length), ...trim(ranked.slice(passed.length))];
     this.#draw();
     this.#select(at);
@@ -106,7 +112,7 @@ export class Deck {
 
   #card(entry, at) {
     const vote = (relevant) => this.#vote(entry, relevant);
-    const element = card(this.profile, entry, { vote, explained: this.options.explained });
+    const element = card(this.context, entry, { vote, explained: this.options.explained });
     element.addEventListener("focusin", () => this.#select(at));
     return element;
   }
@@ -132,15 +138,16 @@ export class Deck {
   }
 
   async #label(entry, relevant) {
-    await post("feedback", { profile: this.profile, document: idOf(entry), relevant });
-    return { ...entry, label: relevant };
+    const { id: profile, user } = this.context.profile;
+    await post("feedback", { user, profile, document: idOf(entry), relevant });
+    return { ...entry, own: relevant };
   }
 
   async #vote(entry, wanted) {
     // Until the next card is up, a second press would judge a document that nobody has seen.
     if (this.#voting || !entry) return;
     this.#voting = true;
-    const [relevant, element] = [entry.label === wanted ? null : wanted, this.#cards.get(idOf(entry))];
+    const [relevant, element] = [entry.own === wanted ? null : wanted, this.#cards.get(idOf(entry))];
     element.classList.add("judging");
     await this.#inTurn(async () => {
       const at = Math.max(0, this.#entries.findIndex((each) => idOf(each) === idOf(entry)));
@@ -157,7 +164,7 @@ export class Deck {
     this.#inTurn(async () => {
       if (!this.#votes.length) return say("There is no vote to undo on this page.");
       const { entry, at } = this.#votes.at(-1);
-      await this.#label(entry, entry.label);
+      await this.#label(entry, entry.own);
       this.#votes.pop();
       say(`Undid the vote on “${titleOf(entry.document)}”`);
       await this.#showChange(at, [entry]);

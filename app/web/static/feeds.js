@@ -1,11 +1,12 @@
 // The feeds that the service polls: adding them, and seeing how each one fares.
 
-import { call, get, post, route } from "./api.js";
+import { call, get, route } from "./api.js";
 import { button, field, form, panel, row } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { fileDrop, refusals } from "./file-drop.js";
 import { ago, count, number } from "./format.js";
 import { poll } from "./polling.js";
+import { mayAddFeeds } from "./streams.js";
 import { say } from "./toast.js";
 
 const POLL_SECONDS = 2;
@@ -17,29 +18,29 @@ function standing({ kind, state, error, documents, succeeded_at }) {
   return [state === "paused" ? `Paused · ${record}` : record, error && h("span.trouble", error)];
 }
 
-function actions({ id, kind, name }, show) {
+function actions({ id, kind, name }, query, show) {
   async function fetchNow() {
-    await post(route("sources", id, "refresh"));
+    await call("POST", route("sources", id, "refresh"), { query });
     say(`Fetching “${name}”.`);
   }
   async function remove() {
-    if (!confirm(`Remove “${name}” for everyone? Its documents stay.`)) return;
-    await call("DELETE", route("sources", id));
+    if (!confirm(`Remove “${name}” from this stream? Its documents stay.`)) return;
+    await call("DELETE", route("sources", id), { query });
     await show();
   }
   return [kind === "feed" && button("Fetch now", fetchNow), button("Remove", remove)];
 }
 
-function adding(show) {
+function adding(query, show) {
   const url = h("input", { inputmode: "url", autocapitalize: "off", required: true, placeholder: "https://…" });
   async function add() {
     const typed = url.value.trim();
-    await post("sources", { url: typed.includes("://") ? typed : `https://${typed}` });
+    await call("POST", "sources", { query, body: { url: typed.includes("://") ? typed : `https://${typed}` } });
     url.value = "";
     await show();
   }
   async function importOpml(file) {
-    const { added, known, refused } = await call("POST", "sources/opml", { body: file });
+    const { added, known, refused } = await call("POST", "sources/opml", { query, body: file });
     await show();
     const causes = refused.map(({ line, name, detail }) => `${name}, line ${line}: ${detail}`);
     return [`Added ${count(added, "feed")}; ${number(known)} already here.`, refusals(causes, causes.length)];
@@ -51,15 +52,15 @@ function adding(show) {
   );
 }
 
-/** The panel that adds feeds, and the one that lists them. */
-export async function feedPanels({ may, signal }) {
-  const list = h("div");
+/** The panel that adds feeds, for those who may, and the one that lists them. */
+export async function feedPanels(stream, signal) {
+  const [list, query, manages] = [h("div"), { stream: stream.name }, mayAddFeeds(stream)];
   let drawn;
   async function show() {
-    const { items } = await get("sources");
+    const { items } = await get("sources", query);
     const listed = items.toSorted((a, b) => b.failures - a.failures || b.created_at.localeCompare(a.created_at));
     const rows = listed.slice(0, MAX_LISTED).map((source) =>
-      row(source.name, [h("span.url", source.url), standing(source)], may("admin") && actions(source, show)),
+      row(source.name, [h("span.url", source.url), standing(source)], manages && actions(source, query, show)),
     );
     const rest = items.length > MAX_LISTED && h("li.muted", `and ${number(items.length - MAX_LISTED)} more`);
     const fresh = h("ul.rows", rows, rest);
@@ -70,5 +71,5 @@ export async function feedPanels({ may, signal }) {
   }
   await show();
   poll(POLL_SECONDS, signal, show);
-  return [panel("Add feeds", may("admin") ? adding(show) : h("p.muted", "Only an admin can add feeds.")), list];
+  return [manages && panel("Add feeds", adding(query, show)), list];
 }

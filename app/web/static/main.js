@@ -6,6 +6,7 @@ import { fill, h } from "./dom.js";
 import { heldBack } from "./pages/held-back.js";
 import { inbox } from "./pages/inbox.js";
 import { newProfile } from "./pages/new-profile.js";
+import { newStream } from "./pages/new-stream.js";
 import { settings } from "./pages/settings.js";
 import { signInPage } from "./pages/sign-in.js";
 import { sources } from "./pages/sources.js";
@@ -14,6 +15,7 @@ import { teach } from "./pages/teach.js";
 import { training } from "./pages/training.js";
 import { currentSteps, go, NEW_PROFILE, profilePlace, takeLinkedKey } from "./places.js";
 import { sidebar } from "./sidebar.js";
+import { COMMON, streamTitle } from "./streams.js";
 import { hush } from "./toast.js";
 
 const TABS = new Map([
@@ -26,6 +28,7 @@ const TABS = new Map([
 ]);
 const PAGES = new Map([
   ["new", ["New profile", newProfile]],
+  ["new-stream", ["New stream", newStream]],
   ["sources", ["Sources", sources]],
 ]);
 const LAST_PROFILE = "tamiz.profile";
@@ -34,30 +37,40 @@ const app = document.getElementById("app");
 let visit = new AbortController();
 let known = null;
 
-/** Who is signed in, and their profiles. A list of thousands is worth keeping from one tab to the next. */
+/** The API gives the owner's own stream by its id alone. Here every stream goes by its full name. */
+function listed(profile, me) {
+  const { stream, user } = profile;
+  const name = stream === COMMON || stream.includes("/") ? stream : `${user}/${stream}`;
+  return { ...profile, stream: name, shared: user !== me.user };
+}
+
+/** Who is signed in, with their streams and profiles. A list of thousands is worth keeping from one tab to the next. */
 async function account(chosen) {
-  if (!known || chosen === undefined || known.chosen !== chosen) {
-    const [me, profiles] = await Promise.all([get("me"), all("profiles")]);
-    known = { me, profiles, chosen };
+  if (!known || !chosen || known.chosen !== chosen) {
+    const [me, streams, profiles] = await Promise.all([get("me"), all("streams"), all("profiles", { shared: true })]);
+    known = { me, streams, profiles: profiles.map((profile) => listed(profile, me)), chosen };
   }
   return known;
 }
 
-function home(profiles) {
-  const last = profiles.find(({ id }) => id === localStorage.getItem(LAST_PROFILE)) ?? profiles[0];
-  return last ? profilePlace(last.id) : NEW_PROFILE;
+/** Nothing for a profile that is one's own alone, on the common stream. */
+function origin(me, { stream, user, shared }) {
+  const parts = [shared && `Shared by ${user}`, stream !== COMMON && `Stream: ${streamTitle(me, stream)}`].filter(Boolean);
+  return parts.length > 0 && h("p.byline", parts.map((part) => h("bdi", part)));
 }
 
 async function profilePage(context, tab) {
-  const { profile } = context;
+  const { me, profile } = context;
   if (!profile) {
-    const missing = empty("No such profile", "It may have been deleted.", linkButton(NEW_PROFILE, "Make a profile"));
+    const cause = "It may have been renamed or deleted, or is no longer shared with you.";
+    const missing = empty("No such profile", cause, linkButton(NEW_PROFILE, "Make a profile"));
     return ["Not found", [h("h1", "Not found"), missing]];
   }
-  localStorage.setItem(LAST_PROFILE, profile.id);
+  localStorage.setItem(LAST_PROFILE, profilePlace(profile));
   const [title, page] = TABS.get(tab) ?? TABS.get("inbox");
-  const links = [...TABS].map(([name, [label]]) => [profilePlace(profile.id, name), label, label === title]);
+  const links = [...TABS].map(([name, [label]]) => [profilePlace(profile, name), label, label === title]);
   const head = [
+    origin(me, profile),
     h("h1", { dir: "auto" }, profile.id),
     profile.description && h("p.description", { dir: "auto" }, profile.description),
     switcher("tabs", "Profile", links),
@@ -66,18 +79,24 @@ async function profilePage(context, tab) {
 }
 
 async function signedIn(signal) {
-  const [section, id, tab, view] = currentSteps();
-  const { me, profiles } = await account(id);
-  if (!PAGES.has(section) && !(section === "profiles" && id)) {
+  const [section, ...steps] = currentSteps();
+  const owner = section === "shared" ? steps.shift() : undefined;
+  const [id, tab, view] = steps;
+  const inProfile = ["profiles", "shared"].includes(section) && id;
+  const { me, streams, profiles } = await account(inProfile && `${owner}/${id}`);
+  const lastProfile = profiles.find((each) => profilePlace(each) === localStorage.getItem(LAST_PROFILE)) ?? profiles[0];
+  if (!PAGES.has(section) && !inProfile) {
     signal.throwIfAborted();
-    history.replaceState(null, "", home(profiles));
+    history.replaceState(null, "", lastProfile ? profilePlace(lastProfile) : NEW_PROFILE);
     return signedIn(signal);
   }
-  const may = (role) => me.roles.includes("admin") || me.roles.includes(role);
-  const context = { me, may, profiles, profile: profiles.find((each) => each.id === id), view, signal };
+  const profile = inProfile ? profiles.find((each) => each.id === id && each.user === (owner ?? me.user)) : undefined;
+  // A profile's member may have no access to its stream.
+  const stream = streams.find(({ name }) => name === (inProfile ? profile?.stream : id));
+  const context = { me, streams, stream, profiles, profile, lastProfile, steps, view, signal };
   const [name, page] = PAGES.get(section) ?? [];
   const [title, content] = page ? [name, [h("h1", name), await page(context)]] : await profilePage(context, tab);
-  return [title, h("div.shell", sidebar(context), h("main", { tabindex: -1 }, content))];
+  return [title, h("div.shell", sidebar(context, section), h("main", { tabindex: -1 }, content))];
 }
 
 async function draw() {

@@ -4,8 +4,14 @@ import { route } from "./api.js";
 
 export const NEW_PROFILE = "#/new";
 export const SOURCES = "#/sources";
+export const NEW_STREAM = "#/new-stream";
 
-export const profilePlace = (id, ...steps) => `#/${route("profiles", id, ...steps)}`;
+export const newProfilePlace = (stream) => `${NEW_PROFILE}/${route(stream)}`;
+export const sourcesPlace = (stream, ...steps) => `${SOURCES}/${route(stream, ...steps)}`;
+
+export function profilePlace({ id, user, shared }, ...steps) {
+  return `#/${route(...(shared ? ["shared", user] : ["profiles"]), id, ...steps)}`;
+}
 
 export function currentSteps() {
   try {

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { byline, titleOf } from "./card.js";
 import { fill, h } from "./dom.js";
 import { count, number } from "./format.js";
-import { SOURCES } from "./places.js";
+import { sourcesPlace } from "./places.js";
 
 const PAUSE_MS = 300;
 const SHOWN = 6;
@@ -14,10 +14,10 @@ function withoutCopies(items) {
   return [...new Map(items.map((entry) => [entry.duplicate_of ?? entry.document.id, entry.document])).values()];
 }
 
-function outcome({ items, considered, delivered, per_day }) {
+function outcome({ items, considered, delivered, per_day }, stream) {
   if (!considered) {
-    const advice = h("a", { href: SOURCES }, "add feeds or a file");
-    return h("p.muted", "The stream is empty, so there is nothing to try it on. Go ahead, and then ", advice, ".");
+    const advice = stream ? h("a", { href: sourcesPlace(stream) }, "add feeds or a file") : "add feeds or a file";
+    return h("p.muted", "There is nothing to try it on yet. Go ahead, and then ", advice, ".");
   }
   if (!delivered) {
     return h("p", `None of ${count(considered, "document")} would pass. Try words that the stories themselves use.`);
@@ -30,7 +30,10 @@ function outcome({ items, considered, delivered, per_day }) {
   ];
 }
 
-/** `draft()` gives the body of a preview request, or null while there is too little to go on. */
+/**
+ * `draft()` gives the body of a preview request, or null while there is too little to go on.
+ * Its `stream` is empty for one that is yet to be made.
+ */
 export function preview(form, draft, signal) {
   const place = h("div", { "aria-live": "polite" });
   let timer, request;
@@ -40,9 +43,10 @@ export function preview(form, draft, signal) {
     request = new AbortController();
     const body = draft();
     if (!body) return fill(place, h("p.muted", "As you type, this shows what would have reached you."));
+    if (!body.stream) return fill(place, outcome({ considered: 0 }));
     try {
       const options = { body: { ...body, limit: ASKED_FOR }, signal: AbortSignal.any([signal, request.signal]) };
-      fill(place, outcome(await call("POST", "preview", options)));
+      fill(place, outcome(await call("POST", "preview", options), body.stream));
     } catch (error) {
       if (error.name !== "AbortError") fill(place, h("p.muted", error.message));
     }

@@ -9,6 +9,10 @@ const RULES = {
   allow_sources: (sources) => `its source is not one of ${sources}`,
   block_sources: (source) => `${source} is blocked`,
 };
+const ORIGINS = {
+  own: ["You wrote", "You liked", "You turned down"],
+  shared: ["The owner wrote", "Voted up", "Voted down"],
+};
 
 function ruleInWords(rule) {
   const [, name, subject] = rule.match(/^(\w+): (.*)$/s);
@@ -39,12 +43,13 @@ export function chips(terms, kind) {
   return h("ul.chips", terms.map(({ term }) => h("li", { class: kind, dir: "auto" }, term)));
 }
 
-function example({ document, relevant, title }) {
-  const origin = document === null ? "You wrote" : relevant ? "You liked" : "You turned down";
+function example({ document, relevant, title }, { members }) {
+  const [wrote, liked, turnedDown] = members.length ? ORIGINS.shared : ORIGINS.own;
+  const origin = document === null ? wrote : relevant ? liked : turnedDown;
   return h("li", h("span.muted", `${origin}: `), h("bdi", title));
 }
 
-export function inFull(reasons) {
+export function inFull(reasons, profile) {
   const fields = reasons.fields.map(({ name, value, weight }) => ({ term: `${name}: ${value}`, weight }));
   const towards = [...reasons.terms_for, ...fields.filter(({ weight }) => weight > 0)];
   const against = [...reasons.terms_against, ...fields.filter(({ weight }) => weight < 0)];
@@ -52,7 +57,7 @@ export function inFull(reasons) {
     ["Verdict", inOneLine(reasons)],
     ["For", towards.length ? chips(towards) : "No term speaks for it."],
     ["Against", against.length > 0 && chips(against, "against")],
-    ["Most like", reasons.nearest.length > 0 && h("ul.plain", reasons.nearest.map(example))],
+    ["Most like", reasons.nearest.length > 0 && h("ul.plain", reasons.nearest.map((each) => example(each, profile)))],
   ];
   return h("dl.reasons", rows.map(([name, content]) => content && [h("dt", name), h("dd", content)]));
 }

@@ -4,6 +4,7 @@ import { signOut } from "./api.js";
 import { button } from "./controls.js";
 import { fill, h, icon } from "./dom.js";
 import { NEW_PROFILE, profilePlace, SOURCES } from "./places.js";
+import { streamTitle } from "./streams.js";
 
 const SEARCH_FROM = 12;
 const MAX_LISTED = 100;
@@ -14,14 +15,22 @@ function link(href, current, ...children) {
   return h("li", h("a", { href, "aria-current": current ? "page" : null }, children));
 }
 
-function profileList(profiles, chosen) {
+function profileLink(profile, chosen) {
+  const { id, user, shared, conditions } = profile;
+  const warning = conditions.length > 0 && h("span.tag.warn", conditions[0]);
+  return link(profilePlace(profile), profile === chosen, h("bdi", id, shared && h("small", ` by ${user}`)), warning);
+}
+
+function profileList(me, profiles, chosen) {
   const list = h("ul.plain");
+  const grouped = profiles.some(({ stream }) => stream !== profiles[0].stream);
   const show = (words) => {
     const found = profiles.filter(({ id }) => id.toLowerCase().includes(words.toLowerCase()));
-    const links = found.slice(0, MAX_LISTED).map(({ id, conditions }) =>
-      link(profilePlace(id), id === chosen, h("bdi", id), conditions.length > 0 && h("span.tag.warn", conditions[0])),
-    );
-    fill(list, links, found.length > MAX_LISTED && h("li.muted", `and ${found.length - MAX_LISTED} more`));
+    const groups = [...Map.groupBy(found.slice(0, MAX_LISTED), ({ stream }) => stream)].map(([stream, some]) => [
+      grouped && h("li.group", h("bdi", streamTitle(me, stream))),
+      some.map((profile) => profileLink(profile, chosen)),
+    ]);
+    fill(list, groups, found.length > MAX_LISTED && h("li.muted", `and ${found.length - MAX_LISTED} more`));
   };
   show("");
   const label = "Find a profile";
@@ -30,7 +39,7 @@ function profileList(profiles, chosen) {
   return [h("p.heading", "Profiles"), profiles.length > SEARCH_FROM && search, list];
 }
 
-export function sidebar({ me, may, profiles, profile }) {
+export function sidebar({ me, profiles, profile }, section) {
   const onclick = () => (toggle.ariaExpanded = toggle.ariaExpanded !== "true");
   const toggle = h("button.menu", { "aria-label": "Menu", "aria-expanded": false, onclick }, icon("menu"));
   return h(
@@ -40,13 +49,13 @@ export function sidebar({ me, may, profiles, profile }) {
     h(
       "nav",
       { "aria-label": "Main" },
-      profiles.length > 0 && profileList(profiles, profile?.id),
+      profiles.length > 0 && profileList(me, profiles, profile),
       h(
         "ul.plain",
-        link(NEW_PROFILE, location.hash === NEW_PROFILE, icon("plus"), "New profile"),
-        link(SOURCES, location.hash === SOURCES, icon("feed"), "Sources"),
+        link(NEW_PROFILE, section === "new", icon("plus"), "New profile"),
+        link(SOURCES, section === "sources", icon("feed"), "Sources"),
       ),
-      h("div.account", h("bdi", me.user, may("admin") && " (admin)"), button("Sign out", signOut, "link")),
+      h("div.account", h("bdi", me.user, me.roles.includes("admin") && " (admin)"), button("Sign out", signOut, "link")),
     ),
   );
 }

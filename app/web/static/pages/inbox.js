@@ -1,4 +1,4 @@
-import { all, get, route } from "../api.js";
+import { all, get, profileRoute, route } from "../api.js";
 import { button, linkButton, notice, select, switcher } from "../controls.js";
 import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
@@ -10,6 +10,7 @@ import { complain } from "../toast.js";
 
 const NEAR_MISSES = 5;
 const POLL_SECONDS = 3;
+const SLOW_POLL_SECONDS = 20;
 const PERIOD = "tamiz.days";
 const PERIODS = [["", "Any time"], ["1", "Past day"], ["7", "Past week"], ["30", "Past month"]];
 
@@ -40,7 +41,7 @@ function bestFirst(context, period) {
 
 function delivered(context) {
   const advice = "This lists what passes from now on. The best of what came earlier is waiting.";
-  const earlier = linkButton(profilePlace(context.profile.id), "See the best so far");
+  const earlier = linkButton(profilePlace(context.profile), "See the best so far");
   return new Deck(context, {
     load: loader(context.profile, "matches", { order: "newest", group: true }),
     keepsJudged: true,
@@ -48,24 +49,33 @@ function delivered(context) {
   });
 }
 
-/** The latest votes, where one can be found again, changed or withdrawn. */
+/** The latest votes of all members, where one can be found again, changed or withdrawn. */
 function voted(context) {
+  const { profile } = context;
   const fetched = new Map();
-  async function entry({ document: id, relevant }) {
-    if (!fetched.has(id)) fetched.set(id, await get(route("documents", id)));
-    return { document: fetched.get(id), label: relevant, copies: [] };
+  async function entry([id, votes]) {
+    if (!fetched.has(id)) fetched.set(id, votes[0].content ?? (await get(route("documents", id), { stream: profile.stream })));
+    const labels = Object.fromEntries(votes.map(({ by, relevant }) => [by, relevant]));
+    return { document: fetched.get(id), labels, copies: [] };
   }
   async function load(size) {
-    const labels = (await all(route("profiles", context.profile.id, "labels"))).filter((label) => !label.set_aside);
+    // A member may be unable to fetch the documents from the stream.
+    const labels = (await all(profileRoute(profile, "labels"), { full: profile.shared })).filter((label) => !label.set_aside);
     labels.sort((a, b) => Date.parse(b.given_at) - Date.parse(a.given_at));
-    return { items: await Promise.all(labels.slice(0, size).map(entry)), more: labels.length > size };
+    const judged = [...Map.groupBy(labels, (label) => label.document)];
+    return { items: await Promise.all(judged.slice(0, size).map(entry)), more: judged.length > size };
   }
   const advice = "What you give a thumb is kept here, where you can change your mind.";
   return new Deck(context, { load, keepsJudged: true, empty: whenEmpty(context, "No votes yet", advice) });
 }
 
+/** Without access to the stream, the profile's own count serves, which costs more to get. */
+async function countArrivals({ profile, stream }) {
+  return stream ? (await get("stats", { stream: stream.name })).arrivals : (await get(profileRoute(profile, "stats"))).seen;
+}
+
 /** Offers new arrivals, since moving the list under a reader would misplace their next vote. */
-function newsOf(deck, seen, signal) {
+function newsOf(deck, seen, context) {
   const place = h("span", { "aria-live": "polite" });
   let offered = seen;
   async function show() {
@@ -73,8 +83,8 @@ function newsOf(deck, seen, signal) {
     await deck.refresh();
     fill(place);
   }
-  poll(POLL_SECONDS, signal, async () => {
-    const { arrivals } = await get("stats");
+  poll(context.stream ? POLL_SECONDS : SLOW_POLL_SECONDS, context.signal, async () => {
+    const arrivals = await countArrivals(context);
     if (arrivals === offered) return;
     offered = arrivals;
     if (deck.isEmpty) await show();
@@ -89,10 +99,10 @@ export async function inbox(context) {
   const [chosen, , makeDeck] = VIEWS.find(([name]) => name === context.view) ?? VIEWS[0];
   const period = chosen === "best" && select(PERIODS, localStorage.getItem(PERIOD), { "aria-label": "Period" });
   const deck = makeDeck(context, period);
-  const { arrivals } = await get("stats");
+  const arrivals = await countArrivals(context);
   await deck.refresh();
-  const links = VIEWS.map(([name, label]) => [profilePlace(context.profile.id, "inbox", name), label, name === chosen]);
-  const news = chosen !== "voted" && newsOf(deck, arrivals, context.signal);
+  const links = VIEWS.map(([name, label]) => [profilePlace(context.profile, "inbox", name), label, name === chosen]);
+  const news = chosen !== "voted" && newsOf(deck, arrivals, context);
   const toolbar = h("div.toolbar", switcher("segments", "View", links), news, period);
   return [context.profile.note && notice(context.profile.note), toolbar, deck.element];
 }

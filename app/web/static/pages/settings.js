@@ -1,10 +1,12 @@
-import { call, get, post, route } from "../api.js";
+import { call, get, post, profileRoute, Refusal } from "../api.js";
 import { atomPanel } from "../atom.js";
-import { button, field, form, panel, select } from "../controls.js";
+import { button, field, form, nameInput, notice, panel, row, select } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
-import { go } from "../places.js";
+import { membersPanel } from "../members.js";
+import { go, profilePlace } from "../places.js";
 import { preview } from "../preview.js";
+import { ownsStream } from "../streams.js";
 import { say } from "../toast.js";
 
 /** Each goal's label; then its target's label, usual value, greatest value and scale. */
@@ -50,25 +52,71 @@ function ruleFields(rules) {
   return [element, () => Object.fromEntries(boxes.map(([name, box]) => [name, lines(box)]))];
 }
 
+/** Refused if the profile has changed since this page read it. */
+async function change(profile, method, steps, body) {
+  try {
+    return await call(method, profileRoute(profile, ...steps), { body, etag: profile.etag });
+  } catch (error) {
+    throw error.status === 404 ? new Refusal(412, "Nothing was saved: this profile was renamed or deleted elsewhere.") : error;
+  }
+}
+
 function interestPanels(profile, signal) {
   const description = h("textarea", { rows: 3, dir: "auto" }, profile.description);
   const [[goal, readGoal], [rules, readRules]] = [goalFields(profile.goal), ruleFields(profile.rules)];
   const changes = () => ({ description: description.value.trim() || null, goal: readGoal(), rules: readRules() });
   async function save() {
-    const { note } = await call("PATCH", route("profiles", profile.id), { body: changes() });
+    const { note } = await change(profile, "PATCH", [], changes());
     go();
     say(note ? `Saved. ${note}` : "Saved.");
   }
-  const fields = form("Save", save, field("What do you want to read?", description), goal, rules);
-  const { id, examples, model, half_life_days } = profile;
-  const draft = () => ({ profile: id, examples, model, half_life_days, ...changes() });
+  const parts = [field("What do you want to read?", description), goal, rules];
+  if (profile.shared) return h("div.panel", h("fieldset", { disabled: true }, parts));
+  const fields = form("Save", save, parts);
+  const { id, stream, examples, model, half_life_days } = profile;
+  const draft = () => ({ profile: id, stream, examples, model, half_life_days, ...changes() });
   return [h("div.panel", fields), preview(fields, draft, signal)];
 }
 
+function reach(me, stream) {
+  if (!stream?.owner) return "";
+  if (ownsStream(me, stream)) return ` Sharing it lets them read every document in “${stream.id}”.`;
+  return ` They must be members of the stream “${stream.id}”, which ${stream.owner} decides.`;
+}
+
+function sharePanel(profile, { me, stream }) {
+  async function save(wanted) {
+    const { members, etag } = await change(profile, "PATCH", [], { members: [...wanted.keys()] });
+    Object.assign(profile, { members, etag });
+  }
+  return membersPanel({
+    owner: profile.user,
+    purpose: `Members read this profile and vote. Your vote decides; without it, the majority does.${reach(me, stream)}`,
+    members: () => new Map(profile.members.map((user) => [user, null])),
+    save,
+    removal: (user) => `Stop sharing “${profile.id}” with ${user}?`,
+  });
+}
+
+function renamePanel(profile) {
+  const name = nameInput({ required: true, value: profile.id });
+  async function rename() {
+    const wanted = name.value.trim();
+    const taken = new Error(`You already have a profile called “${wanted}”. Choose another name.`);
+    const { id } = await change(profile, "POST", ["rename"], { id: wanted }).catch((error) =>
+      Promise.reject(error.status === 409 ? taken : error),
+    );
+    history.replaceState(null, "", profilePlace({ id }, "settings"));
+    go();
+    say(`Renamed to “${id}”.`);
+  }
+  return panel("Rename", form("Rename", rename, field("Name", name, "Its votes, members and Atom links stay.")));
+}
+
 async function startOverPanel(profile) {
-  const [path, actions] = [route("profiles", profile.id, "start-over"), h("div.actions")];
+  const [path, actions] = [profileRoute(profile, "start-over"), h("div.actions")];
   async function show() {
-    const { set_aside } = await get(route("profiles", profile.id, "stats"));
+    const { set_aside } = await get(profileRoute(profile, "stats"));
     fill(actions, button("Start over", startOver), set_aside > 0 && button("Bring the votes back", undo));
   }
   async function startOver() {
@@ -82,14 +130,14 @@ async function startOverPanel(profile) {
     say(`Brought ${count(labels, "vote")} back.`);
   }
   await show();
-  const purpose = "When your interest has moved, set your votes aside and teach it afresh. You can bring them back.";
+  const purpose = "When your interest has moved, set all its votes aside and teach it afresh. You can bring them back.";
   return panel("Start over", h("p.muted", purpose), actions);
 }
 
 function deletePanel(profile) {
   async function remove() {
     if (!confirm(`Delete “${profile.id}” with all its votes? This cannot be undone.`)) return;
-    await call("DELETE", route("profiles", profile.id));
+    await change(profile, "DELETE", []);
     go("#/");
     say(`Deleted “${profile.id}”.`);
   }
@@ -99,7 +147,18 @@ function deletePanel(profile) {
 
 export async function settings(context) {
   // The form must start from what is stored now, or saving would undo a change made elsewhere.
-  const profile = await get(route("profiles", context.profile.id));
-  const panels = await Promise.all([atomPanel(profile), startOverPanel(profile)]);
-  return [interestPanels(profile, context.signal), panels, deletePanel(profile)];
+  const { profile } = context;
+  Object.assign(profile, await get(profileRoute(profile)), { stream: profile.stream });
+  if (profile.shared) {
+    const people = [row(profile.user, "owner"), profile.members.map((user) => row(user))];
+    return [
+      notice(`Only ${profile.user} can change this profile. You can read it, vote, and make your own Atom links.`),
+      interestPanels(profile),
+      await atomPanel(profile),
+      panel("Members", h("p.muted", "The owner's vote decides; without it, the majority does."), h("ul.rows", people)),
+    ];
+  }
+  const [atom, startOver] = await Promise.all([atomPanel(profile), startOverPanel(profile)]);
+  const sharing = sharePanel(profile, context);
+  return [interestPanels(profile, context.signal), atom, sharing, renamePanel(profile), startOver, deletePanel(profile)];
 }

@@ -1,14 +1,17 @@
-import { call, get } from "../api.js";
-import { field, notice, panel, select } from "../controls.js";
+import { call, get, route } from "../api.js";
+import { button, empty, field, linkButton, notice, panel, select, switcher } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { feedPanels } from "../feeds.js";
 import { fileDrop, refusals } from "../file-drop.js";
 import { count, number } from "../format.js";
-import { NEW_PROFILE } from "../places.js";
+import { go, NEW_STREAM, newProfilePlace, profilePlace, SOURCES, sourcesPlace } from "../places.js";
 import { poll } from "../polling.js";
+import { likeliestStream, mayAddFiles, mayConfigure, ownsStream, personalStream, streamTitle } from "../streams.js";
+import { streamSettings } from "./stream-settings.js";
 
 const POLL_SECONDS = 2;
 const MAX_MEGABYTES = 64;
+const MAX_NAMED = 20;
 
 function tally(result) {
   const unused = result.labels_unused;
@@ -22,31 +25,86 @@ function tally(result) {
   ];
 }
 
-function filesPanel({ may, profiles }) {
-  if (!may("ingest")) return panel("Add files", h("p.muted", "This takes a key with the ingest role. Ask an admin."));
-  const taught = select([["", "No profile"], ...profiles.map(({ id }) => [id, id])]);
+function filesPanel(stream, profiles, seenBy) {
+  const named = ({ id, user, shared }) => (shared ? `${id} by ${user}` : id);
+  const taught = select([["", "No profile"], ...profiles.map((profile, at) => [at, named(profile)])]);
   async function send(file) {
     // The service would refuse it too, but a browser that is still sending may never hear why.
     if (file.size > MAX_MEGABYTES * 2 ** 20) throw new Error("It is too large to drop. Use `tamiz import`.");
-    return tally(await call("POST", "files", { query: { name: file.name, profile: taught.value }, body: file }));
+    const { id: profile, user } = profiles[taught.value] ?? {};
+    return tally(await call("POST", "files", { query: { name: file.name, stream: stream.name, profile, user }, body: file }));
   }
   return panel(
     "Add files",
+    seenBy,
     profiles.length > 0 && field("If a file has a yes or no column, let it teach", taught),
     fileDrop("Drop files here, or choose them", `CSV, xlsx, RIS, JSON, text or HTML, up to ${MAX_MEGABYTES} MB`, send),
   );
 }
 
+/** Who can see a stream: a heading, and the detail. Only its owner knows whom the owner's profiles are shared with. */
+function audience(me, stream, profiles) {
+  const what = mayAddFiles(stream) ? "what you add here" : "what is here";
+  if (!stream.owner) return ["The stream is shared.", `Every reader of this Tamiz can see ${what}.`];
+  const guests = profiles.filter(({ user }) => user === stream.owner).flatMap(({ members }) => members);
+  const others = [...new Set([stream.owner, ...Object.keys(stream.members), ...guests])].filter((user) => user !== me.user);
+  if (!others.length) return ["The stream is private.", `Only you and this Tamiz's admins can see ${what}.`];
+  const rest = others.length > MAX_NAMED ? [count(others.length - MAX_NAMED, "other")] : [];
+  const names = ["You", ...others.slice(0, MAX_NAMED), ...rest].join(", ");
+  const beyond = ownsStream(me, stream) ? "" : ` So can anyone with whom ${stream.owner} shares a profile on it.`;
+  return ["The stream is shared.", `${names} and this Tamiz's admins can see ${what}.${beyond}`];
+}
+
+/** For a reader who may not add feeds to the stream in view. */
+function elsewherePanel({ me, streams }, stream) {
+  const who = stream.owner ? `${stream.owner} and the stream's writers` : "an admin";
+  const own = streams.find((each) => ownsStream(me, each));
+  const start = async () => go(sourcesPlace(own?.name ?? (await personalStream(me))));
+  return panel(
+    "Add feeds",
+    h("p.muted", `Only ${who} can add feeds here.`, !me.stream && " Your own go into a separate stream, with its own profiles."),
+    !me.stream && button("Add my own feeds and files", start, "primary"),
+  );
+}
+
+function toolbar({ me, streams }, stream) {
+  const links = streams.map(({ name }) => [sourcesPlace(name), h("bdi", streamTitle(me, name)), name === stream.name]);
+  const choice = (streams.length > 1 || stream.owner) && switcher("segments", "Stream", links);
+  return h("div.toolbar.streams", choice, !me.stream && h("a", { href: NEW_STREAM }, "New stream"));
+}
+
 export async function sources(context) {
-  const size = h("p.description");
-  async function showSize() {
-    const { documents } = await get("stats");
-    const next = context.profiles.length ? ["#/", "Go to your inbox"] : [NEW_PROFILE, "Make a profile"];
-    const said = documents ? `The stream holds ${count(documents, "document")}. ` : "The stream is empty.";
-    if (size.firstChild?.data !== said) fill(size, said, documents > 0 && h("a", { href: next[0] }, next[1]));
+  const { me, steps: [named, tab], signal } = context;
+  const stream = named ? context.stream : likeliestStream(context);
+  if (!stream) {
+    const cause = "It may have been deleted, or is no longer shared with you.";
+    return empty("No such stream", cause, named && linkButton(SOURCES, "See your sources"));
   }
-  const [[addFeeds, feeds]] = await Promise.all([feedPanels(context), showSize()]);
-  poll(POLL_SECONDS, context.signal, showSize);
-  const shared = " Every reader of this Tamiz can see what you add here.";
-  return [size, notice(h("strong", "The stream is shared."), shared), addFeeds, feeds, filesPanel(context)];
+  const profiles = context.profiles.filter((profile) => profile.stream === stream.name);
+  // A long list of feeds puts the files far below the notice, so their panel repeats it.
+  const [size, seenBy, filesSeenBy] = [h("p.description"), notice(), h("p.muted")];
+
+  function show(current) {
+    const inbox = profiles.includes(context.lastProfile) ? context.lastProfile : profiles[0];
+    const [href, next] = inbox ? [profilePlace(inbox), "Go to your inbox"] : [newProfilePlace(stream.name), "Make a profile"];
+    const said = current.documents ? `The stream holds ${count(current.documents, "document")}. ` : "The stream is empty.";
+    if (size.firstChild?.data !== said) fill(size, said, current.documents > 0 && h("a", { href }, next));
+    const [heading, detail] = audience(me, current, profiles);
+    if (filesSeenBy.textContent === detail) return;
+    fill(seenBy, h("strong", heading), ` ${detail}`);
+    fill(filesSeenBy, detail);
+  }
+
+  show(stream);
+  const configuring = tab === "settings" && mayConfigure(me, stream);
+  const tabs = mayConfigure(me, stream) && switcher("tabs", "Stream pages", [
+    [sourcesPlace(stream.name), "Feeds and files", !configuring],
+    [sourcesPlace(stream.name, "settings"), stream.owner ? "Sharing and settings" : "Stream settings", configuring],
+  ]);
+  const head = [toolbar(context, stream), size, tabs, seenBy];
+  if (configuring) return [head, streamSettings(stream, () => show(stream))];
+  const [addFeeds, feeds] = await feedPanels(stream, signal);
+  poll(POLL_SECONDS, signal, async () => show(await get(route("streams", stream.name))));
+  const files = mayAddFiles(stream) && filesPanel(stream, profiles, filesSeenBy);
+  return [head, addFeeds || elsewherePanel(context, stream), feeds, files];
 }

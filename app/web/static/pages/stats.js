@@ -1,4 +1,4 @@
-import { get, route } from "../api.js";
+import { get, profileRoute } from "../api.js";
 import { precisionChart, volumeChart } from "../charts.js";
 import { notice, panel } from "../controls.js";
 import { h } from "../dom.js";
@@ -21,12 +21,12 @@ const shareTile = (name, share, otherwise) =>
   share ? tile(name, percent(share.value), `likely ${interval(share)}`) : tile(name, "–", otherwise);
 
 export async function stats({ profile }) {
-  const found = await get(route("profiles", profile.id, "stats"));
+  const found = await get(profileRoute(profile, "stats"));
   const { labels: { relevant, irrelevant }, precision_over_time: points, volume, top_terms: terms } = found;
-  const link = (label, ...steps) => h("a", { href: profilePlace(profile.id, ...steps) }, label);
+  const link = (label, ...steps) => h("a", { href: profilePlace(profile, ...steps) }, label);
   const warnings = [...found.conditions, ...(found.drift ? ["drift"] : [])].map((name) => {
     const [trouble, tab, remedy] = ADVICE[name];
-    return notice(`${trouble} `, link(remedy, tab), ".");
+    return notice(trouble, !(profile.shared && tab === "settings") && [" ", link(remedy, tab), "."]);
   });
   return [
     found.note && notice(found.note),

@@ -1,4 +1,4 @@
-import { get, route } from "../api.js";
+import { get, profileRoute } from "../api.js";
 import { switcher } from "../controls.js";
 import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
@@ -23,7 +23,7 @@ function closeCalls(context) {
 async function spotCheck(context) {
   const standing = h("strong");
   async function showRecall() {
-    const stats = await get(route("profiles", context.profile.id, "stats"));
+    const stats = await get(profileRoute(context.profile, "stats"));
     const { recall } = stats;
     fill(standing, recall ? `Recall is about ${percent(recall.value)} (${interval(recall)}).` : recallLack(stats));
   }
@@ -46,8 +46,8 @@ export async function teach(context) {
   const [deck, lead] = await (sampling ? spotCheck : closeCalls)(context);
   await deck.refresh();
   const views = switcher("segments", "Questions", [
-    [profilePlace(context.profile.id, "teach"), "Close calls", !sampling],
-    [profilePlace(context.profile.id, "teach", "sample"), "Spot check", sampling],
+    [profilePlace(context.profile, "teach"), "Close calls", !sampling],
+    [profilePlace(context.profile, "teach", "sample"), "Spot check", sampling],
   ]);
   return [h("div.toolbar", views), lead, deck.element];
 }

@@ -1,4 +1,4 @@
-import { all, get, post, route } from "../api.js";
+import { all, get, post, profileRoute, route } from "../api.js";
 import { button, field, form, panel, row, select } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { ago, count, percent } from "../format.js";
@@ -26,7 +26,8 @@ function measured({ measures, labels, created_at }) {
 }
 
 function versionList(profile, versions, serve) {
-  const action = (version, serving) => (serving ? h("span.tag", "Serving") : button("Use this", () => serve(version)));
+  const action = (version, serving) =>
+    serving ? h("span.tag", "Serving") : serve && button("Use this", () => serve(version));
   const untrained = profile.model === "centroid" ? "centroid" : "adaptive";
   const serves = (version) => version.serving && version.kind === profile.serving;
   return h(
@@ -39,7 +40,7 @@ function versionList(profile, versions, serve) {
 }
 
 export async function training({ profile, me, signal }) {
-  const path = (...steps) => route("profiles", profile.id, ...steps);
+  const path = (...steps) => profileRoute(profile, ...steps);
   const [versions, outcome, stage] = [h("div"), h("p.outcome", { role: "status" }), h("span.muted")];
   const bar = h("progress", { max: 1, "aria-label": "Training" });
   const cancel = button("Cancel", async () => follow(await post(route("jobs", job.id, "cancel"))));
@@ -49,7 +50,12 @@ export async function training({ profile, me, signal }) {
   async function showVersions() {
     const [current, { items }] = await Promise.all([get(path()), get(path("versions"))]);
     const serve = (version) => post(path("rollback"), { version }).then(showVersions);
-    fill(versions, versionList(current, items, serve));
+    fill(versions, versionList(current, items, !profile.shared && serve));
+  }
+
+  if (profile.shared) {
+    await showVersions();
+    return [h("p.lead", `Every thumb counts at once. Only ${profile.user} can train a model.`), panel("Versions", versions)];
   }
 
   async function follow(latest) {
