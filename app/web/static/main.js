@@ -1,6 +1,6 @@
 // Draw the page that the address names.
 
-import { all, get, hasToken } from "./api.js";
+import { all, get, hasToken, signOut } from "./api.js";
 import { button, empty, linkButton, switcher } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { heldBack } from "./pages/held-back.js";
@@ -44,10 +44,17 @@ function listed(profile, me) {
   return { ...profile, stream: name, shared: user !== me.user };
 }
 
+/** The list is missing only for a confined key whose user was removed from its stream. */
+function everyProfile() {
+  return all("profiles", { shared: true }).catch((error) => {
+    throw error.status === 404 ? new Error("This key's stream is no longer shared with you. Ask its owner.") : error;
+  });
+}
+
 /** Who is signed in, with their streams and profiles. A list of thousands is worth keeping from one tab to the next. */
 async function account(chosen) {
   if (!known || !chosen || known.chosen !== chosen) {
-    const [me, streams, profiles] = await Promise.all([get("me"), all("streams"), all("profiles", { shared: true })]);
+    const [me, streams, profiles] = await Promise.all([get("me"), all("streams"), everyProfile()]);
     known = { me, streams, profiles: profiles.map((profile) => listed(profile, me)), chosen };
   }
   return known;
@@ -111,7 +118,7 @@ async function draw() {
     [title, content] = signingIn ? ["Sign in", signInPage(linkedKey)] : await signedIn(signal);
   } catch (error) {
     const retry = [button("Try again", () => go(), "primary"), linkButton("#/", "Go to the start")];
-    [title, content] = ["Error", h("main", empty("That did not work", error.message, retry))];
+    [title, content] = ["Error", h("main", empty("That did not work", error.message, retry, button("Sign out", signOut)))];
   }
   if (signal.aborted) return;
   app.ariaBusy = null;
