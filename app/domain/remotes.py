@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 from app.domain.values import Output, moment, moment_or_none
 
+MAX_URL_LENGTH = 2000
 LOCKED = (
     "Its address and secret were stored under another secret key. Put the old secret.key in the data folder, "
     "or in TAMIZ_SECRET_KEY, and restart. Or else remove this and add it again."
@@ -29,7 +30,7 @@ def web_url(text: str) -> str:
     return str(url.copy_with(fragment=None))
 
 
-WebUrl = Annotated[str, Field(max_length=2000), AfterValidator(web_url)]
+WebUrl = Annotated[str, Field(max_length=MAX_URL_LENGTH), AfterValidator(web_url)]
 
 
 def origin(url: str) -> str:

@@ -4,13 +4,14 @@ import asyncio
 import io
 import ssl
 import zlib
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import aclosing, suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
 from http import HTTPStatus
 from importlib.metadata import version
-from time import time
+from math import inf
+from time import monotonic, time
 from typing import Any, NamedTuple, Self, TypeVar
 
 import httpcore
@@ -20,13 +21,15 @@ from app.connectors.files.decoding import unpacked
 from app.connectors.outbound import addresses
 from app.connectors.outbound.addresses import Networks
 from app.domain.errors import Invalid
-from app.domain.remotes import web_url
+from app.domain.remotes import MAX_URL_LENGTH, web_url
 from app.settings import Settings
 
+AGENT = "Tamiz"
 MAX_REDIRECTS = 5
+_PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
 _SECONDS_AN_ADDRESS = 4
 _MAX_IGNORED_BYTES = 64 * 1024
-_HEADERS = {"User-Agent": f"Tamiz/{version('tamiz')}", "Accept-Encoding": "gzip"}
+_HEADERS = {"User-Agent": f"{AGENT}/{version('tamiz')}", "Accept-Encoding": "gzip"}
 
 Result = TypeVar("Result")
 
@@ -34,9 +37,13 @@ Result = TypeVar("Result")
 class RemoteError(Exception):
     """Its message is shown to users, so it never holds more of a URL than the host."""
 
-    def __init__(self, message: str, *, wait: float = 0, gone: bool = False) -> None:
+    def __init__(self, message: str, *, wait: float = 0, gone: bool = False, status: int = 0) -> None:
         super().__init__(message)
-        self.wait, self.gone = wait, gone
+        self.wait, self.gone, self.status = wait, gone, status
+
+
+class UnreachableError(RemoteError):
+    """No connection was made, or no whole answer came in time."""
 
 
 class Fetched(NamedTuple):
@@ -44,6 +51,18 @@ class Fetched(NamedTuple):
     """Where the redirects led."""
     headers: httpx.Headers
     body: bytes
+    moved_to: str | None = None
+    """Where permanent redirects led, before any other kind."""
+    is_unchanged: bool = False
+
+    @property
+    def content_type(self) -> str:
+        return str(self.headers.get("content-type", ""))
+
+    @property
+    def base(self) -> str:
+        """For relative links. They are shown to everyone, so they must not inherit a credential."""
+        return str(self.url.copy_with(userinfo=b"", query=None))
 
 
 class _CheckedNetwork(httpcore.AnyIOBackend):
@@ -86,9 +105,15 @@ def _require_success(response: httpx.Response) -> None:
     if not response.is_success:
         status = response.status_code
         answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
-        raise RemoteError(
-            f"The server answered {answer}.", wait=_retry_after(response), gone=status == HTTPStatus.GONE
-        )
+        wait, gone = _retry_after(response), status == HTTPStatus.GONE
+        raise RemoteError(f"The server answered {answer}.", wait=wait, gone=gone, status=status)
+
+
+def _new_address(redirected: httpx.Request, first: httpx.URL) -> str | None:
+    """It keeps the password only where httpx has passed it on, which is to the same host."""
+    keeps_login = "authorization" in redirected.headers and not redirected.url.userinfo
+    url = web_url(str(redirected.url.copy_with(userinfo=first.userinfo) if keeps_login else redirected.url))
+    return url if len(url) <= MAX_URL_LENGTH else None
 
 
 async def _read(response: httpx.Response, most_bytes: int) -> bytes:
@@ -104,7 +129,8 @@ async def _read(response: httpx.Response, most_bytes: int) -> bytes:
 class Client:
     """For one thread and one attempt. It is asynchronous inside, since only that can cut off a slow drip."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, seconds_in_all: float = inf) -> None:
+        self._deadline = monotonic() + seconds_in_all
         self._settings, self._runner = settings, asyncio.Runner()
         transport = _CheckedTransport(settings.allowed_networks)
         self._http = httpx.AsyncClient(transport=transport, headers=_HEADERS, timeout=None, trust_env=False)
@@ -116,41 +142,58 @@ class Client:
         with self._runner:
             self._runner.run(self._http.aclose())
 
-    def get(self, url: str, headers: Mapping[str, str]) -> Fetched | None:
-        """None if it is not modified."""
-        return self._run(self._get(url, headers))
+    def get(
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        before_request: Callable[[httpx.URL, bool], None] = lambda url, is_redirect: None,
+    ) -> Fetched:
+        """`before_request` may wait or refuse. Its time does not count against that of the fetch."""
+        request, seconds = (
+            self._http.build_request("GET", url, headers=headers),
+            self._settings.outbound_seconds,
+        )
+        moved_to, is_permanent = None, True
+        for redirects in range(MAX_REDIRECTS + 1):
+            before_request(request.url, redirects > 0)
+            start = monotonic()
+            response, body = self._run(self._get(request), seconds)
+            seconds -= monotonic() - start
+            if response.next_request is None:
+                is_unchanged = response.status_code == HTTPStatus.NOT_MODIFIED
+                return Fetched(response.url, response.headers, body, moved_to, is_unchanged)
+            request = response.next_request
+            if is_permanent := is_permanent and response.status_code in _PERMANENT:
+                moved_to = _new_address(request, httpx.URL(url))
+        raise RemoteError(f"The server redirects more than {MAX_REDIRECTS} times.")
 
     def post(self, url: str, headers: Mapping[str, str], body: bytes) -> None:
         """A redirect is a failure: following it would hand the message to a server that nobody chose."""
-        self._run(self._post(url, headers, body))
+        self._run(self._post(url, headers, body), self._settings.outbound_seconds)
 
-    def _run(self, exchange: Coroutine[None, None, Result]) -> Result:
-        seconds = self._settings.outbound_seconds
+    def _run(self, exchange: Coroutine[None, None, Result], seconds: float) -> Result:
         try:
-            return self._runner.run(asyncio.wait_for(exchange, seconds))
+            return self._runner.run(asyncio.wait_for(exchange, min(seconds, self._deadline - monotonic())))
         except TimeoutError as error:
-            raise RemoteError(f"No whole answer came within {seconds:g} seconds.") from error
+            limit = self._settings.outbound_seconds
+            raise UnreachableError(f"No whole answer came within {limit:g} seconds.") from error
         except Invalid as refusal:
             raise RemoteError(refusal.detail) from refusal
         except httpx.ConnectError as error:
-            raise RemoteError(f"Could not connect: {error}") from error
+            raise UnreachableError(f"Could not connect: {error}") from error
         except (httpx.InvalidURL, ValueError) as error:
             raise RemoteError("The server redirects to something other than an http or https URL.") from error
         except (httpx.HTTPError, OSError) as error:
             raise RemoteError("The server's answer broke off, or was not valid HTTP.") from error
 
-    async def _get(self, url: str, headers: Mapping[str, str]) -> Fetched | None:
-        request = self._http.build_request("GET", url, headers=headers)
-        for _ in range(MAX_REDIRECTS + 1):
-            async with aclosing(await self._http.send(request, stream=True)) as response:
-                if response.status_code == HTTPStatus.NOT_MODIFIED:
-                    return None
-                if response.next_request is None:
-                    _require_success(response)
-                    return Fetched(response.url, response.headers, await self._content(response))
-                request = response.next_request
-                web_url(str(request.url))
-        raise RemoteError(f"The server redirects more than {MAX_REDIRECTS} times.")
+    async def _get(self, request: httpx.Request) -> tuple[httpx.Response, bytes]:
+        async with aclosing(await self._http.send(request, stream=True)) as response:
+            if response.next_request:
+                web_url(str(response.next_request.url))
+            elif response.status_code != HTTPStatus.NOT_MODIFIED:
+                _require_success(response)
+                return response, await self._content(response)
+            return response, b""
 
     async def _content(self, response: httpx.Response) -> bytes:
         megabytes = self._settings.feed_megabytes
@@ -163,7 +206,7 @@ class Client:
             except (OSError, EOFError, zlib.error) as error:
                 raise RemoteError("The server's answer is damaged gzip.") from error
         if len(body) > most_bytes:
-            raise RemoteError(f"The feed is over {megabytes} MiB. To allow it, raise TAMIZ_FEED_MEGABYTES.")
+            raise RemoteError(f"The answer is over {megabytes} MiB. To allow it, raise TAMIZ_FEED_MEGABYTES.")
         return body
 
     async def _post(self, url: str, headers: Mapping[str, str], body: bytes) -> None:
