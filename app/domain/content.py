@@ -18,6 +18,7 @@ from core.rules import Subject
 # a few kilobytes would grow to gigabytes. Plain tags in their place show the same words.
 _FORMATTING = re.compile(r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I)
 _LIST = re.compile(r"<(/?)[ou]l(?=[\s/>])", re.I)
+_ANCHOR = re.compile(r"<(/?)a(?:\s[^<>]*+)?>", re.I)
 Content = tuple[str, str]
 """A title and a text."""
 
@@ -26,11 +27,26 @@ def content_of(document: NewDocument) -> Content:
     return with_html(document.title or "", document.text or "", document.html)
 
 
+def _with_plain_tags(html: str) -> str:
+    return _LIST.sub(r"<\1div", _FORMATTING.sub(r"<\1span", html))
+
+
+def main_text(html: str) -> str:
+    """A page's article. Menus are known by their links, so those stay, without attributes to clone."""
+    parts = _ANCHOR.split(html)
+    plain = "".join(
+        f"<{part}a>" if number % 2 else _with_plain_tags(part) for number, part in enumerate(parts)
+    )
+    return str(
+        extract_plain_text(plain, main_content=True, alt_texts=False, list_bullets=False, comments=False)
+    )
+
+
 def with_html(title: str, text: str, html: str | None) -> Content:
     """What the HTML shows follows the text, and its own title stands in for a missing one."""
     if not html:
         return title, text
-    page = HTMLTree.parse(_LIST.sub(r"<\1div", _FORMATTING.sub(r"<\1span", html)))
+    page = HTMLTree.parse(_with_plain_tags(html))
     shown = extract_plain_text(page, alt_texts=False, list_bullets=False)
     return title or (page.title or "").strip(), f"{text}\n\n{shown}".strip() if text else shown
 
