@@ -11,14 +11,36 @@ from app.cli.display import Table, note, print_items, report
 from app.cli.tally import Tally
 from app.connectors.files.rows import Location, Rejection
 
-app = typer.Typer(help="Add and watch RSS and Atom feeds.", no_args_is_help=True)
+app = typer.Typer(help="Add and watch RSS, Atom and JSON feeds.", no_args_is_help=True)
 
 HEALTH: Table = {"Last success (UTC)": "succeeded_at", "Error": "error"}
-SOURCES: Table = {"Id": "id", "Name": "name", "Documents": "documents", "State": "state", **HEALTH}
+SOURCES: Table = {
+    "Id": "id",
+    "Name": "name",
+    "Documents": "documents",
+    "State": "state",
+    **HEALTH,
+    "Warning": "warning",
+}
 
 SourceId = Annotated[str, typer.Argument(metavar="SOURCE", help="Its id, from `tamiz sources list`.")]
 Name = Annotated[str | None, typer.Option(help="The source that its documents will name.")]
 Minutes = Annotated[int | None, typer.Option(help="Minutes between polls.")]
+FetchPages = Annotated[
+    bool | None,
+    typer.Option("--fetch-pages/--no-fetch-pages", help="Keep the main text of each entry's page."),
+]
+SavedFor = Annotated[
+    str | None,
+    typer.Option(
+        help='Label entries saved in Miniflux as relevant for this profile: ID, OWNER/ID, or "" for none.'
+    ),
+]
+
+PRIVATE_NETWORKS = (
+    "If this service has a private address, start Miniflux with INTEGRATION_ALLOW_PRIVATE_NETWORKS=1, "
+    "and with FETCHER_ALLOW_PRIVATE_NETWORKS=1 to read a profile's Atom feed there."
+)
 
 
 @app.command()
@@ -26,13 +48,15 @@ def add(
     url: Annotated[str, typer.Argument(help="A feed, or a page that names its feed.")],
     name: Name = None,
     every: Minutes = None,
+    fetch_pages: FetchPages = None,
     stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Add a feed."""
+    given = {"url": url, "name": name, "every_minutes": every, "fetch_pages": fetch_pages}
     with connect(stream=stream) as client:
         added = client.post(
-            route("sources"), {"url": url, "name": name} | ({} if every is None else {"every_minutes": every})
+            route("sources"), {key: value for key, value in given.items() if value is not None}
         )
     report(
         added, f"Added the source {added['id']}. `tamiz sources list` shows how it fares.", as_json=as_json
@@ -42,13 +66,18 @@ def add(
 @app.command()
 def miniflux(
     secret: Annotated[str, typer.Option(prompt=True, hide_input=True, help="The secret of its webhook.")],
+    profile: SavedFor = None,
     stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Let a Miniflux post its new entries."""
     with connect(stream=stream) as client:
-        added = client.post(route("sources", "miniflux"), {"secret": secret})
-    report(added, "Added. Point Miniflux's webhook at this service's /miniflux.", as_json=as_json)
+        added = client.post(route("sources", "miniflux"), {"secret": secret, "profile": profile})
+    report(
+        added,
+        f"Added. Point Miniflux's webhook at this service's /miniflux. {PRIVATE_NETWORKS}",
+        as_json=as_json,
+    )
 
 
 @app.command("import")
@@ -93,11 +122,20 @@ def set_source(
     name: Name = None,
     every: Minutes = None,
     paused: Annotated[bool | None, typer.Option("--pause/--resume", help="Stop polling, or go on.")] = None,
+    fetch_pages: FetchPages = None,
+    profile: SavedFor = None,
     stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Change, pause or resume a source."""
-    changes = {"url": url, "name": name, "every_minutes": every, "paused": paused}
+    changes = {
+        "url": url,
+        "name": name,
+        "every_minutes": every,
+        "paused": paused,
+        "fetch_pages": fetch_pages,
+        "profile": profile,
+    }
     with connect(stream=stream) as client:
         changed = client.call("PATCH", route("sources", source), changes)
     report(changed, f"Changed {changed['name']}.", as_json=as_json)

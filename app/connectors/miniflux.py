@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, BaseModel
 
 from app.batching import batched
-from app.connectors.feeds import entries
+from app.connectors.feeds import entries, markup, save_labels
 from app.connectors.outbound.attempts import succeeded
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, Problem, Unauthorized
@@ -21,8 +21,13 @@ SIGNATURE_HEADER = "X-Miniflux-Signature"
 _BATCH_SIZE = 1000
 
 
+class _Category(BaseModel):
+    title: str = ""
+
+
 class _Feed(BaseModel):
     title: str = ""
+    category: _Category | None = None
 
 
 class _Entry(BaseModel):
@@ -62,17 +67,18 @@ def senders(database: Database) -> list[Source]:
 def _document(source: Source, entry: _Entry | Problem, feed: _Feed | None) -> NewDocument | None:
     if isinstance(entry, Problem):
         return None
-    title = (entry.feed or feed or _Feed()).title
+    feed = entry.feed or feed or _Feed()
     return entries.document(
         # Two installations may give one number to different entries, but not one hash too.
         id=entries.document_id("miniflux", f"{entry.id} {entry.hash}"),
-        source=entries.as_source_name(title) or source.name or "",
+        source=entries.as_source_name(feed.title) or source.name or "",
         title=entry.title,
-        text=entries.shown(entry.content),
+        text=markup.shown(entry.content),
         url=entries.link("", entry.url),
         published=entry.published_at,
         author=entry.author,
         tags=entry.tags or [],
+        category=feed.category.title if feed.category else "",
     )
 
 
@@ -96,8 +102,12 @@ def _take(database: Database, ingestor: Ingestor, source: Source, event: _Event)
     counts: Counter[str] = Counter(skipped=len(posted) - len(documents))
     for batch in batched(documents, _BATCH_SIZE):
         counts.update(outcome.status for outcome in ingestor.ingest(source.stream, batch).outcomes)
+    values = succeeded()
+    if event.event_type == "save_entry" and source.label_profile is not None and documents:
+        counts["labelled"] += save_labels.give(database, source, str(documents[0].id))
+        values["warning"] = None if counts["labelled"] else save_labels.LOST
     with database.write(source.stream) as connection:
-        sources.change(connection, source.id, **succeeded())
+        sources.change(connection, source.id, **values)
         count_documents(connection, source.id, counts["new"])
     return counts
 

@@ -330,7 +330,15 @@ sources = Table(
     Column("secret", Text),
     Column("documents", Number, nullable=False),
     Column("validators", JSON, nullable=False),
+    # Marks from before there were fingerprints. The first whole poll empties it.
     Column("seen", LargeBinary, nullable=False),
+    Column("fetch_pages", Boolean, nullable=False, server_default=text("false")),
+    Column("guessed_scheme", Boolean, nullable=False, server_default=text("false")),
+    Column("warning", Text),
+    Column("title_hash", Text),
+    Column("label_key", Text),
+    Column("label_profile", Number),
+    Column("fingerprints", LargeBinary),
     Index("sources_by_stream", "stream"),
 )
 

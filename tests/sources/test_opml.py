@@ -24,9 +24,10 @@ FEEDS = [
         FILE.replace("&amp;", "&").encode(),
         FILE.replace("xmlUrl", "xmlurl").replace("í", "&iacute;").encode(),
         f"\n\n{FILE}".replace("\n", "\r\n").encode(),
+        FILE.encode().replace(b"A bookmark", b"A \xff"),
         opml.write(FEEDS),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_files_as_readers_save_them_give_the_same_feeds(content):
     assert [(outline.name, outline.url) for outline in opml.read(content)] == FEEDS
@@ -48,7 +49,7 @@ def test_the_declared_encoding_is_heeded(encoding, name):
         (FILE[:-20].encode(), "at line 7"),
         (b"<rss/>", "no outline"),
         (b"\x89\0\xff", "not XML"),
-        (b'<?xml version="1.0" encoding="undefined"?><opml/>', "encoding"),
+        (b'<?xml version="1.0" encoding="undefined"?><opml a="\xff"/>', "no outline"),
     ],
 )
 def test_other_files_are_refused_with_the_cause(content, message):

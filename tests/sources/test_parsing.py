@@ -1,9 +1,10 @@
+import json
 from datetime import UTC, datetime
 
 import httpx
 import pytest
 
-from app.connectors.feeds.novelty import sift
+from app.connectors.feeds.discovery import advertised
 from app.connectors.feeds.parsing import Feed
 from app.connectors.outbound.client import Fetched, RemoteError
 from tests.feed_server import rss
@@ -17,12 +18,25 @@ ATOM = """<?xml version="1.0" encoding="{encoding}"?>
 </entry></feed>"""
 
 
-def feed(body, url="https://ana:pw@news.example/feeds/all?key=s3cret", **headers):
-    return Feed(Fetched(httpx.URL(url), httpx.Headers(headers), body))
+def fetched(body, url="https://ana:pw@news.example/feeds/all?key=s3cret", **headers):
+    return Fetched(httpx.URL(url), httpx.Headers(headers), body)
 
 
-def documents(body, source="s"):
-    return [entry.document for entry in feed(body).entries(source, "News")]
+def feed(*arguments, **headers):
+    return Feed.read(fetched(*arguments, **headers))
+
+
+def documents(body, source="s", **headers):
+    read = feed(body, **headers)
+    return list(map(read.dated, read.entries(source, "News")))
+
+
+def item(xml):
+    media = 'xmlns:m="http://search.yahoo.com/mrss/"'
+    (document,) = documents(
+        f'<rss version="2.0" {media}><channel><item>{xml}</item></channel></rss>'.encode()
+    )
+    return document
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "windows-1252"])
@@ -109,13 +123,13 @@ def test_a_closed_section_passes_even_in_broken_xml(markup):
 
 def test_a_page_with_an_unclosed_section_still_names_its_feed():
     page = b'<html><head><link rel="alternate" type="application/rss+xml" href="/rss"></head><![ </html>'
-    assert feed(page).advertised == "https://news.example/rss"
+    assert advertised(fetched(page)) == ["https://news.example/rss"]
 
 
 def test_a_body_is_never_taken_for_a_file_name(tmp_path):
     (tmp_path / "feed.xml").write_bytes(rss([{"title": "On disk"}]))
-    assert not feed(bytes(tmp_path / "feed.xml")).is_feed
-    assert not feed(b"").is_feed
+    assert not feed(bytes(tmp_path / "feed.xml"))
+    assert not feed(b"")
 
 
 def test_entities_cannot_inflate_a_feed():
@@ -124,18 +138,119 @@ def test_entities_cannot_inflate_a_feed():
         feed(declared + rss([{"title": "HERE"}]).replace(b"HERE", b"&a;" * 10_000))
 
 
-def test_only_real_changes_are_revisions():
-    seen = b""
+@pytest.mark.parametrize("byte", [b"\xff", b"\x92", b"\xe2\x80"])
+@pytest.mark.parametrize("title", ["It’s España", "Мир 経済"])
+@pytest.mark.parametrize(
+    "kind", ["text/xml", "application/rss+xml; charset=utf-8", "text/xml; charset=latin1"]
+)
+def test_a_bad_byte_costs_only_itself(title, byte, kind):
+    body = rss([{"title": "a HERE b"}, {"title": title}]).replace(b"HERE", byte)
+    found = documents(b'<?xml version="1.0" encoding="UTF-8"?>' + body, **{"content-type": kind})
+    assert [document.title for document in found] == [title, f"a {byte.decode('cp1252')} b"]
 
-    def is_fresh(title, text, day):
-        nonlocal seen
-        item = {"id": "1", "title": title, "text": text, "date": f"2024-03-0{day}T00:00:00Z"}
-        fresh, seen = sift(feed(rss([item])).entries("s", "News"), seen)
-        return bool(fresh)
 
-    assert is_fresh("Rates", "3 comments", 1)
-    assert not is_fresh("Rates", "4 comments", 1)
-    assert not is_fresh("Rates", "3 comments", 2)
-    assert is_fresh("Rates", "Corrected", 3)
-    assert is_fresh("Rates fall", "Corrected", 3)
-    assert not is_fresh("Rates", "3 comments", 1), "a cache brought back the first version"
+@pytest.mark.parametrize(
+    ("declared", "encoding", "title"),
+    [
+        ("utf-8", "cp1252", "El año de España, señor"),
+        ("latin1", "cp1252", "«\xa0Café\xa0»"),
+        ("koi8-r", "koi8-r", "Мир"),
+        ("latin1", "utf-8", "It’s año"),
+    ],
+)
+def test_other_encodings_are_read_even_if_declared_wrongly(declared, encoding, title):
+    xml = f'<?xml version="1.0" encoding="{declared}"?>{rss([{"title": title}]).decode()}'
+    assert documents(xml.encode(encoding))[0].title == " ".join(title.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "For $n<k$ the lattice has one cover. Uses follow.",
+        "With BMI<normal they gained; those aged >80 did not.",
+        "If a<b and c>d, or $i<p$, stop.",
+        "A List<String> or a <script> tag, from <ana@news.example>.",
+        "When x<y and z=3, w>2 <3",
+    ],
+)
+def test_a_less_than_sign_hides_nothing(text):
+    for html in text, f"<p class=a>{text}<br></p><img src='a.png'><x-ad hidden></x-ad>":
+        assert documents(rss([{"text": html}]))[0].text == text
+
+
+def test_bare_signs_in_xml_are_kept():
+    found = item(
+        "<title>AT&T &mdash; R&D; n<k</title><link>https://news.example/p?a=1&copy=2&reg=3</link>"
+        "<description>Q&A: for $n<k$, p < 0.05 <![CDATA[&amp; more]]></description>"
+    )
+    assert (found.title, found.text) == ("AT&T — R&D; n<k", "Q&A: for $n<k$, p < 0.05 & more")
+    assert found.url == "https://news.example/p?a=1&copy=2&reg=3"
+
+
+@pytest.mark.parametrize(
+    "photo",
+    [
+        '<m:content url="a.jpg"><m:description type="plain">{}</m:description></m:content>',
+        "<m:description>{}</m:description>",
+        "<image><url>a.jpg</url><description>{}</description></image>",
+    ],
+)
+def test_a_caption_is_the_text_only_where_there_is_no_story(photo):
+    caption, story = (
+        "The harbour at dawn, seen from the old lighthouse.",
+        "<description>Port shuts.</description>",
+    )
+    photo = photo.format(caption)
+    assert item(photo + story).text == item(story + photo).text == "Port shuts."
+    assert item(photo).text == caption
+
+
+def test_a_feed_that_is_cut_anywhere_gives_only_whole_entries():
+    body = rss([{"title": name, "text": "HERE"} for name in "ab"]).replace(b"HERE", b"<![CDATA[Whole]]>")
+    for end in range(20, len(body) - len(b"</rss>"), 3):
+        assert feed(body[:end]).is_cut_short
+        assert [each.text for each in documents(body[:end])] == ["Whole"] * body[:end].count(b"</item>")
+    assert not feed(body + b"<!-- cached -->").is_cut_short
+    assert not feed(rss([])).is_cut_short
+
+
+def test_a_json_feed_gives_documents():
+    items = [
+        {"id": 2, "content_html": "<p>AT&amp;T</p>", "url": "/2", "tags": ["a", 5], "title": None},
+        {"id": "1", "title": "n<k", "content_text": "a <b> c", "date_published": "2024-03-01T10:00:00+02:00"},
+        "nonsense",
+    ]
+    whole = {"version": "https://jsonfeed.org/version/1.1", "title": "J", "authors": [{"name": "Ana"}]}
+    body = json.dumps(whole | {"items": items}).encode()
+    first, second = documents(body)
+    assert (first.title, first.text, first.published) == (
+        "n<k",
+        "a <b> c",
+        datetime(2024, 3, 1, 8, tzinfo=UTC),
+    )
+    assert (second.text, second.url) == ("AT&T", "https://news.example/2")
+    assert second.metadata == {"author": "Ana", "tags": ["a"]}
+    with pytest.raises(RemoteError, match="cut short"):
+        feed(body[:-9])
+    assert not feed(b'{"items": []}')
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<script src="a.js"/><title/><link rel="alternate" type="application/atom+xml" href="/site/rss"/>',
+        '<base href="/site/"><link rel="alternate" type="application/rss+xml" href="rss">',
+        '<link rel="Alternate Feed" href="/site/rss">',
+        '<link rel="alternate" type="application/json" href="/api">'
+        "<link rel=alternate type=text/xml href=/site/rss>",
+        '<a href="https://other.example/rss">RSS</a><a href="/about">About</a>'
+        '<a href="/site/rss"><b>RSS</b></a>',
+        '<a href="/site/rss"><img alt="RSS feed"></a>',
+        '<link rel=alternate type=application/rss+xml href=/comments/feed><a href="/site/rss">Subscribe</a>',
+    ],
+)
+def test_a_page_names_its_feed_in_many_ways(markup):
+    spaces = 'xmlns="http://www.w3.org/1999/xhtml" xmlns:atom="http://www.w3.org/2005/Atom"'
+    page = fetched(f'<?xml version="1.0"?><html {spaces}><head>{markup}</head></html>'.encode())
+    assert not Feed.read(page)
+    assert advertised(page)[0] == "https://news.example/site/rss"

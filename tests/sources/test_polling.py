@@ -5,25 +5,13 @@ from urllib.parse import quote
 
 import pytest
 
-from app.connectors.feeds import polling
 from app.storage.sources import sources
 from tests.feed_server import rss
 from tests.services import wait_until
+from tests.sources.feeds import add, poll, stored
 
 RATES = {"id": "1", "title": "Bank cuts rates", "text": "The central bank cut interest rates again."}
 WHEAT = {"id": "2", "title": "Wheat harvest", "text": "Farmers expect a record crop."}
-
-
-def add(api, url, **fields):
-    return api.call("POST", "/sources", {"url": url, **fields})["id"]
-
-
-def poll(api, id=None):
-    """Run a round, with one feed made due, and give that feed."""
-    if id:
-        api.call("POST", f"/sources/{id}/refresh")
-    polling.poll(api.database, api.settings)
-    return id and api.get(f"/sources/{id}")
 
 
 def wait_of(source):
@@ -88,7 +76,9 @@ def test_a_page_leads_to_its_feed(api, server):
     page = b'<!doctype html><html><head><link rel="alternate" type="application/rss+xml" href="/feed"></head>'
     assert poll(api, add(api, server.serve("/", page))).items() >= {"url": url, "documents": 1}.items()
     assert "already" in poll(api, add(api, server.serve("/about", page)))["error"]
-    assert "not an RSS or Atom feed" in poll(api, add(api, server.serve("/plain", b"<p>Hello")))["error"]
+    assert (
+        "not an RSS, Atom or JSON feed" in poll(api, add(api, server.serve("/plain", b"<p>Hello")))["error"]
+    )
 
 
 def test_a_feed_added_later_does_not_wait_for_a_slow_one(api, server):
@@ -129,3 +119,53 @@ def test_only_an_admin_adds_urls_or_sees_them_whole(api, server):
         for refused in "http://127.0.0.2/", "file:///feed.xml":
             problem = api.request(method, path, {"url": refused}).json()
             assert (problem["status"], problem["field"]) == (422, "url")
+
+
+def test_a_reply_that_is_cut_short_fails_and_costs_no_text(api, server):
+    body = rss([RATES, WHEAT])
+    id = add(api, server.serve("/feed", body[: body.index(b"record")], ETag='"1"'))
+    source = poll(api, id)
+    assert (source["state"], source["documents"], "cut short" in source["error"]) == ("failing", 1, True)
+    server.serve("/feed", body)
+    assert poll(api, id)["state"] == "ok"
+    assert server.requests[1].headers["If-None-Match"] is None
+    assert stored(api, id) == {item["title"]: item["text"] for item in (RATES, WHEAT)}
+
+
+def test_only_permanent_redirects_to_a_feed_are_remembered(api, server):
+    def with_login(url):
+        return url.replace("//", "//ana:pw@")
+
+    middle = server.serve("/middle", status=302, Location=server.publish("/feed", [RATES]))
+    id = add(api, with_login(server.serve("/old", status=301, Location=middle)))
+    assert poll(api, id)["url"] == with_login(middle)
+    server.serve("/middle", status=301, Location=server.serve("/parked", b"<html>For sale"))
+    assert poll(api, id).items() >= {"url": with_login(middle), "state": "failing"}.items()
+    server.serve("/middle", status=308, Location="/feed")
+    assert poll(api, id).items() >= {"url": with_login(f"{server.url}/feed"), "documents": 1}.items()
+
+
+def test_a_feed_under_two_addresses_brings_each_entry_once_to_a_stream(api, server):
+    def publish(*items):
+        return [server.publish(path, items) for path in ("/a", "/b")]
+
+    ids = [add(api, url) for url in publish(RATES)]
+    api.call("PUT", "/streams/own", {})
+    api.call("POST", "/sources", {"url": f"{server.url}/a"}, stream="own")
+    poll(api)
+    assert api.get("/stats")["arrivals"] == api.get("/stats", stream="own")["arrivals"] == 1
+    publish(WHEAT, RATES | {"title": "Bank cuts rates again"})
+    assert {poll(api, id)["state"] for id in ids} == {"ok"}
+    assert api.get("/stats").items() >= {"documents": 2, "arrivals": 3}.items()
+    assert poll(api, add(api, server.publish("/section", [WHEAT], title="Farming")))["documents"] == 1
+
+
+def test_an_http_only_site_is_found_without_a_scheme(api, server):
+    server.serve("/", b'<html><a href="/feeds">RSS</a>')
+    server.serve("/feeds", b'<html><a href="/gone.rss">Old</a> <a href="/all.rss">All</a>')
+    url, typed = server.publish("/all.rss", [RATES]), server.url.removeprefix("http://")
+    assert poll(api, add(api, typed)).items() >= {"url": url, "documents": 1}.items()
+    server.requests.clear()
+    for never_in_the_clear in f"ana:pw@{typed}/all.rss", f"https://{typed}/feeds":
+        assert poll(api, add(api, never_in_the_clear))["state"] == "failing"
+    assert not server.requests

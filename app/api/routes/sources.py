@@ -39,18 +39,27 @@ ManagedStream = Annotated[Stream, Depends(_managed)]
 
 @keyed.post("/sources", status_code=201, openapi_extra=needs("user"))
 def add_feed(
-    database: TheDatabase, settings: TheSettings, stream: ManagedStream, wanted: NewFeed
+    database: TheDatabase, settings: TheSettings, caller: TheCaller, stream: ManagedStream, wanted: NewFeed
 ) -> SourceView:
-    """Add an RSS or Atom feed. A worker fetches it within a few seconds. In `default`, only an admin may."""
-    return subscriptions.add_feed(database, stream, settings.allowed_networks, wanted, settings.user_sources)
+    """Add an RSS, Atom or JSON feed. A worker fetches it within seconds. In `default`, only an admin may."""
+    return subscriptions.add_feed(
+        database, caller, stream, settings.allowed_networks, wanted, settings.user_sources
+    )
 
 
 @keyed.post("/sources/miniflux", status_code=201, openapi_extra=needs("user"))
 def add_miniflux(
-    database: TheDatabase, settings: TheSettings, stream: ManagedStream, wanted: NewMiniflux
+    database: TheDatabase,
+    settings: TheSettings,
+    caller: TheCaller,
+    stream: ManagedStream,
+    wanted: NewMiniflux,
 ) -> SourceView:
-    """Let the Miniflux that signs with this secret post to /miniflux."""
-    return subscriptions.add_miniflux(database, stream, wanted, settings.user_sources)
+    """Let the Miniflux that signs with this secret post to /miniflux.
+
+    Miniflux posts to a private address only with `INTEGRATION_ALLOW_PRIVATE_NETWORKS=1`.
+    """
+    return subscriptions.add_miniflux(database, caller, stream, wanted, settings.user_sources)
 
 
 @keyed.post("/sources/opml", openapi_extra=needs("user") | FILE_BODY)
@@ -86,15 +95,20 @@ def get_source(database: TheDatabase, caller: TheCaller, stream: TheStream, id: 
 
 @keyed.patch("/sources/{id}", openapi_extra=needs("user"))
 def patch_source(
-    database: TheDatabase, settings: TheSettings, stream: ManagedStream, id: str, changes: SourceChanges
+    database: TheDatabase,
+    settings: TheSettings,
+    caller: TheCaller,
+    stream: ManagedStream,
+    id: str,
+    changes: SourceChanges,
 ) -> SourceView:
-    return subscriptions.change(database, stream.number, settings.allowed_networks, id, changes)
+    return subscriptions.change(database, caller, stream.number, settings.allowed_networks, id, changes)
 
 
 @keyed.post("/sources/{id}/refresh", status_code=202, openapi_extra=needs("user"))
-def refresh_source(database: TheDatabase, stream: ManagedStream, id: str) -> SourceView:
+def refresh_source(database: TheDatabase, caller: TheCaller, stream: ManagedStream, id: str) -> SourceView:
     """Poll a feed now, and resume it if it was paused."""
-    return subscriptions.refresh(database, stream.number, id)
+    return subscriptions.refresh(database, caller, stream.number, id)
 
 
 @keyed.delete("/sources/{id}", status_code=204, openapi_extra=needs("user"))

@@ -7,8 +7,7 @@ from urllib.parse import urljoin
 
 import xxhash
 
-from app.domain.content import with_html
-from app.domain.documents import MAX_CHARACTERS, MAX_TAGS, MAX_URL_LENGTH, NewDocument
+from app.domain.documents import MAX_CHARACTERS, MAX_URL_LENGTH, NewDocument
 from app.domain.remotes import web_url
 from app.domain.sources import MAX_NAME_LENGTH
 from app.domain.validation import parse_json
@@ -23,15 +22,13 @@ def storable(text: str, longest: int = MAX_CHARACTERS) -> str:
     return str(parse_json(json.dumps(text[:longest]).encode())).strip()
 
 
-def shown(html: str) -> str:
-    """The text that some HTML shows."""
-    within_limit = "<".join(storable(html).split("<", MAX_TAGS)[:MAX_TAGS])
-    return with_html("", "", within_limit)[1]
-
-
 def as_source_name(title: str) -> str:
     """Empty for a URL: some programs name an untitled feed by it, and it may hold a credential."""
     return "" if "://" in title else title[:MAX_NAME_LENGTH]
+
+
+def feed_scope(source_id: str) -> str:
+    return f"feed:{source_id}"
 
 
 def document_id(scope: str, key: str) -> str:
@@ -49,6 +46,10 @@ def link(base: str, reference: str) -> str | None:
     return url if reference.strip() and len(url) <= MAX_URL_LENGTH else None
 
 
+def plausible(date: datetime | None) -> datetime | None:
+    return date if date and _EARLIEST < date < datetime.now(UTC) + timedelta(days=366) else None
+
+
 def document(
     *,
     id: str,
@@ -59,18 +60,24 @@ def document(
     published: datetime | None,
     author: str,
     tags: Sequence[str],
+    category: str = "",
 ) -> NewDocument | None:
     """None for an entry without words. A date that cannot be right is left out."""
     title, text = " ".join(storable(title).split()), storable(text)
     if not (title or text):
         return None
-    if published and not _EARLIEST < published < datetime.now(UTC) + timedelta(days=366):
-        published = None
     notes = {
         "author": storable(author, _MAX_NOTE_LENGTH),
         "tags": [storable(tag, _MAX_NOTE_LENGTH) for tag in tags[:_MAX_CATEGORIES]],
+        "category": storable(category, _MAX_NOTE_LENGTH),
     }
     metadata = {name: note for name, note in notes.items() if note} or None
     return NewDocument(
-        id=id, title=title, text=text, url=url, source=source, published=published, metadata=metadata
+        id=id,
+        title=title,
+        text=text,
+        url=url,
+        source=source,
+        published=plausible(published),
+        metadata=metadata,
     )

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from feedparser.encodings import convert_to_utf8
-
+from app.connectors.feeds.decoding import decoded
 from app.connectors.files.xml_text import serialised
 from app.domain.errors import Invalid, TooLarge
 
@@ -25,23 +24,11 @@ class Outline(NamedTuple):
     url: str
 
 
-def _decoded(content: bytes) -> str:
-    """As the file declares. expat itself knows no encoding of Chinese or Japanese."""
-    found: dict[str, str] = {}
-    try:
-        convert_to_utf8({}, content.lstrip(), found)
-        return content.decode(found["encoding"])
-    except ValueError as error:
-        raise Invalid(
-            f"This file is not in the encoding that it declares. {_REMEDY}", field="body"
-        ) from error
-
-
 def read(content: bytes) -> list[Outline]:
     """The feeds of a file, from all of its folders."""
     if len(content) > MAX_BYTES:
         raise TooLarge(f"An OPML file may be at most {MAX_BYTES // 2**20} MiB. Split it.", field="body")
-    text = _decoded(content)
+    text = decoded(content)
     xml = text.lstrip("\ufeff \t\r\n")
     lines_before = text.count("\n") - xml.count("\n")
     parser, outlines = expat.ParserCreate(), []

@@ -1,136 +1,80 @@
-"""RSS and Atom to documents."""
+"""A fetched feed, as documents."""
 
-import io
-import re
-import sys
 from collections import Counter
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
-import feedparser
-from feedparser.encodings import convert_to_utf8
-
-from app.connectors.feeds import entries
-from app.connectors.outbound.client import Fetched, RemoteError
+from app.connectors.feeds import entries, json_feed, xml_feed
+from app.connectors.feeds.dates import DateReader
+from app.connectors.feeds.decoding import decoded
+from app.connectors.feeds.items import Channel, Item
+from app.connectors.outbound.client import Fetched
 from app.domain.documents import NewDocument
 from app.domain.sources import MAX_NAME_LENGTH
 
-ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, text/xml;q=0.9, */*;q=0.5"
-
-_FEED_TYPES = ("application/atom+xml", "application/rss+xml")
-_ENTITY_VALUE = re.compile(rb"<!ENTITY\s+\S{1,200}\s+\"([^\"]*)")
-_LARGE_REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,})|([0-9]{5,}));")
-# Closed comments, sections and instructions are passed over, so the group holds only one that nothing closes.
-_SECTION = re.compile(
-    rb"(?s)<!--(?:(?!<!--|--\s*>).)*+--\s*>|<!\[CDATA\[.*?\]\]>|<!\[(?!CDATA\[)[^<>]*>|<\?(?:[^<>]|<(?!/))*+>"
-    rb"|(<!--|<!\[|<\?)"
+ACCEPT = (
+    "application/atom+xml, application/rss+xml, application/feed+json;q=0.9, application/xml;q=0.9, "
+    "text/xml;q=0.9, */*;q=0.5"
 )
-_MAX_EXPANDED_BYTES = 50 * 2**20
 
 
 class FeedEntry(NamedTuple):
+    item: Item
+    position: int
+    """Its place in the feed, from the top."""
     document: NewDocument
-    stamp: str
-    """When the feed says that it last changed."""
+    """Without its date, and under the id that it gets unless `novelty` knows better."""
 
 
-def _text(detail: Any) -> str:
-    """A title, summary or content as plain text."""
-    value: str = detail.get("value", "") if detail else ""
-    if value and "html" in detail.get("type", ""):
-        return entries.shown(value)
-    return value if value and detail.get("type", "").startswith("text/") else ""
+def entry_ids(source_id: str, items: list[Item]) -> list[str]:
+    """Some feeds give no ids, or one id to several entries."""
+    uses = Counter(item.guid for item in items)
 
+    def key(item: Item) -> str:
+        is_own = item.guid and uses[item.guid] == 1
+        return item.guid if is_own else f"{item.guid or item.link} {item.title or item.text}"
 
-def _published(entry: dict[str, Any]) -> datetime | None:
-    parts = entry.get("published_parsed") or entry.get("updated_parsed")
-    try:
-        return datetime(*parts[:6]).replace(tzinfo=UTC) if parts else None
-    except ValueError:
-        return None
+    return [entries.document_id(entries.feed_scope(source_id), key(item)) for item in items]
 
 
 class Feed:
-    def __init__(self, fetched: Fetched) -> None:
-        headers = {"content-type": fetched.headers.get("content-type", "application/xml")}
-        try:
-            xml = convert_to_utf8(headers, fetched.body, {})
-            _refuse_expansion(xml)
-            # Given bytes, feedparser would try them as a file name. Given a base, it would change ids by it.
-            self._parsed = feedparser.parse(
-                io.BytesIO(_LARGE_REFERENCE.sub(_mended, xml)),
-                response_headers={"content-type": "application/xml; charset=utf-8"},
-                sanitize_html=False,
-                resolve_relative_uris=False,
-            )
-        except (ValueError, OverflowError, LookupError, AssertionError) as error:
-            raise RemoteError("The feed's XML is too broken to read.") from error
-        # feedparser would drop all later entries without a word.
-        if self.is_feed and self._parsed.bozo:
-            for section in _SECTION.finditer(xml):
-                if start := section[1]:
-                    raise RemoteError(
-                        f"The feed has a `{start.decode()}` that is never closed. Tell its publisher."
-                    )
-        # Links are shown to everyone, so they must not inherit a credential.
-        self._base = str(fetched.url.copy_with(userinfo=b"", query=None))
+    """An RSS, Atom or JSON feed."""
 
-    @property
-    def is_feed(self) -> bool:
-        return bool(self._parsed.get("version"))
+    def __init__(self, fetched: Fetched, channel: Channel) -> None:
+        self.fetched, self._items, self.is_cut_short = fetched, channel.items, channel.is_cut_short
+        self.title = entries.storable(" ".join(channel.title.split()), MAX_NAME_LENGTH)
+        dates = (date for item in channel.items for date in (item.published, item.updated))
+        self._dates = DateReader(dates, channel.language)
 
-    @property
-    def advertised(self) -> str | None:
-        """The feed that a web page names as its own."""
-        for link in self._parsed.feed.get("links", []):
-            if link.get("rel") == "alternate" and link.get("type") in _FEED_TYPES:
-                return entries.link(self._base, link.get("href", ""))
-        return None
+    @classmethod
+    def read(cls, fetched: Fetched) -> Self | None:
+        """None if it is no feed."""
+        text = decoded(fetched.body, fetched.content_type)
+        channel = json_feed.read(text) or xml_feed.read(text)
+        return cls(fetched, channel) if channel else None
 
-    @property
-    def title(self) -> str:
-        return entries.storable(
-            " ".join(_text(self._parsed.feed.get("title_detail")).split()), MAX_NAME_LENGTH
-        )
-
-    def entries(self, source_id: str, source_name: str) -> Iterator[FeedEntry]:
+    def entries(self, source_id: str, source_name: str) -> list[FeedEntry]:
         """Those that have words, from the foot of the feed, where the oldest usually stand."""
-        uses = Counter(dict.get(entry, "id") for entry in self._parsed.entries)
-        # As plain dicts, which leave out feedparser's aliases and their warnings.
-        for entry in map(dict[str, Any], (dict.items(entry) for entry in reversed(self._parsed.entries))):
-            title, reference = _text(entry.get("title_detail")), entry.get("link", "")
-            text = max(map(_text, [*entry.get("content", []), entry.get("summary_detail")]), key=len)
-            # Some feeds give no ids, or one id or link to several entries.
-            key = entry.get("id") or f"{reference} {title or text}"
-            key = f"{key} {title or text}" if uses[key] > 1 else key
+        found, base = [], self.fetched.base
+        for position, (item, id) in enumerate(
+            zip(self._items, entry_ids(source_id, self._items), strict=True)
+        ):
             document = entries.document(
-                id=entries.document_id(f"feed:{source_id}", key),
+                id=id,
                 source=source_name,
-                title=title,
-                text=text,
-                url=entries.link(self._base, reference) if self._is_link(entry) else None,
-                published=_published(entry),
-                author=entry.get("author", ""),
-                tags=[tag["term"] for tag in entry.get("tags", []) if tag.get("term")],
+                title=item.title,
+                text=item.text,
+                url=entries.link(base, item.link),
+                published=None,
+                author=item.author,
+                tags=item.tags,
             )
             if document:
-                yield FeedEntry(document, entry.get("updated") or entry.get("published", ""))
+                found.append(FeedEntry(item, position, document))
+        return found[::-1]
 
-    @staticmethod
-    def _is_link(entry: dict[str, Any]) -> bool:
-        """feedparser offers an id in place of a missing link, even one such as `42`."""
-        return "://" in entry.get("link", "") or entry.get("link") != entry.get("id")
-
-
-def _mended(reference: re.Match[bytes]) -> bytes:
-    """feedparser gives up on a whole feed at one reference to no character, such as half of an emoji."""
-    code = int(reference[1], 16) if reference[1] else int(reference[2])
-    return b"&#xFFFD;" if 0xD800 <= code <= 0xDFFF or code > sys.maxunicode else reference[0]
-
-
-def _refuse_expansion(xml: bytes) -> None:
-    """feedparser keeps entities from nesting, but not one long entity from being used a million times."""
-    longest = max(map(len, _ENTITY_VALUE.findall(xml)), default=0)
-    if longest * xml.count(b"&") > _MAX_EXPANDED_BYTES:
-        raise RemoteError("The feed's own XML entities would make it too large.")
+    def dated(self, entry: FeedEntry) -> NewDocument:
+        """An odd date is slow to read, so only those of the entries to ingest are."""
+        moments = (
+            entries.plausible(self._dates.read(text)) for text in (entry.item.published, entry.item.updated)
+        )
+        return entry.document.model_copy(update={"published": next(filter(None, moments), None)})

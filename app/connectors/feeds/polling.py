@@ -2,28 +2,37 @@
 
 import threading
 import time
+from collections import Counter
 from functools import cached_property
 from typing import Any
+from urllib.parse import urldefrag
 
 from app.batching import batched
-from app.connectors.feeds import entries, novelty
-from app.connectors.feeds.parsing import ACCEPT, Feed
+from app.connectors.feeds import entries
+from app.connectors.feeds.history import History
+from app.connectors.feeds.locating import locate
+from app.connectors.feeds.novelty import Change
+from app.connectors.feeds.pages import OutOfTimeError, Pacer, PageReader
+from app.connectors.feeds.parsing import Feed
 from app.connectors.feeds.subscriptions import name_of
 from app.connectors.outbound import attempts
 from app.connectors.outbound.client import Client, Fetched, RemoteError
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, NotFound, Unavailable
-from app.domain.remotes import web_url
 from app.domain.sources import Source
 from app.runtime.stream import RuntimeCache
 from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
-from app.storage.sources import count_documents, name_if_unnamed, seen, sources
+from app.storage.sources import sources
 
 INITIAL_BACKOFF = 60
 MAX_BACKOFF = 6 * 3600
-_LEASE_MARGIN = 120
+MAX_PAGES = 100
+"""Of more new entries than this, as in a feed's archive, only the latest get their pages."""
+PAGES_PAUSE_SECONDS = 40
+_EXTRA_FETCH_SECONDS = 60
+_INGEST_SECONDS = 60
 _BATCH_SIZE = 500
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -33,11 +42,42 @@ def _validators(fetched: Fetched) -> dict[str, str]:
     return {asked: value for asked, value in given.items() if 0 < len(value) < 1000 and value.isascii()}
 
 
+def _fetch_seconds(settings: Settings) -> float:
+    """How long all the requests of one poll may take."""
+    return 2 * settings.outbound_seconds + _EXTRA_FETCH_SECONDS
+
+
+def _with_pages(history: History, reader: PageReader) -> tuple[list[Change], str | None]:
+    """The changes that there was time for, each with its page's text if that is longer, and a warning."""
+    uses = Counter(urldefrag(entry.document.url or "").url for entry in history.entries)
+    ready, errors = history.changes[:-MAX_PAGES], []
+    for change in history.changes[-MAX_PAGES:]:
+        document, page = change.entry.document, ""
+        try:
+            # A page that several entries link to is not the text of any one.
+            if document.url and uses[urldefrag(document.url).url] == 1:
+                page = entries.storable(reader.text(document.url))
+        except OutOfTimeError:
+            break
+        except RemoteError as error:
+            errors.append(error)
+            # A revision must not cost a document the page that was read before.
+            page = history.stored_text(change)
+        document = document.model_copy(update={"text": max(document.text or "", page, key=len)})
+        ready.append(change._replace(entry=change.entry._replace(document=document)))
+    warning = (
+        f"{len(errors)} of the last {len(ready)} entries kept the feed's text. {errors[0]}"
+        if errors
+        else None
+    )
+    return ready, warning
+
+
 class _Round:
     def __init__(self, database: Database, settings: Settings) -> None:
-        self._database, self._settings = database, settings
+        self._database, self._settings, self._pacer = database, settings, Pacer()
         # A parsed feed is many times its size, so few are read at once, though a huge one holds up no other.
-        self._reading, self._ingesting = threading.Semaphore(3), threading.Lock()
+        self._parsing, self._ingesting = threading.Semaphore(3), threading.Lock()
 
     @cached_property
     def _ingestor(self) -> Ingestor:
@@ -48,7 +88,9 @@ class _Round:
     def attempt(self, source: Source) -> None:
         interval = source.every_minutes * 60
         try:
-            values = self._poll(source) | attempts.succeeded() | {"due_at": time.time() + interval}
+            with Client(self._settings, _fetch_seconds(self._settings)) as client:
+                polled = self._poll(client, source)
+            values = attempts.succeeded() | {"due_at": time.time() + interval} | polled
         except Unavailable:
             raise
         except Exception as error:
@@ -56,47 +98,53 @@ class _Round:
         with self._database.write() as connection:
             sources.release(connection, source, **values)
 
-    def _poll(self, source: Source, advertised: str | None = None) -> dict[str, Any]:
+    def _poll(self, client: Client, source: Source) -> dict[str, Any]:
         """Take in what is new, and give the columns to set."""
-        with Client(self._settings) as client:
-            fetched = client.get(advertised or source.url, {"Accept": ACCEPT} | source.validators)
-        if fetched is None:
-            return {}
-        with self._reading:
-            feed = Feed(fetched)
-            if feed.is_feed:
-                return {"seen": self._take(source, feed), "validators": _validators(fetched)}
-        # Once a feed has worked, a page in its place is an outage or a parked domain, and is not followed.
-        if advertised or source.succeeded_at or not feed.advertised:
-            raise RemoteError("This is not an RSS or Atom feed. Give the URL of the site's feed.")
-        url = web_url(feed.advertised)
-        with self._database.read() as connection:
-            if known := sources.where(connection, stream=source.stream, url=url):
-                raise RemoteError(f"This page's feed is already the source {name_of(known[0])!r}.", gone=True)
-        return self._poll(source, url) | {"url": url}
+        url, feed = locate(client, source, self._parsing)
+        values = {"url": self._address(source, url), "guessed_scheme": False}
+        return values | self._take(client, source, feed) if feed else values
 
-    def _take(self, source: Source, feed: Feed) -> bytes:
-        name = source.name or entries.as_source_name(feed.title) or name_of(source)
+    def _address(self, source: Source, url: str) -> str:
+        """Where to poll from now on. No two sources of a stream have one address."""
+        if url == source.url:
+            return url
         with self._database.read() as connection:
-            marks = seen(connection, source.id)
-        fresh, marks = novelty.sift(feed.entries(source.id, name), marks)
-        new = sum(self._ingest(source.stream, batch) for batch in batched(fresh, _BATCH_SIZE))
-        if new or not source.name:
-            with self._database.write() as connection:
-                name_if_unnamed(connection, source.id, name)
-                count_documents(connection, source.id, new)
-        return marks
+            known = sources.where(connection, stream=source.stream, url=url)
+        if known and not source.succeeded_at:
+            raise RemoteError(f"This address's feed is already the source {name_of(known[0])!r}.", gone=True)
+        return source.url if known else url
+
+    def _take(self, client: Client, source: Source, feed: Feed) -> dict[str, Any]:
+        name = source.name or entries.as_source_name(feed.title) or name_of(source)
+        with self._parsing:
+            history = History(self._database, source, feed, name)
+        ready, values = history.changes, dict[str, Any](validators=_validators(feed.fetched))
+        if source.fetch_pages and ready:
+            reader = PageReader(client, self._pacer, source.stream, self._parsing)
+            ready, values["warning"] = _with_pages(history, reader)
+            if len(ready) < len(history.changes):
+                values |= {"validators": {}, "due_at": time.time() + PAGES_PAUSE_SECONDS}
+        dated = {change.fingerprint: feed.dated(change.entry) for change in ready}
+        with self._ingesting:
+            # The same feed may have been polled under another address meanwhile.
+            ready = history.without_copies(ready)
+            batches = batched([dated[change.fingerprint] for change in ready], _BATCH_SIZE)
+            history.save(ready, name, sum(self._ingest(source.stream, batch) for batch in batches))
+        if feed.is_cut_short:
+            raise RemoteError(
+                "The feed was cut short. Its whole entries were taken, and the rest is to come."
+            )
+        return values
 
     def _ingest(self, stream: int, documents: list[NewDocument]) -> int:
-        with self._ingesting:
-            try:
-                return sum(
-                    outcome.status == "new" for outcome in self._ingestor.ingest(stream, documents).outcomes
-                )
-            except (Conflict, NotFound) as problem:
-                raise RemoteError(problem.detail) from problem
+        try:
+            return sum(
+                outcome.status == "new" for outcome in self._ingestor.ingest(stream, documents).outcomes
+            )
+        except (Conflict, NotFound) as problem:
+            raise RemoteError(problem.detail) from problem
 
 
 def poll(database: Database, settings: Settings) -> None:
-    lease = 2 * settings.outbound_seconds + _LEASE_MARGIN
+    lease = _fetch_seconds(settings) + _INGEST_SECONDS
     attempts.run(database, sources, _Round(database, settings).attempt, lease)
