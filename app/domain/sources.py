@@ -21,7 +21,9 @@ ProfileName = Annotated[str, Field(max_length=401, pattern=r"^[^\x00]*$")]
 def _feed_url(text: str) -> str:
     """An address in its normal form. One that was typed without a scheme begins with `//`."""
     text = re.sub(r"(?i)^feed:(?=//|https?:)", "", text.strip())
-    if re.match(r"(?i)[a-z][a-z\d+.-]*:/|https?[:/]|mailto:", text):
+    has_scheme = re.match(r"(?i)[a-z][a-z\d+.-]*:/|https?[:/]|mailto:", text)
+    # A lone word is more likely a slip than a host.
+    if has_scheme or not re.match(r"(?://)?[^/\s]+[.:][^/\s]", text):
         return web_url(text)
     return web_url(f"https://{text.removeprefix('//')}").removeprefix("https:")
 

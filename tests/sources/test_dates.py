@@ -45,6 +45,7 @@ def test_usual_forms_give_the_same_moment(text):
         "2026-04-03T18:57:00+9900",
         "1970-01-01T00:00:00Z",
         "today",
+        "1405/01/14",
         "3 April",
     ],
 )

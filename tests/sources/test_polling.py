@@ -116,7 +116,7 @@ def test_only_an_admin_adds_urls_or_sees_them_whole(api, server):
     changes += [("PATCH", f"/{id}"), ("DELETE", f"/{id}"), ("POST", f"/{id}/refresh")]
     assert {user.request(method, f"/sources{path}").status_code for method, path in changes} == {403}
     for method, path in ("POST", "/sources"), ("PATCH", f"/sources/{id}"):
-        for refused in "http://127.0.0.2/", "file:///feed.xml":
+        for refused in "http://127.0.0.2/", "file:///feed.xml", "127.0.0.2/feed", "news":
             problem = api.request(method, path, {"url": refused}).json()
             assert (problem["status"], problem["field"]) == (422, "url")
 

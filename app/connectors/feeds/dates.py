@@ -10,6 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 _MAX_LENGTH = 100
+_MIN_YEAR = 1500
 _MAX_MISSES = 20
 """dateparser tries every language before it gives up, which is slow."""
 
@@ -78,8 +79,9 @@ class DateReader:
             return None
         try:
             moment = self._read(text)
-            # The start of Unix time stands for a missing date.
-            return moment.astimezone(UTC) if moment and abs(moment.timestamp()) > 86_400 else None
+            # The start of Unix time stands for no date, and a year such as 1405 is of another calendar.
+            is_real = moment and abs(moment.timestamp()) > 86_400 and moment.year >= _MIN_YEAR
+            return moment.astimezone(UTC) if moment and is_real else None
         except (ValueError, OverflowError, LookupError, OSError):
             return None
 

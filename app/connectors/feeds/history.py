@@ -6,12 +6,22 @@ from collections.abc import Sequence
 from app.connectors.feeds import entries, fingerprints, novelty, old_marks
 from app.connectors.feeds.fingerprints import Fingerprint
 from app.connectors.feeds.novelty import Change
-from app.connectors.feeds.parsing import Feed, FeedEntry
-from app.domain.content import Content
+from app.connectors.feeds.old_marks import OldReading
+from app.connectors.feeds.parsing import Feed
+from app.domain.documents import Document, NewDocument
 from app.domain.sources import Source
 from app.storage import documents
 from app.storage import sources as stored
 from app.storage.database import Database
+
+
+def _was_misread(kept: Document, then: OldReading, now: NewDocument) -> bool:
+    published = now.published.timestamp() // 1 if now.published else None
+    return (
+        kept.title != now.title
+        or (kept.text != now.text and (kept.text == then.text or str(now.text).startswith(kept.text)))
+        or (kept.published != published and kept.published == then.published)
+    )
 
 
 class History:
@@ -27,31 +37,28 @@ class History:
         self._marks = marks if feed.is_cut_short or not self.entries else b""
         self._past = fingerprints.unpack(packed)
         marked = old_marks.recognised(feed.fetched, source.id, marks) if marks else {}
-        repairs, kept = self._take_over([entry for entry in self.entries if entry.position in marked], marked)
-        self._past = kept + self._past
+        repairs, kept = self._take_over(feed, marked)
+        self._past = [*kept, *(change.fingerprint for change in repairs), *self._past]
         self._past += self._from_documents(is_first=not packed)
         repaired = {change.entry.position for change in repairs}
-        self._past += [change.fingerprint for change in repairs]
         rest = (entry for entry in self.entries if entry.position not in repaired)
         changes, self._current = novelty.sift(rest, self._past)
         self.changes = self.without_copies(changes) + repairs
 
-    def _take_over(
-        self, listed: Sequence[FeedEntry], marked: dict[int, tuple[str, Content]]
-    ) -> tuple[list[Change], list[Fingerprint]]:
-        """Entries with an old mark keep their ids. Those whose stored words were misread are revised."""
-        uses = Counter(id for id, _ in marked.values())
+    def _take_over(self, feed: Feed, marked: dict[int, OldReading]) -> tuple[list[Change], list[Fingerprint]]:
+        """Entries with an old mark keep their ids. Those whose stored documents were misread are revised."""
+        uses = Counter(reading.id for reading in marked.values())
         with self._database.read() as connection:
             found = documents.by_id(connection, self._source.stream, list(uses)) if uses else {}
         repairs, kept = [], []
-        for entry in listed:
-            (id, as_read), title, text = marked[entry.position], entry.document.title, entry.document.text
-            change, old = Change.of(entry, Fingerprint.of(entry), id, is_new=False), found.get(id)
-            is_misread = old and (old.title != title or (old.text != text and old.text in ("", as_read[1])))
-            if is_misread and uses[id] == 1:
-                repairs.append(change)
-            else:
-                kept.append(change.fingerprint)
+        for entry in self.entries:
+            if then := marked.get(entry.position):
+                change = Change.of(entry, Fingerprint.of(entry), then.id, is_new=False)
+                old = found.get(then.id) if uses[then.id] == 1 else None
+                if old and _was_misread(old, then, feed.dated(entry)):
+                    repairs.append(change)
+                else:
+                    kept.append(change.fingerprint)
         return repairs, kept
 
     def _from_documents(self, *, is_first: bool) -> list[Fingerprint]:
