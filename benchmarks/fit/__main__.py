@@ -28,7 +28,7 @@ from benchmarks.embeddings import CACHE, CachedEncoder
 from benchmarks.fit import ablations, search, streams
 from benchmarks.fit.snapshots import PublishedRecorder, Recorder, Snapshot, Untrained
 from benchmarks.fit.training import PUBLISHED_THRESHOLD, THRESHOLD, ThresholdFit, Trainer
-from benchmarks.quality.protocols import LONGEST_STREAM
+from benchmarks.quality.protocols import MAX_STREAM_SIZE
 from benchmarks.quality.systems import left_out_file
 from core.calibration import Calibrator, shipped
 from core.hyperparameters import FITTED, Fitted
@@ -114,7 +114,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     steps, embed = arguments.only or STEPS, CachedEncoder(arguments.cache, DEFAULT_ENCODER)
-    corpora = {name: load(arguments.folder, name)[:LONGEST_STREAM] for name in streams.SHARES}
+    corpora = {name: load(arguments.folder, name)[:MAX_STREAM_SIZE] for name in streams.SHARES}
     for records in corpora.values():
         embed(contents_of(records) + [(record.title, "") for record in records])
         embed.save()

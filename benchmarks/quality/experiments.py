@@ -11,7 +11,15 @@ from app.domain.content import contents_of
 from benchmarks import interests
 from benchmarks.corpora import REVIEWS, load
 from benchmarks.quality import protocols
-from benchmarks.quality.protocols import LONGEST_STREAM, LOT, Filter, Habit, Reader, history_of, topics_of
+from benchmarks.quality.protocols import (
+    BATCH_SIZE,
+    MAX_STREAM_SIZE,
+    Filter,
+    Habit,
+    Reader,
+    history_of,
+    topics_of,
+)
 from benchmarks.quality.systems import Start, Systems
 from core.arrays import Flags, Floats
 from core.measures import f1, precision, recall
@@ -29,13 +37,13 @@ class Data:
     """A corpus, or a view of it."""
 
     corpus: str
-    first: int = LONGEST_STREAM
+    first: int = MAX_STREAM_SIZE
     headlines: bool = False
     broad: bool = False
 
     def __str__(self) -> str:
         views = (
-            [f"first {self.first:,}"] * (self.first < LONGEST_STREAM)
+            [f"first {self.first:,}"] * (self.first < MAX_STREAM_SIZE)
             + ["headlines"] * self.headlines
             + ["broad"] * self.broad
         )
@@ -85,14 +93,14 @@ Experiment = Callable[[Path, Data], tuple[list[Record], Measure]]
 
 
 def _replayed(system: Filter, readers: Mapping[str, Reader], count: int) -> Figures:
-    first, lots = history_of(count), []
+    first, batches = history_of(count), []
     delivered = protocols.adaptive(
-        system, readers, count, lambda lot: lots.append(system.scores(list(readers), lot))
+        system, readers, count, lambda batch: batches.append(system.scores(list(readers), batch))
     )
     passed, truth = (
         np.array(rows)[:, first:] for rows in (list(delivered.values()), [r.truth for r in readers.values()])
     )
-    error = _calibration_error(np.hstack(lots)[passed], truth[passed])
+    error = _calibration_error(np.hstack(batches)[passed], truth[passed])
     if not truth.any():
         return {"in_a_thousand": 1000 * float(passed.mean())}
     return _summary(list(zip(truth, passed, strict=True))) | {"calibration_error": error}
@@ -173,8 +181,8 @@ def shift(folder: Path, data: Data) -> tuple[list[Record], Measure]:
             system.create(name, {})
             system.teach({name: dict.fromkeys(np.flatnonzero(reader.truth[history])[-3:].tolist(), True)})
         before = _summary([(r.truth[later], system.classify(name, later)) for name, r in readers.items()])
-        for lot in np.array_split(len(own) + np.arange(len(others)), 12):
-            system.arrive(lot)
+        for batch in np.array_split(len(own) + np.arange(len(others)), 12):
+            system.arrive(batch)
         after = _summary([(r.truth[later], system.classify(name, later)) for name, r in readers.items()])
         return after | {"kept": after["f1"] / before["f1"]}
 
@@ -189,12 +197,14 @@ def goal(kind: str, target: float) -> Experiment:
         def measure(system: Filter) -> Figures:
             delivered, pairs = protocols.adaptive(system, readers, len(records)), []
             for name, reader in readers.items():
-                # Count from the first lot that arrived after the profile had enough labels.
+                # Count from the first batch that arrived after the profile had enough labels.
                 labels = reader.habit.examples + np.cumsum(delivered[name])
-                first = (np.searchsorted(labels, LABELS_BEFORE_GOAL) // LOT + 1) * LOT
+                first = (np.searchsorted(labels, LABELS_BEFORE_GOAL) // BATCH_SIZE + 1) * BATCH_SIZE
                 if reader.truth[first:].any() and delivered[name][first:].any():
                     pairs.append((reader.truth[first:], delivered[name][first:]))
-            return _summary(pairs) | {"per_day": LOT * float(np.mean([passed.mean() for _, passed in pairs]))}
+            return _summary(pairs) | {
+                "per_day": BATCH_SIZE * float(np.mean([passed.mean() for _, passed in pairs]))
+            }
 
         return records, measure
 

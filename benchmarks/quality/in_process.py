@@ -11,7 +11,7 @@ from app.domain.profiles import ProfileSettings
 from app.evaluation.stream import Stream
 from app.runtime.profile_texts import Written, encode_writing, written
 from app.runtime.vectorizer import Embed
-from benchmarks.quality.protocols import LOT, Labels
+from benchmarks.quality.protocols import BATCH_SIZE, Labels
 from core import implicit_feedback
 from core.arrays import Flags, Floats, Ints
 from core.decision import Goal
@@ -61,7 +61,7 @@ class InProcess:
         documents = Documents(
             read_terms(contents).counts, fields or Rows.empty(len(contents)), embed(contents)
         )
-        self.stream = Stream(contents, documents, RandomIndexing(), fitted, per_day=LOT)
+        self.stream = Stream(contents, documents, RandomIndexing(), fitted, per_day=BATCH_SIZE)
         self._embed, self._learner = embed, learner
         self._profiles: dict[str, _Profile] = {}
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from core.arrays import Flags, Floats, Ints
 
-LONGEST_STREAM = 9000
-LOT = 100
-"""Documents between two rounds of feedback. They are dated so that a lot is a day."""
+MAX_STREAM_SIZE = 9000
+BATCH_SIZE = 100
+"""Documents between two rounds of feedback. They are dated so that a batch is a day."""
 SHORT_STREAM = 2000
-"""A stream of up to this many comes in smaller lots."""
-SCREENED_A_ROUND = 10
+"""A stream of up to this many comes in smaller batches."""
+SCREENING_BATCH_SIZE = 10
 INBOX_STOPS = (0, 3, 20)
 
 Labels = dict[str, dict[int, bool]]
@@ -71,9 +71,9 @@ def adaptive(
     system: Filter,
     readers: Mapping[str, Reader],
     count: int,
-    watch: Callable[[Ints], None] = lambda lot: None,
+    watch: Callable[[Ints], None] = lambda batch: None,
 ) -> dict[str, Flags]:
-    """What each reader gets when only deliveries are judged. `watch` sees each lot before it arrives."""
+    """What each reader gets when only deliveries are judged. `watch` sees each batch before it arrives."""
     start = history_of(count)
     system.arrive(np.arange(start))
     labels: Labels = {}
@@ -82,14 +82,14 @@ def adaptive(
         examples = np.flatnonzero(reader.truth[:start])[::-1][: reader.habit.examples]
         labels[name] = dict.fromkeys(examples.tolist(), True)
     delivered = {name: np.zeros(count, bool) for name in readers}
-    size = LOT if count > SHORT_STREAM else LOT // 4
+    size = BATCH_SIZE if count > SHORT_STREAM else BATCH_SIZE // 4
     for first in range(start, count, size):
         system.teach(labels)
-        lot = np.arange(first, min(first + size, count))
-        watch(lot)
-        for name, passed in system.arrive(lot).items():
-            delivered[name][lot] = passed
-            verdicts = zip(lot[passed].tolist(), readers[name].truth[lot[passed]].tolist(), strict=True)
+        batch = np.arange(first, min(first + size, count))
+        watch(batch)
+        for name, passed in system.arrive(batch).items():
+            delivered[name][batch] = passed
+            verdicts = zip(batch[passed].tolist(), readers[name].truth[batch[passed]].tolist(), strict=True)
             labels[name] = {place: yes for place, yes in verdicts if readers[name].habit.votes(place, yes)}
     return delivered
 
@@ -130,7 +130,7 @@ def screening(system: Ranker, truth: Flags, seed: int) -> tuple[float, float]:
     read = latest = [int(chance.choice(np.flatnonzero(kind))) for kind in (truth, ~truth)]
     while truth[read].sum() < truth.sum():
         system.teach({profile: {place: bool(truth[place]) for place in latest}})
-        latest = system.queue(profile, SCREENED_A_ROUND)
+        latest = system.queue(profile, SCREENING_BATCH_SIZE)
         read = read + latest
     found = truth[read]
     wasted = np.cumsum(~found)[found].mean() / (~truth).sum()

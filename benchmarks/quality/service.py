@@ -11,7 +11,7 @@ import numpy as np
 
 from app.batching import batched
 from app.connectors.files.records import Record
-from benchmarks.quality.protocols import LOT, Labels
+from benchmarks.quality.protocols import BATCH_SIZE, Labels
 from core.arrays import Flags, Floats, Ints
 from tests.services import Api, Service
 
@@ -30,7 +30,7 @@ class Tamiz:
                 "id": str(place),
                 "title": self._records[place].title,
                 "text": self._records[place].text,
-                "published": (FIRST_DAY + timedelta(days=place / LOT)).isoformat(),
+                "published": (FIRST_DAY + timedelta(days=place / BATCH_SIZE)).isoformat(),
             }
             for place in places.tolist()
         ]
@@ -41,7 +41,7 @@ class Tamiz:
 
     def arrive(self, places: Ints) -> dict[str, Flags]:
         results = [
-            result for lot in batched(self._documents(places), REQUEST) for result in self._api.post(*lot)
+            result for batch in batched(self._documents(places), REQUEST) for result in self._api.post(*batch)
         ]
         self._api.settle()
         matched = [{match["profile"] for match in result["matches"]} for result in results]
@@ -53,8 +53,8 @@ class Tamiz:
             for profile, verdicts in labels.items()
             for place, yes in verdicts.items()
         ]
-        for lot in batched(feedback, REQUEST):
-            results = self._api.call("POST", "/feedback/batch", {"feedback": lot})["results"]
+        for batch in batched(feedback, REQUEST):
+            results = self._api.call("POST", "/feedback/batch", {"feedback": batch})["results"]
             assert not any("error" in result for result in results), results
         self._api.settle()
 
