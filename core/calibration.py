@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit
 
 from core.arrays import Floats
 from core.decision import Decision
@@ -29,9 +30,10 @@ class Calibrator:
     blending: Network
     """Gives each component's weight in the margin, through a softplus so that none counts against itself."""
     curve: Network
-    """Gives the margin at even odds, above the sample's median, and the logarithm of the slope."""
+    """Gives the margin at even odds, above the sample's median, and the logarithm of the slope. A third
+    output, where there is one, is the logit of the flattening."""
     threshold: Network
-    """Gives the log odds from which delivery has the highest F1."""
+    """Gives the log odds, before flattening, from which delivery has the highest F-measure."""
 
     def blend(self, evidence: Evidence) -> Floats:
         return softplus(self.blending(evidence.component_statistics))
@@ -39,9 +41,10 @@ class Calibrator:
     def decide(self, evidence: Evidence, blend: Floats) -> Decision:
         """For margins that are the blended components."""
         statistics = evidence.margin_statistics(blend)
-        midpoint, log_slope = self.curve(statistics).tolist()
+        midpoint, log_slope, *flattening = self.curve(statistics).tolist()
         slope, midpoint = float(np.exp(log_slope)), midpoint + evidence.margins(blend)[2]
-        return Decision(slope, -slope * midpoint, midpoint + self.threshold(statistics).item() / slope)
+        margin_threshold = midpoint + self.threshold(statistics).item() / slope
+        return Decision(slope, -slope * midpoint, margin_threshold, *expit(flattening).tolist())
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

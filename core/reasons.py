@@ -18,7 +18,7 @@ MAX_TERMS = 3000
 
 
 class Effects(NamedTuple):
-    """How far one document's log odds fall when a part of it is taken out."""
+    """How far one document's log odds, before flattening, fall when a part of it is taken out."""
 
     terms: Ints
     by_term: Floats

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from core.arrays import Flags, Floats, Ints, kernel
 from core.coverage import WHOLE
+from core.decision import probabilities
 from core.linear import Linear
 from core.model import Model
 from core.rows import Vocabulary
@@ -152,13 +152,14 @@ class _Group:
     margins: Callable[[Vectors], Floats]
     profiles: Ints
     decisions: Floats
-    """Three rows: slopes, intercepts and thresholds."""
+    """Four rows: slopes, intercepts, flattenings and thresholds."""
     live: Flags
 
     @classmethod
     def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> "_Group":
         decisions = [
-            (m.decision.slope, m.decision.intercept, m.decision.margin_threshold) for m in models.values()
+            (m.decision.slope, m.decision.intercept, m.decision.flattening, m.decision.margin_threshold)
+            for m in models.values()
         ]
         return cls(
             margins, np.array(list(models), np.uint32), np.array(decisions).T, np.ones(len(models), bool)
@@ -170,12 +171,11 @@ class _Group:
         )
 
     def scores(self, margins: Floats, columns: Ints) -> Floats:
-        scores: Floats = expit(self.decisions[0][columns] * margins + self.decisions[1][columns])
-        return scores
+        return probabilities(margins, *(row[columns] for row in self.decisions[:3]))
 
     @cached_property
     def thresholds(self) -> Floats:
-        return np.where(self.live, self.decisions[2], np.finfo(np.float32).max).astype(np.float32)
+        return np.where(self.live, self.decisions[3], np.finfo(np.float32).max).astype(np.float32)
 
 
 def _alone(profile: int, model: Model) -> _Group:

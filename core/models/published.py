@@ -52,5 +52,8 @@ class Margins:
         )
         slope = found.slope * scale
         return Decision(
-            slope, found.intercept - slope * self._blank, found.margin_threshold / scale + self._blank
+            slope,
+            found.intercept - slope * self._blank,
+            found.margin_threshold / scale + self._blank,
+            found.flattening,
         )

@@ -45,7 +45,7 @@ def model(chance):
         chance.normal(),
         coverage,
         chance.random(2, np.float32),
-        Decision(2, -1, chance.normal()),
+        Decision(2, -1, chance.normal(), chance.random()),
     )
 
 
