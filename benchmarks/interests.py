@@ -3,9 +3,10 @@
 import json
 import re
 import string
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from core.text.stop_words import STOP_WORDS
 _WRITTEN = json.loads(Path(__file__).with_name("interests.json").read_bytes())
 _PUNCTUATION = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]{2,}(?: [A-Z][a-z]{2,})?(?= [a-z]|[,.'])")
+_LONG_WORD = re.compile(r"\b[a-zà-ÿ]{4,20}\b")
+STEM_LENGTH = 7
 
 
 class Interest(NamedTuple):
@@ -33,6 +36,25 @@ def topics(corpus: str, labels: Sequence[Sequence[str]]) -> list[Interest]:
         members = set(wanted.split("+"))
         truth = np.array([not members.isdisjoint(some) and unwanted not in some for some in labels])
         found.append(Interest(name, truth, described.get(name, ())))
+    return found
+
+
+def subtopics(
+    contents: Sequence[Content], labels: Sequence[Sequence[str]], count: int, chance: np.random.Generator
+) -> list[Interest]:
+    """Rare and narrow interests: the documents with a word that belongs mostly to one topic."""
+    places = defaultdict(list)
+    for place, (title, text) in enumerate(contents):
+        for word in set(_LONG_WORD.findall(f"{title} {text}".lower())):
+            places[word[:STEM_LENGTH]].append((place, word))
+    found = []
+    for stem in chance.permutation(sorted(places)).tolist():
+        if len(found) < count and 12 <= len(places[stem]) <= 0.04 * len(contents):
+            rows, words = map(list, zip(*sorted(places[stem]), strict=True))
+            shared = Counter(topic for row in rows for topic in labels[row])
+            if max(shared.values(), default=0) >= 0.85 * len(rows):
+                truth = np.bincount(rows, minlength=len(contents)) > 0
+                found.append(Interest(stem, truth, [mode(words)]))
     return found
 
 

@@ -27,7 +27,7 @@ from benchmarks.corpora import family_of, load
 from benchmarks.embeddings import CACHE, CachedEncoder
 from benchmarks.fit import ablations, search, streams
 from benchmarks.fit.snapshots import PublishedRecorder, Recorder, Snapshot, Untrained
-from benchmarks.fit.training import PUBLISHED_THRESHOLD, THRESHOLD, ThresholdFit, Trainer
+from benchmarks.fit.training import ADAPTIVE, PUBLISHED, Trainer, TrainingSettings
 from benchmarks.quality.protocols import MAX_STREAM_SIZE
 from benchmarks.quality.systems import left_out_file
 from core.calibration import Calibrator, shipped
@@ -38,7 +38,7 @@ STEPS = ("search", "adaptive", "published", "left-out", "ablations")
 SEEDS = {
     "first": range(1000, 1016),
     "search": range(2000, 2040),
-    "adaptive": range(380),
+    "adaptive": range(420),
     "published": range(3000, 3070),
 }
 
@@ -83,7 +83,7 @@ class Fitting:
         return in_parallel(partial(self._recorded, step, recorder), SEEDS[step])
 
 
-def _calibrator(by_stream: Sequence[Sequence[Snapshot]], how: ThresholdFit = THRESHOLD) -> Calibrator:
+def _calibrator(by_stream: Sequence[Sequence[Snapshot]], how: TrainingSettings = ADAPTIVE) -> Calibrator:
     snapshots = [snapshot for some in by_stream for snapshot in some]
     return Trainer(snapshots).calibrator(np.arange(len(snapshots)), how)[0]
 
@@ -115,8 +115,10 @@ def main() -> None:
     arguments = parser.parse_args()
     steps, embed = arguments.only or STEPS, CachedEncoder(arguments.cache, DEFAULT_ENCODER)
     corpora = {name: load(arguments.folder, name)[:MAX_STREAM_SIZE] for name in streams.SHARES}
-    for records in corpora.values():
+    for name, records in corpora.items():
         embed(contents_of(records) + [(record.title, "") for record in records])
+        if name in streams.CUT:
+            embed([("", streams.one_sentence(record.text or record.title)) for record in records])
         embed.save()
     fitting = Fitting(Recorder(corpora, embed, FITTED, Untrained()), arguments.cache, arguments.reuse)
     fitted = _search(fitting.recorder) if "search" in steps else FITTED
@@ -126,7 +128,7 @@ def main() -> None:
     first = _calibrator(fitting.snapshots("first", Untrained(), fitted))
     if "published" in steps:
         write(
-            _calibrator(fitting.snapshots("published", first, fitted), PUBLISHED_THRESHOLD),
+            _calibrator(fitting.snapshots("published", first, fitted), PUBLISHED),
             FITTED_FOLDER / "published_calibrator.json",
         )
     by_stream = fitting.snapshots("adaptive", first, fitted)

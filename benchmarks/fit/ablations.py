@@ -9,7 +9,7 @@ from benchmarks.fit.training import Trainer
 from core.arrays import Floats
 from core.models.components import NAMES
 
-WITHOUT = ("nothing", "border", "centroid", "description", "feedback", "coverage")
+WITHOUT = ("nothing", "border", "description", "feedback", "coverage")
 TESTED_EVERY = 3
 """One stream in so many is kept out of the fit, and measured."""
 

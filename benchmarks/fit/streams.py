@@ -1,7 +1,9 @@
 """Random streams drawn from a corpus, so that the fit sees many sizes, lengths and mixes of topics."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -17,10 +19,10 @@ from core.rows import Rows
 from core.space import FIRST_SPACE
 
 SHARES = {
-    "reuters21578": 0.27,
+    "reuters21578": 0.26,
     "20newsgroups": 0.3,
-    "chinese": 0.08,
-    "spanish": 0.05,
+    "chinese": 0.09,
+    "spanish": 0.06,
     "swedish": 0.04,
     "spanish-sib200": 0.07,
     "swedish-sib200": 0.07,
@@ -29,7 +31,10 @@ SHARES = {
     "screening-depression-models": 0.04,
 }
 """How often each corpus is drawn."""
+CUT = {"reuters21578": 0.1, "20newsgroups": 0.05, "chinese": 0.3, "spanish": 0.3, "swedish": 0.3}
+"""How often its documents are cut to one sentence."""
 TEST_SIZE = 1500
+_SENTENCE = re.compile(r"(?<=[.!?] )[^\W\da-z][^.!?@>|]{60,240}[.!?](?= )|(?<=。)[^。]{20,80}。")
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,20 @@ class RandomStream:
     with_encoder: bool
     topics: list[Interest]
     names: list[Interest]
+
+
+@cache
+def one_sentence(text: str) -> str:
+    """The second sentence of usual length, as a short post would have it, or else the start of the text."""
+    found = _SENTENCE.search(plain := " ".join(text[:3000].split()))
+    return found[0] if found else plain[:160]
+
+
+def _thinned(records: Sequence[Record], chance: np.random.Generator) -> list[Record]:
+    """Make about half of the topics rare."""
+    kinds, kind_of = np.unique([(record.topics or [""])[0] for record in records], return_inverse=True)
+    kept = np.where(chance.random(len(kinds)) < 0.5, chance.uniform(0.04, 0.25, len(kinds)), 1)
+    return list(compress(records, chance.random(len(records)) < kept[kind_of]))
 
 
 def _reweighted(records: Sequence[Record], count: int, chance: np.random.Generator) -> list[Record]:
@@ -118,6 +137,8 @@ def draw(corpora: Mapping[str, Sequence[Record]], seed: int) -> RandomStream:
         records = list({record.title: record for record in records if record.title}.values())
     is_specialist = corpus in REVIEWS or (len(records) > 4000 and chance.random() < 0.1)
     records = _one_field(corpus, records, chance) if is_specialist else records
+    if len(records) > 2500 and not is_specialist and chance.random() < 0.2:
+        records = _thinned(records, chance)
     history = len(records) // 2 if corpus in REVIEWS else _history(len(records), chance)
     records = _reweighted(
         records, min(int(history * chance.uniform(2, 5)) + 120 + TEST_SIZE, len(records), 7000), chance
@@ -137,13 +158,17 @@ def draw(corpora: Mapping[str, Sequence[Record]], seed: int) -> RandomStream:
             order = chance.permutation(len(records))
             records, own = [records[place] for place in order], own[order]
     contents = [(record.title, "" if headlines and record.title else record.text) for record in records]
+    if not headlines and corpus in CUT and chance.random() < CUT[corpus]:
+        contents = [("", one_sentence(record.text or record.title)) for record in records]
     fields, topics = _invented_fields(records, chance) if chance.random() < 0.12 else (None, [])
     places = np.arange(len(records) - tested, len(records))
-    found = interests.topics(
-        corpus, [record.topics if is_own else () for record, is_own in zip(records, own, strict=True)]
-    )
-    found = [each for each in found if each.truth[places].sum() >= 4]
+    labels = [record.topics if is_own else () for record, is_own in zip(records, own, strict=True)]
+    found = [each for each in interests.topics(corpus, labels) if each.truth[places].sum() >= 4]
     topics += [*found, *_unions(found, chance), Interest("field", own, ())]
+    # Reuters has narrow topics of its own.
+    if corpus != "reuters21578" and corpus not in REVIEWS:
+        narrow = interests.subtopics(contents, labels, len(found) // 4, chance)
+        topics += [each for each in narrow if each.truth[places].sum() >= 4]
     topics = [each for each in topics if 0 < each.truth[places].mean() < 0.7]
     names = [each for each in interests.names(contents, 12, chance) if each.truth[places].sum() >= 2]
     corpora_used = frozenset(filter(None, [corpus, intruder]))

@@ -57,17 +57,21 @@ class Fit:
         decision = guards.exploring(calibrator.decide(self.evidence, weights), self._training, size, short)
         model = guards.excluding(self._pruned(weights, decision), float(self.evidence.fitted @ weights))
         decision = guards.bounded(model, self._training, size)
-        decision = self._no_fewer(decision, weights, calibrator)
+        decision = self._no_fewer(decision, model, weights, calibrator)
         return replace(model, decision=aimed(decision, self._whole, weights, goal, self._space.per_day))
 
-    def _no_fewer(self, decision: Decision, weights: Floats, calibrator: Calibrator) -> Decision:
+    def _no_fewer(
+        self, decision: Decision, model: Linear, weights: Floats, calibrator: Calibrator
+    ) -> Decision:
         space, training = self._space, self._training
         written = np.isin(training.origins, (Origin.DESCRIPTION, Origin.EXAMPLE))
         if not len(space.sample) or written.all() or not (written & training.relevant).any():
             return decision
         alone = _fitted_alone(space, training.take(np.flatnonzero(written)), self._settings, calibrator)
         irrelevant = training.take(np.flatnonzero((training.origins == Origin.LABEL) & ~training.relevant))
-        return guards.no_fewer(decision, self._whole.sample @ weights, *alone, irrelevant)
+        # The held-out margins stand for later documents, and the model's own for those already in the inbox.
+        margins = np.stack([self._whole.sample @ weights, model.margins(space.sample)])
+        return guards.no_fewer(decision, margins, *alone, irrelevant)
 
     def _pruned(self, weights: Floats, decision: Decision) -> Linear:
         relevant, irrelevant, coverage_weights = self.components.blend(weights)

@@ -20,9 +20,9 @@ from core.training_set import Origin, TrainingSet
 from core.vectors import Vectors
 
 BLOCKS = ("sparse", "context", "encoder")
-DIRECTIONS = ("machine", "centroid", "description", "feedback")
-"""The support vector machine; the relevant examples' mean; the description; and by pseudo-relevance feedback
-(Rocchio, 1971) the mean of the best-ranked unjudged documents."""
+DIRECTIONS = ("machine", "description", "feedback")
+"""The support vector machine; the description; and by pseudo-relevance feedback (Rocchio, 1971) the mean of
+the best-ranked unjudged documents."""
 NAMES = (
     *(f"{block} {direction}" for block in BLOCKS for direction in DIRECTIONS),
     "border",
@@ -52,17 +52,16 @@ def _mean_of_best(count: int, share: float) -> Floats:
 def _coefficients(training: TrainingSet, ranking: Ranking) -> tuple[Floats, Floats]:
     """How much of each training example and of each sample document is in each direction."""
     labelled = np.zeros((len(training), len(DIRECTIONS)), np.float32)
-    relevant = training.weights * training.relevant
-    labelled[:, 0], labelled[:, 1] = ranking.labelled_duals, relevant / relevant.sum()
-    labelled[:, 2] = (training.origins == Origin.DESCRIPTION) & training.relevant
+    labelled[:, 0] = ranking.labelled_duals
+    labelled[:, 1] = (training.origins == Origin.DESCRIPTION) & training.relevant
     sample = np.zeros((len(ranking.sample_duals), len(DIRECTIONS)), np.float32)
     sample[:, 0] = ranking.sample_duals
     found = margins(ranking.sample, ranking.weights)[ranking.unjudged]
     best = ranking.unjudged[np.argsort(-found, kind="stable")]
-    sample[best, 3] = _mean_of_best(len(best), HAND_SET.feedback_share)
+    sample[best, 2] = _mean_of_best(len(best), HAND_SET.feedback_share)
     background = ranking.unjudged[:BACKGROUND_SIZE]
-    # Less the mean of the background, or what the whole field shares would count for both.
-    sample[background, 1::2] -= 1 / (len(background) + 1)
+    # Less the mean of the background, or what the whole field shares would count.
+    sample[background, 2] -= 1 / (len(background) + 1)
     return labelled, sample
 
 

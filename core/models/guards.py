@@ -10,7 +10,7 @@ from core.hyperparameters import HAND_SET
 from core.linear import Linear
 from core.model import Model
 from core.space import FIRST_SPACE, MAX_YOUNG
-from core.training_set import Origin, TrainingSet
+from core.training_set import TrainingSet
 
 ABOVE_BLANK = 0.01
 """A text of unknown words has a margin of about 0. This share of the examples' level clears it."""
@@ -42,8 +42,8 @@ def bounded(model: Model, training: TrainingSet, sample_size: int) -> Decision:
 
 
 def exploring(decision: Decision, training: TrainingSet, sample_size: int, shortness: float) -> Decision:
-    """On a young stream of short texts, deliver more to someone who labels: only deliveries bring labels."""
-    if not (training.origins == Origin.LABEL).any() or sample_size < FIRST_SPACE:
+    """On a young stream of short texts, deliver more: only deliveries bring labels."""
+    if sample_size < FIRST_SPACE:
         return decision
     youth, relevant = max(1 - sample_size / MAX_YOUNG, 0), float(training.weights[training.relevant].sum())
     lowered = HAND_SET.exploration * youth * shortness / max(relevant, 1) ** 0.5 / decision.slope
@@ -51,15 +51,15 @@ def exploring(decision: Decision, training: TrainingSet, sample_size: int, short
 
 
 def no_fewer(
-    decision: Decision, sample: Floats, alone: Model, count: int, irrelevant: TrainingSet
+    decision: Decision, margins: Floats, alone: Model, count: int, irrelevant: TrainingSet
 ) -> Decision:
     """Deliver at least the `count` of the sample that the description and examples deliver `alone`.
 
     The first labels go to the most typical documents, and would otherwise narrow the profile to those.
-    Only an irrelevant label on such a delivery lowers the count.
+    Only an irrelevant label on such a delivery lowers the count. It holds for each row of `margins`.
     """
     if count := int(
         count * HAND_SET.promise_kept ** (irrelevant.weights @ alone.accepts(irrelevant.documents))
     ):
-        return decision.moved_to(min(decision.margin_threshold, float(np.sort(sample)[-count])))
+        return decision.moved_to(min(decision.margin_threshold, float(np.sort(margins)[:, -count].min())))
     return decision

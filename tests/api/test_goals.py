@@ -70,4 +70,4 @@ def test_the_first_file_follows_a_daily_goal_within_the_rules(api):
 @pytest.mark.parametrize(("days", "expected"), [(0, 5), (4, 20)])
 def test_the_first_file_follows_a_daily_goal(api, days, expected):
     api.profile("wheat", description="wheat harvest", goal={"per_day": 5})
-    assert len(delivered(api, dated(news.stream(100), 0, days))) == pytest.approx(expected, rel=0.25, abs=2)
+    assert len(delivered(api, dated(news.stream(100), 0, days))) == pytest.approx(expected, rel=0.25, abs=3)

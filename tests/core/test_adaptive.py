@@ -103,8 +103,8 @@ def test_a_name_delivers_its_mentions_and_not_its_field():
 
 def test_chinese_needs_no_spaces():
     space = Space.empty()
-    close, far = scores(space, teach(space, ["央行宣布下调利率"]), "央行下调利率了", "球队赢得比赛")
-    assert close > 0.5 > far
+    training = teach(space, ["央行宣布下调利率"])
+    assert delivers(space, training, "央行下调利率了", "球队赢得比赛") == [True, False]
 
 
 @pytest.mark.parametrize("space", [Space.empty(), space_of()], ids=["no stream", "a stream"])
