@@ -2,9 +2,11 @@
 
 A revision that no longer resembles what it replaces is a rewrite. The old text then draws no more copies,
 and those that it had carry on under the first of them.
+Papers with different DOIs are never in one group, however alike they are.
 """
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +14,10 @@ from sqlalchemy import Connection
 
 from app.domain.content import as_bytes
 from app.domain.documents import Document
+from app.domain.fields import Fields
+from app.domain.papers import Paper
 from app.domain.streams import number_at
-from app.storage import groups, matches
+from app.storage import documents, groups, matches
 from core import copies
 from core.arrays import Ints
 
@@ -28,6 +32,18 @@ def _rewrites(ids: Sequence[str], signatures: Ints, replaced: Collection[Documen
             rewrites[id] = place
         latest[id] = signature
     return rewrites
+
+
+def _dois_by_group(
+    connection: Connection, stream: int, names: Collection[str], arriving: Mapping[str, str]
+) -> dict[str, set[str]]:
+    """The DOIs in some groups, but for those of documents that are arriving again."""
+    members = documents.by_number(connection, groups.members(connection, stream, names)).values()
+    found = defaultdict(set)
+    for each in {*members, *documents.by_id(connection, stream, names).values()}:
+        if each.id not in arriving and (doi := Paper(each.id, Fields.of(each)).doi):
+            found[each.duplicate_of or each.id].add(doi)
+    return found
 
 
 class NearCopyIndex:
@@ -65,14 +81,19 @@ class NearCopyIndex:
         signatures: Ints,
         replaced: Collection[Document],
         after: int,
+        dois: Mapping[str, str],
     ) -> list[str]:
         """The group of each arrival that follows `after`. Rewritten texts' signatures are blanked."""
         originals = self._originals(connection, signatures, after).tolist()
         known = groups.of_arrivals(connection, [number for number in originals if 0 < number <= after])
         rewrites = _rewrites(ids, signatures, replaced)
-        if gone := [old for old in replaced if old.id in rewrites]:
+        taken = _dois_by_group(connection, self._stream, set(known.values()), dois) if dois else {}
+        # The first of a group leaves it on gaining a DOI that is not its copies'.
+        parting = {id for id, doi in dois.items() if taken.get(id, {doi}) != {doi}}
+        if gone := [old for old in replaced if old.id in rewrites or old.id in parting]:
             self._signatures.forget(old.number for old in gone)
             successors = groups.leave(connection, self._stream, gone)
+            taken = {successors.get(group, group) or "": found for group, found in taken.items()}
             known = {
                 number: successor
                 for number, group in known.items()
@@ -80,7 +101,12 @@ class NearCopyIndex:
             }
         assigned = []
         for place, (id, original) in enumerate(zip(ids, originals, strict=True)):
-            assigned.append(group := known.get(original, id))
+            group = known.get(original, id)
+            if doi := dois.get(id):
+                if taken.get(group, {dois.get(group, doi)}) != {doi}:
+                    group = id
+                taken[group] = {doi}
+            assigned.append(group)
             if place < rewrites.get(id, 0):
                 signatures[place] = copies.BLANK
                 self._signatures.forget([after + 1 + place])

@@ -3,7 +3,7 @@
 A correction keeps them. Any other text does not: the labelled one is retired, and goes on teaching.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -31,14 +31,22 @@ def _keeps_labels(judged: bytes, old: Document, new: Document) -> bool:
     return _is_correction(_terms(old), terms) and _is_correction(np.frombuffer(judged, "<u4"), terms)
 
 
-def replace(connection: Connection, stream: int, revisions: Sequence[tuple[Document, Document]]) -> None:
-    """Store the new document of each pair in the old one's place. Earlier matches follow the id."""
+def replace(
+    connection: Connection,
+    stream: int,
+    revisions: Sequence[tuple[Document, Document]],
+    corrections: Collection[str],
+) -> None:
+    """Store the new document of each pair in the old one's place. Earlier matches follow the id.
+
+    `corrections` are the ids that are known to name the same document, as when a paper gains its abstract.
+    """
     numbers = [old.number for old, _ in revisions]
     labelled, first_terms = labels.labelled(connection, numbers), documents.judged_terms(connection, numbers)
     using = labels.in_use(connection, numbers)
     rewritten, kept_terms = set(), {}
     for old, new in revisions:
-        if old.number in using:
+        if old.number in using and old.id not in corrections:
             judged = first_terms.get(old.number) or _terms(old).tobytes()
             if not _keeps_labels(judged, old, new):
                 rewritten.add(old.number)

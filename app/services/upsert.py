@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple, Self
 
@@ -12,14 +12,12 @@ from sqlalchemy import Connection
 
 from app.domain.content import Content
 from app.domain.documents import Document, NewDocument, Status
+from app.domain.fields import Fields, metadata_json
 from app.domain.streams import Stream
 from app.runtime.near_copies import NearCopyIndex
 from app.services import revisions
 from app.storage import documents, matches
 from core.arrays import Ints
-
-Fields = tuple[float | None, str | None, str | None, str | None, str, str]
-"""Published, source, URL, metadata, title and text: all that makes a revision when it changes."""
 
 
 class Judged(NamedTuple):
@@ -29,11 +27,10 @@ class Judged(NamedTuple):
 
     @classmethod
     def of(cls, posted: NewDocument, content: Content, packed: bytes) -> Self:
-        url, source, given = posted.url, posted.source, posted.metadata
+        url, source = posted.url, posted.source
         id = posted.id or xxhash.xxh3_128_hexdigest(json.dumps([*content, url, source]).encode())
         published = posted.published.timestamp() if posted.published else None
-        metadata = None if given is None else json.dumps(given, ensure_ascii=False, sort_keys=True)
-        return cls(id, (published, source, url, metadata, *content), packed)
+        return cls(id, Fields(published, source, url, metadata_json(posted.metadata), *content), packed)
 
 
 class Outcome(NamedTuple):
@@ -44,12 +41,14 @@ class Outcome(NamedTuple):
     """Packed; a `Directory` names them."""
 
 
+Stored = tuple[list[Outcome], int]
+Store = Callable[[Connection, NearCopyIndex, Stream, Sequence[Judged], Ints], Stored]
+"""`store`, or a function that calls it and does more in the same transaction."""
+
+
 def _statuses(judged: Sequence[Judged], stored: dict[str, Document]) -> list[Status]:
     """Each document is compared with what its id last stood for, in the database or earlier in the batch."""
-    latest: dict[str, Fields] = {
-        id: (old.published, old.source, old.url, old.metadata, old.title, old.text)
-        for id, old in stored.items()
-    }
+    latest = {id: Fields.of(old) for id, old in stored.items()}
     statuses: list[Status] = []
     for id, fields, _ in judged:
         statuses.append("new" if id not in latest else "duplicate" if latest[id] == fields else "revised")
@@ -68,8 +67,14 @@ def store(
     stream: Stream,
     judged: Sequence[Judged],
     signatures: Ints,
-) -> tuple[list[Outcome], int]:
-    """All but the duplicates become the stream's next arrivals. Also gives the bytes by which it grows."""
+    *,
+    corrections: Collection[str] = (),
+    dois: Mapping[str, str] | None = None,
+) -> Stored:
+    """All but the duplicates become the stream's next arrivals. Also gives the bytes by which it grows.
+
+    The ids in `corrections` keep their labels however much changes. `dois` tell alike papers apart.
+    """
     after, found = (
         stream.last_arrival,
         documents.with_retired(connection, stream.number, {each.id for each in judged}),
@@ -80,7 +85,7 @@ def store(
     arriving = [status != "duplicate" for status in statuses]
     ids, signatures = [document.id for document in compress(judged, arriving)], signatures[arriving]
     replaced = [stored[id] for id in stored.keys() & ids]
-    groups = near_copies.assign(connection, ids, signatures, replaced, after)
+    groups = near_copies.assign(connection, ids, signatures, replaced, after, dois or {})
     rows, outcomes, now = dict(stored), [], time.time()
     arrived: list[tuple[str, bytes]] = []
     for (id, fields, packed), status in zip(judged, statuses, strict=True):
@@ -98,7 +103,7 @@ def store(
         arrived.append((id, packed))
         outcomes.append(Outcome(id, status, group, packed))
     if replaced:
-        revisions.replace(connection, stream.number, [(old, rows[old.id]) for old in replaced])
+        revisions.replace(connection, stream.number, [(old, rows[old.id]) for old in replaced], corrections)
     documents.add(connection, [row for id, row in rows.items() if id not in stored])
     returned = ((old, rows[old.id]) for old in found if old.retired and rows[old.id].number > after)
     revisions.restore_labels(connection, stream.number, returned)

@@ -1,0 +1,45 @@
+"""One version of a document: all that makes a revision when it changes."""
+
+import json
+from typing import Any, NamedTuple, Self
+
+import orjson
+import xxhash
+
+from app.domain.documents import Document, NewDocument
+from app.domain.values import moment_or_none
+
+
+def metadata_json(metadata: dict[str, Any] | None) -> str | None:
+    return None if metadata is None else json.dumps(metadata, ensure_ascii=False, sort_keys=True)
+
+
+class Fields(NamedTuple):
+    published: float | None
+    source: str | None
+    url: str | None
+    metadata: str | None
+    title: str
+    text: str
+
+    @classmethod
+    def of(cls, stored: Document) -> Self:
+        return cls(stored.published, stored.source, stored.url, stored.metadata, stored.title, stored.text)
+
+    @classmethod
+    def of_json(cls, packed: str) -> Self:
+        return cls(*orjson.loads(packed))
+
+    def json(self) -> str:
+        return orjson.dumps([*self]).decode()
+
+    def digest(self) -> int:
+        return xxhash.xxh3_64_intdigest(orjson.dumps([*self])) >> 1
+
+    def parsed_metadata(self) -> dict[str, Any]:
+        return json.loads(self.metadata) if self.metadata else {}
+
+    def document(self, id: str) -> NewDocument:
+        """Unchecked, since each field has been through the checks."""
+        given = {"published": moment_or_none(self.published), "metadata": json.loads(self.metadata or "null")}
+        return NewDocument.model_construct(id=id, **self._asdict() | given)
