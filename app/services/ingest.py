@@ -19,7 +19,7 @@ from app.runtime.profile_index import ProfileIndex
 from app.runtime.stream import RuntimeCache, StreamRuntime
 from app.services import encoder_use, first_space, job_triggers, upsert
 from app.services.streams import check_room
-from app.services.upsert import Judged, Outcome
+from app.services.upsert import Judged, Outcome, Store
 from app.storage import embeddings, matches, profiles, streams
 from app.storage.database import Database
 from core import copies
@@ -77,22 +77,22 @@ class Ingestor:
     def __init__(self, database: Database, runtimes: RuntimeCache, user_megabytes: float) -> None:
         self._database, self._runtimes, self._user_megabytes = database, runtimes, user_megabytes
 
-    def ingest(self, stream: int, posted: Sequence[NewDocument]) -> Ingested:
+    def ingest(self, stream: int, posted: Sequence[NewDocument], store: Store = upsert.store) -> Ingested:
         """All are committed when this returns, and none if it raises."""
         readable, runtime = list(map(Readable.of_posted, posted)), self._runtimes[stream]
         while True:
             snapshot = runtime.models.snapshot()
             if encoder_use.is_too_busy(self._database, snapshot.state, len(posted)):
-                return self._ingest_without_encoder(stream, posted)
+                return self._ingest_without_encoder(stream, posted, store)
             with suppress(_JudgeAgainError):
                 if is_outgrown(snapshot.state.arrivals, len(posted)):
-                    return self._store_in_new_space(runtime, posted, readable, snapshot.state)
-                return self._store(runtime, posted, readable, snapshot)
+                    return self._store_in_new_space(runtime, posted, readable, snapshot.state, store)
+                return self._store(runtime, posted, readable, snapshot, store)
 
-    def _ingest_without_encoder(self, stream: int, posted: Sequence[NewDocument]) -> Ingested:
+    def _ingest_without_encoder(self, stream: int, posted: Sequence[NewDocument], store: Store) -> Ingested:
         with self._database.write(stream) as connection:
             encoder_use.suspend(connection, stream)
-        ingested = self.ingest(stream, posted)
+        ingested = self.ingest(stream, posted, store)
         # After one large request the worker catches up at once. After a busy hour it waits for calm.
         if len(posted) > encoder_use.MAX_IN_REQUEST:
             with suppress(Unavailable), self._database.write(stream) as connection:
@@ -105,6 +105,7 @@ class Ingestor:
         posted: Sequence[NewDocument],
         readable: Sequence[Readable],
         state: Stream,
+        store: Store,
     ) -> Ingested:
         texts, arriving = as_bytes(contents_of(readable)), runtime.models.arriving
         with self._database.read() as connection:
@@ -115,7 +116,7 @@ class Ingestor:
             try:
                 arriving.update(zip(keys_of(texts).tolist(), subjects_of(readable), strict=True))
                 first_space.publish_if_outgrown(self._database, runtime.stream, readable, _dates(posted))
-                return self._store(runtime, posted, readable, runtime.models.snapshot())
+                return self._store(runtime, posted, readable, runtime.models.snapshot(), store)
             finally:
                 arriving.clear()
 
@@ -125,6 +126,7 @@ class Ingestor:
         posted: Sequence[NewDocument],
         readable: Sequence[Readable],
         snapshot: ModelSnapshot,
+        store: Store,
     ) -> Ingested:
         contents = contents_of(readable)
         terms, texts = read_terms(contents), as_bytes(contents)
@@ -134,7 +136,7 @@ class Ingestor:
         with runtime.commit_lock:
             with self._database.write(runtime.stream) as connection:
                 state = streams.read(connection, runtime.stream)
-                outcomes, growth = upsert.store(connection, runtime.near_copies, state, judged, signatures)
+                outcomes, growth = store(connection, runtime.near_copies, state, judged, signatures)
                 counts = Counter(outcome.status for outcome in outcomes)
                 last = state.last_arrival + counts["new"] + counts["revised"]
                 if last > state.last_arrival:
