@@ -1,1 +1,4 @@
 """All SQL. Functions take a connection from `Database.read` or `Database.write`."""
+
+# Whoever reads `tables.metadata` must find every table in it.
+from app.storage import import_tables as import_tables
