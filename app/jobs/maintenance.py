@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from app.domain.errors import NotFound
 from app.domain.streams import Stream
-from app.services import deletion, encoder_use, job_triggers
+from app.services import deletion, encoder_use, import_history, job_triggers
 from app.settings import Settings
 from app.storage import jobs, profiles, streams
 from app.storage.database import Database
@@ -35,6 +35,7 @@ def expire(database: Database, settings: Settings) -> None:
         every, detached = streams.every(connection), streams.detached(connection)
     for number in detached:
         streams.erase(database, number)
+    import_history.expire(database)
     for stream in every:
         if days := stream.retention_days or (None if stream.owner else settings.retention_days):
             with suppress(NotFound):

@@ -10,7 +10,7 @@ from app.domain.errors import NotFound
 from app.domain.keys import Caller, UserView
 from app.services import feedback
 from app.services import streams as stream_service
-from app.storage import atom_feeds, keys, labels, profile_members, profiles, streams
+from app.storage import atom_feeds, imports, keys, labels, profile_members, profiles, streams
 from app.storage.database import Database
 from app.storage.webhooks import webhooks
 
@@ -37,7 +37,8 @@ def every(database: Database) -> list[UserView]:
 
 
 def _leave(connection: Connection, stream: int, user: str) -> None:
-    """Delete a user's profiles in a stream, their labels on other profiles, and their membership."""
+    """Delete a user's profiles in a stream, their labels on other profiles, imports and membership."""
+    imports.delete_of_user(connection, stream, user)
     profiles.delete(connection, stream, profiles.numbers(connection, Selection(stream, user)))
     labelled = profiles.by_number(connection, labels.profiles_labelled_by(connection, user)).values()
     shared = {profile.number: profile for profile in labelled if profile.stream == stream}
@@ -62,6 +63,7 @@ def delete(database: Database, caller: Caller, user: str) -> None:
         readable = [stream for stream in streams.readable_by(connection, user) if stream.owner]
         labelled = profiles.by_number(connection, labels.profiles_labelled_by(connection, user)).values()
         used = profiles.streams_of(connection, user) | {profile.stream for profile in labelled}
+        used |= imports.streams_of(connection, user)
         hooks = webhooks.where(connection, user=user)
         if not (profile_members.remove(connection, user) or own_keys or readable or used or hooks):
             raise NotFound(f"No key, profile or stream belongs to {user!r}. Check the name.", field="user")
