@@ -1,8 +1,9 @@
-"""Time `tamiz import` beside the batch route that it calls, and weigh its memory as the file grows.
+"""Time `tamiz import` beside the batch route, and weigh its memory as the file grows.
 
 uv run --group benchmarks python -m benchmarks.importing CORPUS
 
 CORPUS is any file that `tamiz import` reads. Its documents are repeated under new ids to fill the rows.
+With --papers each gets a DOI and a title of its own, so that the import has papers to match.
 """
 
 import argparse
@@ -76,12 +77,16 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--profiles", type=int, default=100)
+    parser.add_argument("--papers", action="store_true")
     arguments = parser.parse_args()
     corpus = [record for record in read_records(arguments.corpus) if isinstance(record, Record)]
     documents = [
         record.document() | {"id": str(number)}
         for number, record in enumerate(islice(cycle(corpus), arguments.rows))
     ]
+    for number, document in enumerate(documents if arguments.papers else []):
+        document["title"] = f"{document.get('title', '')} ({number})"
+        document["metadata"] = {"doi": f"10.5555/{number}", "year": 2024}
     profiles = [record.title or record.text for record in corpus[: arguments.profiles]]
 
     header("Path", "Rows", "Documents a second", "Share of the route", "Peak memory, MB")

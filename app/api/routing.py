@@ -82,13 +82,13 @@ def json_reply(content: Any) -> Response:
     return Response(orjson.dumps(content), media_type="application/json")
 
 
-def batch_reply(items: Sequence[object], results: Iterable[Any]) -> Response:
+def batch_reply(items: Sequence[object], results: Iterable[Any], **fields: Any) -> Response:
     """The results of a batch's accepted items, with each refused one's error in its place."""
     remaining = iter(results)
     merged = [
         Refusal.of(item).model_dump() if isinstance(item, Problem) else next(remaining) for item in items
     ]
-    return json_reply({"results": merged})
+    return json_reply({**fields, "results": merged})
 
 
 class _Anything(PathConvertor):

@@ -32,11 +32,12 @@ EXITS = {
 REMEDIES = {
     "profile": "See `tamiz profiles list`, or make it with `tamiz profiles set`.",
     "document": "Add it with `tamiz import` first.",
+    "import": "See `tamiz imports list`.",
     "stream": "See `tamiz streams list`, or make it with `tamiz streams set`.",
 }
 _TAKES_STREAM = re.compile(
     r"PUT /v1/profiles/|"
-    r"\w+ /v1/(documents|terms|preview|files|sources|stats|matches|webhooks|jobs$|profiles$)"
+    r"\w+ /v1/(documents|terms|preview|files|imports$|sources|stats|matches|webhooks|jobs$|profiles$)"
 )
 
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
+import orjson
 import typer
 
 from app.cli import options
@@ -12,8 +13,8 @@ from app.cli.display import note, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import LABEL_COUNTS, Tally
-from app.cli.upload import Item, upload
-from app.connectors.files.rows import Reading, Row, map_rows
+from app.cli.upload import Item, batches, item, post_items, post_labels
+from app.connectors.files.rows import Reading, Rejection, Row, map_rows
 
 
 class Answer(StrEnum):
@@ -33,18 +34,27 @@ def _label_each(client: Client, label: dict[str, Any], documents: list[str], *, 
 
 
 def _label_from_file(client: Client, profile: str, file: Path, reading: Reading, *, as_json: bool) -> None:
-    from app.connectors.files.records import LABEL_COLUMNS, label_in
+    from app.connectors.files.records import LABEL_COLUMNS, label_in, reference_in
 
     wanted, tally = chosen(LABEL_COLUMNS, reading), Tally()
 
-    def judged(row: Row) -> Item | None:
+    def judged(row: Row) -> Item | Rejection | None:
         label = label_in(row, wanted)
         if label and tally.takes_label(profile, label["profile"]):
-            return Item(row.location, label=label | {"profile": profile})
+            reference = reference_in(row, wanted, label["document"])
+            return item(row.location, reference, label | {"profile": profile})
         return None
 
+    def look_up(references: list[orjson.Fragment]) -> Any:
+        return client.post(route("profiles", profile, "lookup"), {"references": references})
+
     with rows_of([file], wanted, reading) as rows:
-        upload(client, filter(None, map_rows(judged, rows)), tally)
+        for batch in batches(filter(None, map_rows(judged, rows)), tally):
+            found = post_items(look_up, batch, tally)
+            labels = [
+                (each.location, (each.label or {}) | {"document": result["id"]}) for each, result in found
+            ]
+            post_labels(client, labels, tally)
     counts = {
         "labels": tally.labels,
         "labels_rejected": tally.labels_rejected + tally.rejected,

@@ -1,77 +1,121 @@
 """`tamiz import`: documents from files into the stream, with their labels."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
+import orjson
 import typer
 
 from app.cli import options
 from app.cli.client import Client, connect, route
-from app.cli.display import note, report
+from app.cli.display import note, printable, report
 from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.streams import check_stream
 from app.cli.tally import Tally
-from app.cli.upload import Item, item, upload
-from app.connectors.files.rows import Reading, Rejection
+from app.cli.upload import Item, batches, item, post_items
+from app.connectors.files.import_options import ImportOptions
+from app.connectors.files.record import Record
+from app.connectors.files.rows import Layout, Reading, Rejection, UnreadableError
 
-if TYPE_CHECKING:
-    from app.connectors.files.records import Record
-
-
-def _has_topic(record: "Record", topic: str) -> bool:
-    return topic.casefold() in map(str.casefold, record.topics)
-
-
-def _check_topic(paths: list[Path], reading: Reading, topic: str) -> None:
-    """A misspelt topic would turn every label of the profile to no. A pipe cannot be read twice to check."""
-    from app.connectors.files.records import Record, read_records
-
-    if all(path.is_file() or path.is_dir() for path in paths):
-        records = (each for path in paths for each in read_records(path, reading) if isinstance(each, Record))
-        if not any(_has_topic(record, topic) for record in records):
-            raise CommandError(f"No document has the topic {topic!r}; check its spelling.", Exit.USAGE)
-
-
-@dataclass
-class _Labelling:
-    """Which label a record gives, and to which profile."""
-
-    profile: str | None
-    topic: str | None
-    all_relevant: bool | None
-    tally: Tally
-
-    def of(self, record: "Record") -> dict[str, Any] | None:
-        relevant = self.all_relevant if self.topic is None else _has_topic(record, self.topic)
-        if relevant is not None:
-            return {"profile": self.profile, "relevant": relevant}
-        profile = self.profile or record.profile
-        if record.relevant is not None and self.tally.takes_label(profile, record.profile):
-            return {"profile": profile, "relevant": record.relevant}
-        return None
+# A preview stores nothing, so it finds a repeat only within one request.
+MAX_PREVIEW_ITEMS, MAX_PREVIEW_BYTES = 90_000, 48 << 20
+MAX_LAYOUTS_SHOWN = 20
 
 
 def _items(
-    records: Iterable["Record | Rejection"], labelling: _Labelling, source: str | None
+    records: Iterable[Record | Rejection], wanted: ImportOptions, tally: Tally
 ) -> Iterator[Item | Rejection]:
     for record in records:
         if isinstance(record, Rejection):
             yield record
         else:
-            record.source = record.source or source
-            yield item(record.location, record.document(), labelling.of(record))
+            label = wanted.label(record, tally)
+            yield item(record.location, wanted.body(record, label), label)
 
 
-def _use_profile(client: Client, profile: str) -> None:
+def _use_profile(client: Client, profile: str, *, preview: bool) -> None:
     """Make the profile if need be. The documents go to its stream, so that a private one's stay private."""
     if (found := client.find(route("profiles", profile))) is None:
+        if preview:
+            note(f"The profile {profile} would be made.")
+            return
         found = client.call("PUT", route("profiles", profile), {})
         note(f"Made the profile {profile}.")
     check_stream(client, found)
     client.stream = found["stream"]
+
+
+def _joined(small: Iterable[list[Item]]) -> Iterator[list[Item]]:
+    joined: list[Item] = []
+    size, is_split = 0, False
+    for batch in small:
+        if len(joined) >= MAX_PREVIEW_ITEMS or size >= MAX_PREVIEW_BYTES:
+            yield joined
+            joined, size, is_split = [], 0, True
+        joined += batch
+        size += sum(len(each.document or b"") for each in batch)
+    yield joined
+    if is_split:
+        note("This was previewed in parts, so a repeat of a document in an earlier part counts as new.")
+
+
+class _Sender:
+    """Posts batches as one import."""
+
+    def __init__(self, client: Client, tally: Tally, **fields: Any) -> None:
+        self._client, self._tally, self._fields = client, tally, fields
+        self.id: str | None = None
+
+    def _post(self, records: list[orjson.Fragment]) -> Any:
+        reply = self._client.post(route("imports"), {"records": records, "id": self.id, **self._fields})
+        self.id = reply["id"]
+        return reply
+
+    def send(self, batch: list[Item]) -> None:
+        for each, result in post_items(self._post, batch, self._tally):
+            self._tally.count_record(each.location, result, each.label["relevant"] if each.label else None)
+
+
+def _checked_options(paths: list[Path], reading: Reading, **given: Any) -> ImportOptions:
+    from app.connectors.files.records import read_records
+
+    try:
+        wanted, quiet = ImportOptions(**given), replace(reading, note=None)
+        # A pipe cannot be read twice.
+        if all(path.is_file() or path.is_dir() for path in paths):
+            wanted.check_topic(each for path in paths for each in read_records(path, quiet))
+    except UnreadableError as error:
+        raise CommandError(str(error), Exit.USAGE) from error
+    return wanted
+
+
+def _show_layouts(layouts: dict[str, Layout]) -> None:
+    for file, layout in list(layouts.items())[:MAX_LAYOUTS_SHOWN]:
+        typer.echo(printable(f"{file}: read as {layout.format}"))
+        for field, column in layout.columns.items():
+            typer.echo(f"  {field:<10} {printable(column)}")
+    if len(layouts) > MAX_LAYOUTS_SHOWN:
+        typer.echo(f"and {len(layouts) - MAX_LAYOUTS_SHOWN:,} more files")
+
+
+def _report(
+    tally: Tally, id: str | None, layouts: dict[str, Layout], *, preview: bool, as_json: bool
+) -> None:
+    if preview:
+        if not as_json:
+            _show_layouts(layouts)
+        found = f" {tally.labels_relevant:,} of the labels say relevant." if tally.labels else ""
+        message = f"Nothing was stored. An import would give: {tally}{found}"
+        report(asdict(tally) | {"layouts": layouts}, message, as_json=as_json)
+    else:
+        report(asdict(tally) | {"id": id}, str(tally), as_json=as_json)
+    for remark in tally.remarks():
+        note(remark)
+    if id and not as_json and (tally.new or tally.merged or tally.revised or tally.labels):
+        note(f"To take it back: tamiz imports undo {id}")
 
 
 def import_files(
@@ -89,6 +133,12 @@ def import_files(
         bool | None, typer.Option("--relevant/--irrelevant", help="Give every document this label.")
     ] = None,
     source: Annotated[str | None, typer.Option(help="The source of documents that name none.")] = None,
+    trust_ids: Annotated[
+        bool, typer.Option("--trust-ids", help="Ids such as 1, 2, 3 are real, and replace what has them.")
+    ] = False,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show the columns and the counts, and store nothing.")
+    ] = False,
     format: options.InputFormat = None,
     encoding: options.Encoding = None,
     dates: options.Dates = None,
@@ -100,32 +150,31 @@ def import_files(
     """Add documents, and any labels, from files.
 
     Reads JSON Lines, JSON, CSV, TSV, xlsx, RIS, MEDLINE, Web of Science, EndNote, RefWorks, BibTeX,
-    and folders of text and HTML, gzipped or not.
+    and folders of text and HTML, gzipped or not. Records of one paper merge.
     Running it again adds nothing twice, but puts back the file's texts and labels.
     """
     from app.connectors.files.records import COLUMNS, records_in
 
-    if topic is not None and relevant is not None:
-        raise CommandError("Give --topic or --relevant/--irrelevant, not both.", Exit.USAGE)
-    if profile is None and (topic is not None or relevant is not None):
-        raise CommandError("Say with --profile which profile these labels teach.", Exit.USAGE)
     reading, tally = options.reading(format, encoding, dates, columns), Tally()
-    from_file = profile is not None and topic is None and relevant is None
-    reading = replace(reading, expects_decisions=from_file)
-    wanted, labelling = chosen(COLUMNS, reading), _Labelling(profile, topic, relevant, tally)
-    if topic is not None:
-        _check_topic(paths, replace(reading, note=None), topic)
+    known = chosen(COLUMNS, reading)
+    wanted = _checked_options(
+        paths, reading, profile=profile, topic=topic, relevant=relevant, source=source, trust_ids=trust_ids
+    )
+    reading = replace(reading, expects_decisions=wanted.expects_decisions)
     with connect(user, stream) as client:
         if profile is not None:
-            _use_profile(client, profile)
+            _use_profile(client, profile, preview=preview)
+        sender = _Sender(client, tally, preview=preview, new_profile=profile if preview else None)
         try:
-            with rows_of(paths, wanted, reading) as rows:
-                upload(client, _items(records_in(rows, wanted, reading), labelling, source), tally)
+            with rows_of(paths, known, reading) as rows:
+                # One request at a time, so that the stream and a document's revisions keep the file's order.
+                found = batches(_items(records_in(rows, known, reading), wanted, tally), tally)
+                for batch in _joined(found) if preview else found:
+                    sender.send(batch)
         except (CommandError, KeyboardInterrupt):
-            if tally.read:
-                note(f"{tally} Stopped there; run the same command again to finish.")
+            if sender.id:
+                undo = f"`tamiz imports undo {sender.id}`"
+                note(f"{tally} Stopped there; run the same command again to finish, or {undo}.")
             raise
-    report(asdict(tally), str(tally), as_json=as_json)
-    if tally.revised:
-        note("A revised document had the id of a stored one and other content, and replaced it.")
+    _report(tally, sender.id, reading.layouts, preview=preview, as_json=as_json)
     tally.check()

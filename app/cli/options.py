@@ -1,14 +1,14 @@
 """Arguments and options that several commands share."""
 
-import codecs
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
 from app.cli.display import note
 from app.cli.exits import CommandError, Exit
-from app.connectors.files.rows import DateOrder, Format, Reading
+from app.connectors.files.rows import DateOrder, Format, Reading, UnreadableError, reading_of
 
 ProfileId = Annotated[str, typer.Argument(metavar="PROFILE", help="The profile's id.")]
 User = Annotated[str | None, typer.Option(help="The owner, for an admin or a member of a profile.")]
@@ -44,18 +44,9 @@ def reading(
     format: Format | None, encoding: str | None, dates: DateOrder | None, columns: Sequence[str] | None
 ) -> Reading:
     try:
-        "".encode(codecs.lookup(encoding or "utf-8").name)
-    except LookupError as error:
-        raise CommandError(
-            f"--encoding: {encoding!r} is unknown; try utf-8 or cp1252.", Exit.USAGE
-        ) from error
-    return Reading(
-        format=format,
-        encoding=encoding,
-        dates=dates,
-        columns=pairs(columns, "--column"),
-        note=note,
-    )
+        return replace(reading_of(format, encoding, dates, columns), note=note)
+    except UnreadableError as error:
+        raise CommandError(str(error), Exit.USAGE) from error
 
 
 def confirm(question: str, *, yes: bool) -> None:

@@ -8,7 +8,7 @@ from app.connectors.files.counts import Counts
 from app.connectors.files.rows import Rejection
 
 DOCUMENT_COUNTS = (
-    "Read {read:,}: {new:,} new, {revised:,} revised, {duplicate:,} duplicate, {rejected:,} rejected."
+    "Read {read:,}: {new:,} new, {also}{revised:,} revised, {duplicate:,} duplicate, {rejected:,} rejected."
 )
 LABEL_COUNTS = "Labels: {labels:,} given, {labels_rejected:,} rejected."
 
@@ -16,10 +16,9 @@ LABEL_COUNTS = "Labels: {labels:,} given, {labels_rejected:,} rejected."
 class Tally(Counts):
     def __str__(self) -> str:
         parts = [DOCUMENT_COUNTS, LABEL_COUNTS] if self.labels or self.labels_rejected else [DOCUMENT_COUNTS]
-        return " ".join(parts).format(**asdict(self))
+        return " ".join(parts).format(**asdict(self), also=f"{self.merged:,} merged, " if self.merged else "")
 
-    def reject(self, rejection: Rejection) -> None:
-        super().reject(rejection)
+    def tell(self, rejection: Rejection) -> None:
         note(str(rejection))
 
     def check(self) -> None:

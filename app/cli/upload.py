@@ -1,12 +1,11 @@
 """Sending documents and labels in batches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import orjson
 
 from app.cli.client import TOO_LARGE, Client, RefusedError, route
-from app.cli.display import note
 from app.cli.read_ahead import ReadAhead
 from app.cli.tally import Tally
 from app.connectors.files.rows import Location, Rejection, document_json
@@ -33,22 +32,20 @@ def batches(items: Iterable[Item | Rejection], tally: Tally) -> Iterator[list[It
         yield list(tally.accepted(batch))
 
 
-def post_documents(
-    client: Client, path: str, items: Sequence[Item], tally: Tally, **fields: Any
+def post_items(
+    post: Callable[[list[orjson.Fragment]], Any], items: Sequence[Item], tally: Tally
 ) -> list[tuple[Item, Any]]:
-    """Each item that the service took, with its result."""
+    """Each item that the service took, with its result. `post` sends a batch, and gives the reply."""
     if not items:
         return []
     try:
-        documents = [orjson.Fragment(each.document or b"") for each in items]
-        results = client.post(path, {"documents": documents, **fields})["results"]
+        results = post([orjson.Fragment(each.document or b"") for each in items])["results"]
     except RefusedError as error:
         if error.status != TOO_LARGE:
             raise
         # One huge document, or a proxy's lower limit, must not cost the whole batch.
         if half := len(items) // 2:
-            parts = items[:half], items[half:]
-            return [taken for part in parts for taken in post_documents(client, path, part, tally, **fields)]
+            return [taken for part in (items[:half], items[half:]) for taken in post_items(post, part, tally)]
         results = [{"error": {"detail": error.message}}]
     for each, result in zip(items, results, strict=True):
         if "error" in result:
@@ -56,14 +53,16 @@ def post_documents(
     return [(each, result) for each, result in zip(items, results, strict=True) if "error" not in result]
 
 
-def _post_labels(client: Client, labels: Sequence[tuple[Location, dict[str, Any]]], tally: Tally) -> None:
+def post_documents(
+    client: Client, path: str, items: Sequence[Item], tally: Tally, **fields: Any
+) -> list[tuple[Item, Any]]:
+    return post_items(lambda documents: client.post(path, {"documents": documents, **fields}), items, tally)
+
+
+def post_labels(client: Client, labels: Sequence[tuple[Location, dict[str, Any]]], tally: Tally) -> None:
     reply = client.post(route("feedback", "batch"), {"feedback": [label for _, label in labels]})
-    for (location, _), result in zip(labels, reply["results"], strict=True):
-        if "error" in result:
-            tally.labels_rejected += 1
-            note(f"{location}: the label was rejected: {result['error']['detail']}")
-        else:
-            tally.labels += 1
+    for (location, label), result in zip(labels, reply["results"], strict=True):
+        tally.count_label(location, bool(label["relevant"]), result.get("error", {}).get("detail"))
 
 
 def upload(client: Client, items: Iterable[Item | Rejection], tally: Tally) -> None:
@@ -76,4 +75,4 @@ def upload(client: Client, items: Iterable[Item | Rejection], tally: Tally) -> N
             if each.label:
                 labels.append((each.location, each.label | {"document": result["id"]}))
         if labels:
-            _post_labels(client, labels, tally)
+            post_labels(client, labels, tally)

@@ -10,7 +10,12 @@ from tests.services import ADMIN_KEY, Api, Service
 
 SECRET = "zebrafish"
 OPEN_TO_ANY_KEY = {("GET", "/me"), ("GET", "/stats"), ("DELETE", "/sign-in")}
-OPEN_TO_INGEST = OPEN_TO_ANY_KEY | {("POST", "/documents"), ("POST", "/documents/batch"), ("POST", "/files")}
+OPEN_TO_INGEST = OPEN_TO_ANY_KEY | {
+    ("POST", "/documents"),
+    ("POST", "/documents/batch"),
+    ("POST", "/files"),
+    ("POST", "/imports"),
+}
 FOR_ADMINS_ALONE = re.compile(r"\w+ /keys|GET /users|POST .*/webhooks")
 CHANGES_THE_STREAM = re.compile(r"GET /sources/opml|(POST|PATCH|DELETE) /(sources|documents|files)")
 

@@ -43,11 +43,12 @@ def test_patience_has_an_end(shell, server, pauses):
 def test_a_batch_that_is_too_large_costs_only_its_huge_document(shell, server):
     def script(request):
         body = json.loads(request.body)
-        if any(document["text"] == "huge" for document in body["documents"]):
+        if any(document["text"] == "huge" for document in body["records"]):
             return 413, {}, b"too large"
-        return as_json(200, {}, {"results": [{"id": "x", "status": "new"} for _ in body["documents"]]})
+        result = {"id": "x", "status": "new", "is_renumbered": False}
+        return as_json(200, {}, {"id": "i", "results": [result for _ in body["records"]]})
 
-    server.route("/v1/documents/batch", script)
+    server.route("/v1/imports", script)
     result = shell(server.url, "key")("import", "-", input="a\nb\nhuge\nc\nd\n", exits=3)
     assert "4 new" in result.stdout
     assert "line 3" in result.stderr

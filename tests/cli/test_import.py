@@ -2,15 +2,17 @@ import json
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
 from app.cli.read_ahead import MAX_BYTES, MAX_ITEMS, ReadAhead
 from app.connectors.files.counts import Counts
+from tests.imports.files import labelled, month, paper, table
 
 
 def counts(**given):
-    return asdict(Counts()) | given
+    return asdict(Counts()) | {"id": ANY} | given
 
 
 def test_counts_add_up_and_a_second_run_changes_nothing(tamiz, own_api):
@@ -24,7 +26,7 @@ def test_counts_add_up_and_a_second_run_changes_nothing(tamiz, own_api):
     assert "news.csv, line 3: no title" in first.stderr
     assert "news.csv, line 4: source" in first.stderr
     again = tamiz.json("import", "news.csv", "--profile", "weather", exits=3)
-    assert again == counts(read=5, duplicate=3, rejected=2, labels=2)
+    assert again == counts(read=5, duplicate=3, rejected=2, labels=2, labels_relevant=1)
     assert own_api.stats("weather")["labels"] == {"relevant": 1, "irrelevant": 1}
 
 
@@ -71,9 +73,33 @@ def test_a_workbook_gives_the_same_documents_by_command_and_by_inbox(tamiz, api,
     )
 
 
-def test_the_inbox_says_where_an_option_is_to_be_had(own_api):
-    (rejection,) = own_api.call("POST", "/files", b"story,date\na,2026\n", name="a.csv")["rejections"]
-    assert rejection.endswith("--column text=NAME (with `tamiz import`; the inbox has no options)")
+def test_two_months_are_previewed_imported_judged_and_undone(tamiz, own_api):
+    tamiz("streams", "set", "own")
+    for name in "March", "April":
+        Path(f"{name}.csv").write_bytes(table(*(row | {"Included": "yes"} for row in month(name, 2))))
+    options = "--profile", "p", "--stream", "own"
+    assert "  relevant   Included" in tamiz("import", "March.csv", *options, "--preview").stdout
+    assert tamiz.lines("profiles", "list") == []
+    march = tamiz.json("import", "March.csv", *options)
+    assert "another title" in tamiz("feedback", "p", "--file", "April.csv", exits=3).stderr
+    assert "--trust-ids" in tamiz("import", "April.csv", "--stream", "own").stderr
+    tamiz("feedback", "p", "--file", "April.csv")
+    assert len(labelled(own_api)) == 4
+    assert "March.csv" in tamiz("imports", "list", "--stream", "own").stdout
+    assert "2 deleted" in tamiz("imports", "undo", march["id"], "--yes").stdout
+    assert set(labelled(own_api)) == {"April paper 1", "April paper 2"}
+    assert "tamiz imports list" in tamiz("imports", "undo", march["id"], exits=4).stderr
+
+
+def test_labels_find_papers_that_merged_under_another_id(tamiz, own_api):
+    Path("first.csv").write_bytes(table(paper()))
+    Path("second.csv").write_bytes(table(paper(id="W123456789", DOI="10.5555/found")))
+    tamiz("import", "first.csv", "--profile", "p")
+    merged = tamiz.json("import", "second.csv")
+    assert "first.csv" in tamiz("imports", "merges", merged["id"]).stdout
+    for judged, relevant in ("id,relevant\nW123456789,y\n", True), ("doi,relevant\n10.5555/found,n\n", False):
+        tamiz("feedback", "p", "--file", "-", input=judged)
+        assert list(labelled(own_api).values()) == [relevant]
 
 
 def test_a_named_profile_that_gets_no_decision_is_pointed_out(tamiz, own_api):

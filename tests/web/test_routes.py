@@ -67,11 +67,14 @@ not JSON
 """ % (b"x" * 3000)
     first = api.call("POST", "/files", gzip.compress(content), name="news.jsonl.gz", profile="crops")
     causes = first.pop("rejections")
+    assert first.pop("id")
+    assert first.pop("layout")["format"] == "jsonl"
     assert {name: count for name, count in first.items() if count} == {
         "read": 4,
         "new": 2,
         "rejected": 2,
         "labels": 1,
+        "labels_relevant": 1,
         "labels_unused": 1,
     }
     assert "line 3: id:" in causes[0]

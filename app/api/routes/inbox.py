@@ -1,15 +1,14 @@
 from typing import Annotated
 
-from fastapi import Query, Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api import cookie, routing
-from app.api.dependencies import NamedUser, TheCaller, TheDatabase, TheIngestor, WritableStream
+from app.api.dependencies import NamedUser, TheCaller, TheDatabase, TheIngestor, TheSettings, WritableStream
 from app.api.routing import FILE_BODY, needs
-from app.api.schemas.inbox import SignedIn
+from app.api.schemas.inbox import SignedIn, UploadQuery
 from app.connectors.files import uploads
 from app.connectors.files.uploads import FileResult
-from app.domain.values import Name
 
 router = routing.router("inbox")
 
@@ -30,16 +29,22 @@ async def post_file(
     request: Request,
     database: TheDatabase,
     ingestor: TheIngestor,
+    settings: TheSettings,
     caller: TheCaller,
     stream: WritableStream,
-    name: Annotated[
-        str, Query(min_length=1, max_length=500, description="It tells the format.", examples=["news.csv"])
-    ],
-    profile: Annotated[Name | None, Query(description="The profile that the file's labels teach.")] = None,
+    query: Annotated[UploadQuery, Depends()],
     user: NamedUser = None,
 ) -> FileResult:
-    """Add the documents of one file, in any format that `tamiz import` reads. The body is the file."""
-    content = await request.body()
+    """Import one file, with the formats and the options of `tamiz import`. The body is the file."""
+    content, quota = await request.body(), caller.quota(settings.user_profiles)
     return await run_in_threadpool(
-        uploads.add, database, ingestor, caller, stream, name, content, profile=profile, user=user
+        uploads.add,
+        database,
+        ingestor,
+        caller,
+        stream,
+        query.upload(),
+        content,
+        user=user,
+        profile_quota=quota,
     )

@@ -63,6 +63,7 @@ LABEL_COLUMNS = Columns(
         "doi": COLUMNS.names["doi"],
         "relevant": [*COLUMNS.names["relevant"], "label"],
         "notes": ["notes"],
+        **{name: COLUMNS.names[name] for name in ("title", "text", "pmid")},
         "profile": COLUMNS.names["profile"],
     },
     essential=["relevant", "notes"],

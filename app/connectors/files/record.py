@@ -1,10 +1,14 @@
 """One document as a file gave it, with its label."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from app.connectors.files.rows import Location
+
+# Longer numbers come from a database: PMIDs, accession numbers, the ids of posts.
+LOCAL_ID = re.compile(r"#?\d{1,6}(?:\.0)?|(?i:[a-z]|id|no|row|ref|rec|record|paper|study)[ ._-]?\d{1,6}")
 
 
 @dataclass(slots=True, kw_only=True)

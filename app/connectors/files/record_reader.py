@@ -12,7 +12,7 @@ from app.connectors.files.decisions import covidence_list, read_answer, read_dec
 from app.connectors.files.file_report import FileReport
 from app.connectors.files.formats import STANDARD_INPUT
 from app.connectors.files.header import Header, read_header
-from app.connectors.files.record import Record
+from app.connectors.files.record import LOCAL_ID, Record
 from app.connectors.files.row_dates import read_published
 from app.connectors.files.row_labels import read_labels, tool_decision
 from app.connectors.files.row_papers import complete_paper
@@ -20,8 +20,6 @@ from app.connectors.files.rows import REFERENCE_FORMATS, Columns, Reading, Rejec
 from app.connectors.files.values import read_json, read_name, read_text
 from app.connectors.files.withholding import vote_columns, withhold, withhold_plain_decisions
 
-# Longer numbers come from a database: PMIDs, accession numbers, the ids of posts.
-LOCAL_ID = re.compile(r"#?\d{1,6}(?:\.0)?|(?i:[a-z]|id|no|row|ref|rec|record|paper|study)[ ._-]?\d{1,6}")
 NOT_A_WORD = re.compile(r"</?\w+>|\W+")
 ROWS_SEARCHED_FOR_VOTES = 100
 ABSTRACKR_DIVIDER = "citations that are not yet labeled by anyone"

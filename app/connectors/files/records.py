@@ -14,10 +14,19 @@ from app.connectors.files.fields import COLUMNS, LABEL_COLUMNS
 from app.connectors.files.formats import path_rows, stream_rows
 from app.connectors.files.record import Record
 from app.connectors.files.record_reader import RecordReader
-from app.connectors.files.row_labels import label_in
+from app.connectors.files.row_labels import label_in, reference_in
 from app.connectors.files.rows import Columns, Reading, Rejection, Row
 
-__all__ = ["COLUMNS", "LABEL_COLUMNS", "Record", "label_in", "read_records", "read_stream", "records_in"]
+__all__ = [
+    "COLUMNS",
+    "LABEL_COLUMNS",
+    "Record",
+    "label_in",
+    "read_records",
+    "read_stream",
+    "records_in",
+    "reference_in",
+]
 
 
 def records_in(

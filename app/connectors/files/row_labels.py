@@ -1,6 +1,7 @@
 """A row's label and topics, from its columns or from what a review tool wrote."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,10 +13,11 @@ from app.connectors.files.decisions import (
     read_decision,
     take_tool_notes,
 )
-from app.connectors.files.papers import read_doi
-from app.connectors.files.record import Record
+from app.connectors.files.import_options import file_name
+from app.connectors.files.papers import read_doi, read_pmid
+from app.connectors.files.record import LOCAL_ID, Record
 from app.connectors.files.rows import Columns, Row, UnreadableError
-from app.connectors.files.values import read_name, read_names
+from app.connectors.files.values import read_name, read_names, read_text
 
 
 def _read_label(record: Record, column: str, value: Any) -> None:
@@ -67,3 +69,14 @@ def label_in(row: Row, columns: Columns) -> dict[str, Any] | None:
     if id:
         return {"document": id, "relevant": relevant, "profile": read_name(fields.get("profile", "")) or None}
     raise UnreadableError("no id or DOI says which document this label is about")
+
+
+def reference_in(row: Row, columns: Columns, id: str) -> dict[str, Any]:
+    """All that a row says of which document it is about. An import may have given that another id."""
+    fields, _ = columns.split(row.values)
+    reference = {"id": id, "has_local_id": bool(LOCAL_ID.fullmatch(id)), "file": file_name(row.location.file)}
+    for name, read in {"title": read_text, "text": read_text, "doi": read_doi, "pmid": read_pmid}.items():
+        with suppress(UnreadableError):
+            if name in fields and (value := read(fields[name])):
+                reference[name] = value
+    return reference

@@ -1,5 +1,6 @@
 """What every format is read into: named values that know where they stood, or the reason why not."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -93,6 +94,26 @@ class Row(NamedTuple):
 
 class UnreadableError(ValueError):
     """A value or a file cannot be understood. The message says why and what to do."""
+
+    def __init__(self, message: str, *, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def reading_of(
+    format: Format | None, encoding: str | None, dates: DateOrder | None, columns: Sequence[str] | None
+) -> Reading:
+    """From options as a user gives them, with each of `columns` as FIELD=NAME."""
+    try:
+        "".encode(codecs.lookup(encoding or "utf-8").name)
+    except (LookupError, ValueError) as error:
+        message = f"--encoding: {encoding!r} is unknown; try utf-8 or cp1252."
+        raise UnreadableError(message, option="encoding") from error
+    for pair in columns or []:
+        if "=" not in pair:
+            raise UnreadableError(f"--column takes two parts with = between them, not {pair!r}.")
+    chosen = dict(pair.split("=", 1) for pair in columns or [])
+    return Reading(format=format, encoding=encoding, dates=dates, columns=chosen)
 
 
 def map_rows(read: Callable[[Row], Result], rows: Iterable[Row | Rejection]) -> Iterator[Result | Rejection]:

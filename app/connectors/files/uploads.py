@@ -1,47 +1,69 @@
-"""Add an uploaded file's documents to the stream, and its labels to a profile."""
+"""Import an uploaded file."""
 
 import io
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from app.batching import batched
 from app.connectors.files.counts import Counts
 from app.connectors.files.decoding import unpacked
+from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.records import Record, read_stream
-from app.connectors.files.rows import Reading, Rejection, document_json
-from app.domain.documents import NewDocument
-from app.domain.errors import Invalid, TooLarge
+from app.connectors.files.rows import (
+    Layout,
+    Location,
+    Reading,
+    Rejection,
+    UnreadableError,
+    document_json,
+)
+from app.domain.errors import Invalid, NotFound, TooLarge
+from app.domain.imports import MAX_PREVIEW_SIZE, ImportRecord
 from app.domain.keys import Caller
-from app.domain.labels import Feedback, LabelView
+from app.domain.profiles import ProfileSettings
 from app.domain.validation import parsed
 from app.domain.values import MAX_BODY_BYTES, Output
-from app.services import access, feedback
+from app.services import access, profiles
+from app.services.importing import Importer
 from app.services.ingest import Ingestor
+from app.storage import streams
 from app.storage.database import Database
 
 _BATCH_SIZE = 500
-
-
 MAX_REJECTIONS = 100
+
+
+class Upload(NamedTuple):
+    """What is said of a file."""
+
+    name: str
+    options: ImportOptions
+    reading: Reading
+    make_profile: bool
+    preview: bool
 
 
 @dataclass
 class FileResult(Counts):
-    """`read` = `new` + `revised` + `duplicate` + `rejected`. `labels_unused` had no profile or another."""
+    """`read` = `new` + `merged` + `revised` + `duplicate` + `rejected`."""
 
     __pydantic_config__ = Output.model_config
 
+    id: str | None = None
+    """The import's, to undo it. Null if nothing was stored."""
+    layout: Layout | None = None
+    """How the file was understood."""
     rejections: list[str] = field(default_factory=list)
-    """The first hundred, each with its line and its cause."""
+    """The first hundred rows and labels, each with its line and its cause."""
     notes: list[str] = field(default_factory=list)
     """What had to be guessed."""
 
-    def reject(self, rejection: Rejection) -> None:
-        super().reject(rejection)
+    def tell(self, rejection: Rejection) -> None:
         if len(self.rejections) < MAX_REJECTIONS:
-            where = " (with `tamiz import`; the inbox has no options)" if " --" in rejection.reason else ""
-            self.rejections.append(f"{rejection}{where}")
+            self.rejections.append(str(rejection))
 
 
 def _check_size(content: bytes) -> None:
@@ -56,12 +78,47 @@ def _check_size(content: bytes) -> None:
             )
 
 
-def _checked(record: Record) -> tuple[Record, NewDocument] | Rejection:
-    body = document_json(record.location, record.document())
+def _check_topic(upload: Upload, content: bytes) -> None:
     try:
-        return body if isinstance(body, Rejection) else (record, parsed(NewDocument, body))
-    except Invalid as problem:
-        return Rejection(record.location, problem.detail)
+        upload.options.check_topic(read_stream(io.BytesIO(content), upload.name, upload.reading))
+    except UnreadableError as error:
+        raise Invalid(str(error), field="topic") from error
+
+
+def _is_to_be_made(database: Database, caller: Caller, stream: int, user: str | None, upload: Upload) -> bool:
+    if upload.options.profile is None:
+        return False
+    try:
+        taught = access.profile(database, caller, user, upload.options.profile)
+    except NotFound:
+        if upload.make_profile:
+            return True
+        raise
+    if taught.stream != stream:
+        raise Invalid(
+            f"profile: {taught.id!r} is on another stream. Name that one as `stream`.", field="profile"
+        )
+    return False
+
+
+def _make_profile(
+    database: Database, caller: Caller, stream: int, user: str | None, id: str, quota: int | None
+) -> None:
+    with database.read() as connection:
+        name = streams.read(connection, stream).name
+    settings = ProfileSettings().model_dump(mode="json")
+    profiles.put(database, caller, user, id, profiles.Changes(settings, None, name, None), quota)
+
+
+def _checked(
+    records: Iterator[Record], options: ImportOptions, counts: Counts
+) -> Iterator[tuple[Location, ImportRecord] | Rejection]:
+    for record in records:
+        body = document_json(record.location, options.body(record, options.label(record, counts)))
+        try:
+            yield body if isinstance(body, Rejection) else (record.location, parsed(ImportRecord, body))
+        except Invalid as problem:
+            yield Rejection(record.location, problem.detail)
 
 
 def add(
@@ -69,30 +126,28 @@ def add(
     ingestor: Ingestor,
     caller: Caller,
     stream: int,
-    name: str,
+    upload: Upload,
     content: bytes,
     *,
-    profile: str | None,
     user: str | None,
+    profile_quota: int | None,
 ) -> FileResult:
     """Each batch is committed by itself; sending the file again is harmless."""
-    taught = access.profile(database, caller, user, profile) if profile else None
-    if taught and taught.stream != stream:
-        raise Invalid(
-            f"profile: {profile!r} is on another stream. Name that one as `stream`.", field="profile"
-        )
+    new_profile = upload.options.profile if _is_to_be_made(database, caller, stream, user, upload) else None
     _check_size(content)
-    tally = FileResult()
-    reading = Reading(note=tally.notes.append, expects_decisions=taught is not None)
-    records = tally.accepted(read_stream(io.BytesIO(content), name, reading))
-    for batch in batched(tally.accepted(map(_checked, records)), _BATCH_SIZE):
-        outcomes, given = ingestor.ingest(stream, [each for _, each in batch]).outcomes, []
-        for (record, _), outcome in zip(batch, outcomes, strict=True):
-            tally.count(outcome.status)
-            if record.relevant is not None and tally.takes_label(profile, record.profile):
-                given.append(Feedback(profile=profile, document=outcome.id, relevant=record.relevant))
-        stored = feedback.give(database, caller, taught.user, given) if taught and given else []
-        used = sum(isinstance(label, LabelView) for label in stored)
-        tally.labels += used
-        tally.labels_rejected += len(given) - used
+    _check_topic(upload, content)
+    options = upload.options
+    if new_profile and not upload.preview:
+        _make_profile(database, caller, stream, user, new_profile, profile_quota)
+    tally, importer = FileResult(), Importer(database, ingestor, caller, stream, user)
+    reading = replace(upload.reading, note=tally.notes.append, expects_decisions=options.expects_decisions)
+    records = tally.accepted(read_stream(io.BytesIO(content), upload.name, reading))
+    size = MAX_PREVIEW_SIZE if upload.preview else _BATCH_SIZE
+    for batch in batched(tally.accepted(_checked(records, options, tally)), size):
+        some = [record for _, record in batch]
+        results = importer.preview(some, new_profile) if upload.preview else importer.add(some)
+        for (location, record), result in zip(batch, results, strict=True):
+            tally.count_record(location, result._asdict(), record.relevant)
+    tally.id, tally.layout = importer.id, reading.layouts.get(upload.name)
+    tally.notes += tally.remarks()
     return tally
