@@ -13,6 +13,7 @@ from app.cli import (
     feedback,
     filtering,
     importing,
+    imports,
     insight,
     jobs,
     lists,
@@ -53,6 +54,7 @@ app.command()(operations.restore)
 app.command()(operations.move)
 app.add_typer(streams.app, name="streams")
 app.add_typer(profiles.app, name="profiles")
+app.add_typer(imports.app, name="imports")
 app.add_typer(exporting.app, name="export")
 app.add_typer(sources.app, name="sources")
 app.add_typer(outputs.app, name="outputs")
