@@ -59,7 +59,7 @@ def time_route(service: Service, documents: list[Document]) -> float:
 def time_import(service: Service, file: Path) -> tuple[float, int]:
     """Seconds from the command's start to its exit, and its peak resident memory in bytes."""
     environment = os.environ | dict(zip(["TAMIZ_URL", "TAMIZ_KEY"], service, strict=True))
-    command = [sys.executable, "-m", "app", "import", str(file)]
+    command = [sys.executable, "-m", "app", "import", str(file), "--json"]
     began, peak = time.perf_counter(), 0
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         watched = psutil.Process(process.pid)

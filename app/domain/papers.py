@@ -38,7 +38,7 @@ class Paper:
     def _names(self) -> set[str]:
         return {word for word in words(str(self._metadata.get("authors") or "")) if len(word) > 1}
 
-    def keys(self) -> list[str]:
+    def identifiers(self) -> list[str]:
         """Two records of one paper share one of these."""
         named = {"doi": self.doi, "pmid": self.pmid, "title": self.letters}
         return [f"{name} {value}" for name, value in named.items() if value]

@@ -24,8 +24,10 @@ def words(text: str) -> Words:
     >>> words("<i>Café</i>-goers &amp; tea")
     ['cafe', 'goers', 'tea']
     """
-    plain = _MARKUP_OR_ACCENT.sub("", unicodedata.normalize("NFKD", html.unescape(text)))
-    return _WORD.findall(plain.casefold())
+    text = html.unescape(text)
+    if "<" in text or not text.isascii():
+        text = _MARKUP_OR_ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return _WORD.findall(text.casefold())
 
 
 def overlap(one: Words, other: Words) -> float:

@@ -7,16 +7,17 @@ from app.domain.fields import Fields, metadata_json
 from app.domain.imports import Reference
 from app.domain.papers import Paper
 from app.domain.similarity import are_versions
-from app.services.import_matching import Entry, Matcher, index_papers
+from app.services.import_matching import Entry, Matcher, index_papers, paper_keys
 from app.storage.database import Database
 
 
-def _entry(reference: Reference) -> Entry:
+def _entry(stream: int, reference: Reference) -> Entry:
     metadata = metadata_json({"doi": reference.doi, "pmid": reference.pmid})
     fields = Fields(None, None, None, metadata, reference.title, reference.text)
     id, is_numbered = reference.id, reference.has_local_id
     has_real_id = not is_numbered and not id.startswith("doi:")
-    return Entry(id, fields, 0, reference.file, is_numbered, has_real_id, Paper(id, fields))
+    paper = Paper(id, fields)
+    return Entry(id, fields, 0, reference.file, is_numbered, has_real_id, paper, paper_keys(stream, paper))
 
 
 def _id(matcher: Matcher, entry: Entry) -> str | Problem:
@@ -24,7 +25,7 @@ def _id(matcher: Matcher, entry: Entry) -> str | Problem:
     if own and (entry.has_real_id or (own.fields.title, own.fields.text) == entry.fields[-2:]):
         return own.id
     by_row = matcher.row(entry) if entry.is_numbered else None
-    if found := by_row or (matcher.paper(entry, paper) if paper.keys() else None):
+    if found := by_row or (matcher.paper(entry, paper) if entry.paper_keys else None):
         return found.id
     if own and paper.title and own.paper().title and not are_versions(own.paper().title, paper.title):
         return NotFound(
@@ -39,7 +40,7 @@ def _id(matcher: Matcher, entry: Entry) -> str | Problem:
 
 def ids(database: Database, stream: int, user: str, references: Sequence[Reference]) -> list[str | Problem]:
     """Where nothing better is found, a reference's own id."""
-    entries = list(map(_entry, references))
+    entries = [_entry(stream, reference) for reference in references]
     if any(reference.doi or reference.pmid for reference in references):
         index_papers(database, stream)
     with database.read() as connection:

@@ -26,8 +26,8 @@ def key_of(stream: int, text: str) -> int:
     return xxhash.xxh3_64_intdigest(text.encode(), stream) >> 1
 
 
-def paper_keys(stream: int, paper: Paper) -> Keys:
-    return dict.fromkeys(key_of(stream, key) for key in paper.keys())  # noqa: SIM118
+def paper_keys(stream: int, paper: Paper) -> list[int]:
+    return [key_of(stream, key) for key in paper.identifiers()]
 
 
 def index_some_papers(connection: Connection, stream: int) -> bool:
@@ -36,7 +36,9 @@ def index_some_papers(connection: Connection, stream: int) -> bool:
     until = min(last, after + _ARRIVALS_PER_TRANSACTION)
     if until > after:
         found = match_keys.likely_papers(connection, after, until)
-        keys = {each.number: paper_keys(stream, Paper(each.id, Fields.of(each))) for each in found}
+        keys = {
+            each.number: dict.fromkeys(paper_keys(stream, Paper(each.id, Fields.of(each)))) for each in found
+        }
         match_keys.add(connection, keys, keys)
         match_keys.move_cursor(connection, stream, until)
     return until == last
@@ -62,6 +64,7 @@ class Entry:
     is_numbered: bool
     has_real_id: bool
     paper: Paper | None
+    paper_keys: list[int]
 
 
 @dataclass(slots=True, eq=False)
@@ -119,32 +122,35 @@ class Matcher:
     def _alias(self, entry: Entry) -> int:
         return key_of(self._stream, f"id {entry.id}")
 
-    def _row_keys(self, entry: Entry) -> list[int]:
+    def _row_keys(self, entry: Entry, is_taken: bool) -> list[int]:
         """A correction leaves a row's file, its start or its end as it was."""
+        if not is_taken:
+            # Only a paper goes elsewhere though its number is free, and it has other keys.
+            return [key_of(self._stream, f"row {entry.id} {entry.file}")] if entry.paper else []
         title, text = entry.fields.title, entry.fields.text
         start, end = words((title or text)[:_END_CHARACTERS]), words((text or title)[-_END_CHARACTERS:])
         parts = entry.file, " ".join(start[:5]), " ".join(end[-5:])
         return [key_of(self._stream, f"row {entry.id} {part}") for part in parts]
 
     def _keys_sought(self, entry: Entry, is_taken: bool) -> list[int]:
-        keys = [*paper_keys(self._stream, entry.paper), self._alias(entry)] if entry.paper else []
+        keys = [*entry.paper_keys, self._alias(entry)] if entry.paper else []
         if entry.is_numbered:
-            keys.append(entry.digest ^ self._stream)
-            keys += self._row_keys(entry) if is_taken or entry.paper else ()
+            keys += self._row_keys(entry, is_taken)
+            keys += () if entry.paper else [entry.digest ^ self._stream]
         return keys
 
     def _found(self, keys: Iterable[int]) -> list[Target]:
-        return [target for key in keys for target, _ in self._by_key.get(key, [])[-MAX_CANDIDATES:]]
+        return [
+            target for key in keys if key in self._by_key for target, _ in self._by_key[key][-MAX_CANDIDATES:]
+        ]
 
     def add_keys(self, entry: Entry, target: Target) -> Keys:
         """Have later records find a target as this one did. Gives the keys to store."""
-        keys: Keys = {}
-        if entry.paper:
-            keys = paper_keys(self._stream, entry.paper)
-        elif entry.is_numbered:
+        keys: Keys = dict.fromkeys(entry.paper_keys)
+        if entry.is_numbered and not entry.paper:
             keys[entry.digest ^ self._stream] = key_of(self._stream, entry.file)
         if target.id != entry.id and entry.is_numbered:
-            keys |= dict.fromkeys(self._row_keys(entry))
+            keys |= dict.fromkeys(self._row_keys(entry, entry.id in self.targets))
         if target.id != entry.id and entry.paper and entry.id not in self.targets:
             keys[self._alias(entry)] = None
         for key, file in keys.items():
@@ -163,7 +169,7 @@ class Matcher:
 
     def _same_number(self, entry: Entry) -> list[Target]:
         own = self.targets.get(entry.id)
-        others = self._found(self._row_keys(entry)) if own or entry.paper else []
+        others = self._found(self._row_keys(entry, own is not None))
         return [own, *others] if own else others
 
     def paper(self, entry: Entry, paper: Paper) -> Target | None:
@@ -171,14 +177,15 @@ class Matcher:
         own = self.targets.get(entry.id)
         if own and (own.fields == entry.fields or (own.paper().match(paper) and entry.has_real_id)):
             return own
-        candidates = dict.fromkeys([*([own] if own else []), *self._found(self._keys_sought(entry, False))])
+        if not (candidates := [*([own] if own else []), *self._found(entry.paper_keys)]):
+            return None
 
         def rank(target: Target) -> tuple[int, bool, bool]:
             is_known = any(origin.digest == entry.digest for origin in target.origins)
             return target.paper().match(paper), is_known, target.paper().letters == paper.letters
 
-        best = max(candidates, key=rank, default=None)
-        return best if best and best.paper().match(paper) else None
+        best = max(dict.fromkeys(candidates), key=rank)
+        return best if best.paper().match(paper) else None
 
     def _is_correction(self, entry: Entry, target: Target) -> bool:
         if entry.paper is None:
@@ -194,6 +201,8 @@ class Matcher:
     def row(self, entry: Entry) -> Target | None:
         """The document that a numbered row was stored as before, perhaps under another number."""
         numbered = self._same_number(entry)
+        if entry.paper and not numbered:
+            return None
         for target in numbered:
             if target.fields == entry.fields:
                 return target

@@ -13,17 +13,18 @@ from app.domain.documents import NewDocument
 from app.domain.fields import Fields
 from app.domain.imports import ImportRecord, ImportStatus
 from app.domain.papers import Paper
-from app.services.import_matching import Entry, Matcher, Target
+from app.services.import_matching import Entry, Matcher, Target, paper_keys
 from app.services.upsert import Judged
 from app.storage.match_keys import Keys
 
 
-def entry_of(record: ImportRecord) -> Entry:
+def entry_of(stream: int, record: ImportRecord) -> Entry:
     id, fields, _ = Judged.of(record, content_of(record), b"")
     paper = Paper(id, fields) if record.is_paper else None
     is_numbered = record.has_local_id and record.id is not None
     has_real_id = record.id is not None and not is_numbered and not (paper and id.startswith("doi:"))
-    return Entry(id, fields, fields.digest(), record.file, is_numbered, has_real_id, paper)
+    keys = paper_keys(stream, paper) if paper else []
+    return Entry(id, fields, fields.digest(), record.file, is_numbered, has_real_id, paper, keys)
 
 
 class Decision(NamedTuple):

@@ -85,7 +85,7 @@ class Importer:
         raise import_history.unknown_import(self.id)
 
     def _plan(self, records: Sequence[ImportRecord]) -> tuple[Plan, Stream]:
-        entries = list(map(entry_of, records))
+        entries = [entry_of(self._stream, record) for record in records]
         if any(entry.paper for entry in entries):
             index_papers(self._database, self._stream)
         with self._database.read() as connection:
