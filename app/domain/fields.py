@@ -9,9 +9,11 @@ import xxhash
 from app.domain.documents import Document, NewDocument
 from app.domain.values import moment_or_none
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, check_circular=False)
+
 
 def metadata_json(metadata: dict[str, Any] | None) -> str | None:
-    return None if metadata is None else json.dumps(metadata, ensure_ascii=False, sort_keys=True)
+    return None if metadata is None else _ENCODER.encode(metadata)
 
 
 class Fields(NamedTuple):

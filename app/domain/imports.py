@@ -11,7 +11,7 @@ from app.domain.values import Input, Name, Output
 KEEP_DAYS = 30
 MAX_KEPT = 100
 """Imports of one user in one stream."""
-MAX_FILE_NAME = 500
+MAX_FILE_NAME = 200
 MAX_PREVIEW_SIZE = 100_000
 
 ImportStatus = Literal["new", "merged", "revised", "duplicate"]

@@ -1,7 +1,9 @@
 """Whether two records are of one paper: by DOI, then PMID, then title and year."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from app.domain.fields import Fields
 from app.domain.similarity import Words, are_same_long_text, are_versions, overlap, words
@@ -16,17 +18,28 @@ def _differ(one: object, other: object) -> bool:
     return bool(one and other and one != other)
 
 
+def _by_lower_name(metadata: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {name.lower(): value for name, value in metadata.items()}
+
+
+def doi_of(id: str, metadata: Mapping[str, Any]) -> str | None:
+    given = metadata.get("doi") or _by_lower_name(metadata).get("doi") or (id.startswith("doi:") and id)
+    found = _DOI.search(str(given).lower())
+    return found[0] if found else None
+
+
 class Paper:
     """What identifies a paper. Documents that were posted, or stored long ago, may spell it in any way."""
 
-    def __init__(self, id: str, fields: Fields) -> None:
+    def __init__(self, id: str, fields: Fields, metadata: Mapping[str, Any] | None = None) -> None:
+        """`metadata` spares parsing that of `fields`."""
         self._fields = fields
-        self._metadata = {name.casefold(): value for name, value in fields.parsed_metadata().items()}
-        doi = _DOI.search(str(self._metadata.get("doi") or (id if id.startswith("doi:") else "")).lower())
-        self.doi = doi[0] if doi else None
-        self.pmid = str(self._metadata.get("pmid") or "")
-        published = None if fields.published is None else moment(fields.published).year
-        self.year = str(self._metadata.get("year") or published or "")
+        self._metadata = metadata = _by_lower_name(metadata or fields.parsed_metadata())
+        self.doi = doi_of(id, metadata)
+        self.pmid = str(metadata.get("pmid") or "")
+        self.year = str(
+            metadata.get("year") or ("" if fields.published is None else moment(fields.published).year)
+        )
         self.title = words(fields.title)
         self.letters = "".join(self.title)
 
@@ -40,8 +53,8 @@ class Paper:
 
     def identifiers(self) -> list[str]:
         """Two records of one paper share one of these."""
-        named = {"doi": self.doi, "pmid": self.pmid, "title": self.letters}
-        return [f"{name} {value}" for name, value in named.items() if value]
+        named = ("doi ", self.doi), ("pmid ", self.pmid), ("title ", self.letters)
+        return [name + value for name, value in named if value] or [f"text {self._fields.text[:200]}"]
 
     def has_other_identifier(self, other: "Paper") -> bool:
         return _differ(self.doi, other.doi) or _differ(self.pmid, other.pmid)
@@ -64,7 +77,7 @@ class Paper:
         if self._names and other._names and self._names.isdisjoint(other._names):
             return False
         if len(self.letters) >= DISTINCT_TITLE_LETTERS:
-            return True
+            return bool(self._names and other._names) or not self._has_other_abstract(other)
         if _differ(*(words(each._fields.source or "") for each in (self, other))):
             return bool(self._abstract) and self._abstract == other._abstract
         if self.title and self.year and other.year:

@@ -5,6 +5,7 @@ and those that it had carry on under the first of them.
 Papers with different DOIs are never in one group, however alike they are.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -14,8 +15,7 @@ from sqlalchemy import Connection
 
 from app.domain.content import as_bytes
 from app.domain.documents import Document
-from app.domain.fields import Fields
-from app.domain.papers import Paper
+from app.domain.papers import doi_of
 from app.domain.streams import number_at
 from app.storage import documents, groups, matches
 from core import copies
@@ -40,8 +40,8 @@ def _dois_by_group(
     """The DOIs in some groups, but for those of documents that are arriving again."""
     members = documents.by_number(connection, groups.members(connection, stream, names)).values()
     found = defaultdict(set)
-    for each in {*members, *documents.by_id(connection, stream, names).values()}:
-        if each.id not in arriving and (doi := Paper(each.id, Fields.of(each)).doi):
+    for each in (*members, *documents.by_id(connection, stream, names).values()):
+        if each.id not in arriving and (doi := doi_of(each.id, json.loads(each.metadata or "{}"))):
             found[each.duplicate_of or each.id].add(doi)
     return found
 

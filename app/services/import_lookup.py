@@ -25,7 +25,7 @@ def _id(matcher: Matcher, entry: Entry) -> str | Problem:
     if own and (entry.has_real_id or (own.fields.title, own.fields.text) == entry.fields[-2:]):
         return own.id
     by_row = matcher.row(entry) if entry.is_numbered else None
-    if found := by_row or (matcher.paper(entry, paper) if entry.paper_keys else None):
+    if found := by_row or (matcher.paper(entry, paper) if paper.title or paper.doi or paper.pmid else None):
         return found.id
     if own and paper.title and own.paper().title and not are_versions(own.paper().title, paper.title):
         return NotFound(
@@ -34,7 +34,7 @@ def _id(matcher: Matcher, entry: Entry) -> str | Problem:
             field="title",
         )
     if not own and len(aliased := matcher.aliased(entry)) == 1:
-        return aliased[0].id
+        return aliased[0]
     return entry.id
 
 

@@ -133,7 +133,7 @@ class Matcher:
         return [key_of(self._stream, f"row {entry.id} {part}") for part in parts]
 
     def _keys_sought(self, entry: Entry, is_taken: bool) -> list[int]:
-        keys = [*entry.paper_keys, self._alias(entry)] if entry.paper else []
+        keys = [*entry.paper_keys]
         if entry.is_numbered:
             keys += self._row_keys(entry, is_taken)
             keys += () if entry.paper else [entry.digest ^ self._stream]
@@ -163,9 +163,10 @@ class Matcher:
             return False
         return id in self._asked or not documents.by_id(self._connection, self._stream, [id])
 
-    def aliased(self, entry: Entry) -> list[Target]:
-        """The papers into which a record with this id was merged."""
-        return self._found([self._alias(entry)])
+    def aliased(self, entry: Entry) -> list[str]:
+        """The ids of the papers into which a record with this id was merged."""
+        hits = match_keys.find(self._connection, self._stream, [self._alias(entry)])
+        return list(documents.ids_of(self._connection, [number for number, _, _ in hits]).values())
 
     def _same_number(self, entry: Entry) -> list[Target]:
         own = self.targets.get(entry.id)
@@ -187,7 +188,7 @@ class Matcher:
         best = max(dict.fromkeys(candidates), key=rank)
         return best if best.paper().match(paper) else None
 
-    def _is_correction(self, entry: Entry, target: Target) -> bool:
+    def is_correction(self, entry: Entry, target: Target) -> bool:
         if entry.paper is None:
             return is_same_row(target.fields, entry.fields)
         stored, paper = target.paper(), entry.paper
@@ -212,4 +213,4 @@ class Matcher:
             if is_shifted and not target.is_claimed and target.fields == entry.fields:
                 return target
         open_to = (target for target in dict.fromkeys(numbered) if not target.is_claimed)
-        return next((target for target in open_to if self._is_correction(entry, target)), None)
+        return next((target for target in open_to if self.is_correction(entry, target)), None)

@@ -20,7 +20,7 @@ from app.storage.match_keys import Keys
 
 def entry_of(stream: int, record: ImportRecord) -> Entry:
     id, fields, _ = Judged.of(record, content_of(record), b"")
-    paper = Paper(id, fields) if record.is_paper else None
+    paper = Paper(id, fields, record.metadata) if record.is_paper else None
     is_numbered = record.has_local_id and record.id is not None
     has_real_id = record.id is not None and not is_numbered and not (paper and id.startswith("doi:"))
     keys = paper_keys(stream, paper) if paper else []
@@ -73,7 +73,7 @@ class Plan:
         if entry.paper:
             found = self._matcher.paper(entry, entry.paper)
             if own and entry.has_real_id:
-                return own, found is own
+                return own, found is own or self._matcher.is_correction(entry, own)
             if found or not entry.is_numbered:
                 return found, True
         if entry.is_numbered:

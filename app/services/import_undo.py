@@ -13,7 +13,7 @@ from app.domain.fields import Fields
 from app.domain.imports import Change, Import, Kept, Origin, Undone
 from app.domain.keys import Caller
 from app.domain.labels import Label
-from app.domain.papers import Paper
+from app.domain.papers import doi_of
 from app.domain.streams import Stream
 from app.runtime.near_copies import NearCopyIndex
 from app.services import access, deletion, feedback, import_history, upsert
@@ -134,7 +134,9 @@ def _restore(
         raise ChangedMeanwhileError
     restored = documents.by_id(connection, made.stream, planned.restored).values()
     imports.forget_documents(connection, made.number, [document.number for document in restored])
-    dois = {id: doi for id, fields in planned.restored.items() if (doi := Paper(id, fields).doi)}
+    dois = {
+        id: doi for id, fields in planned.restored.items() if (doi := doi_of(id, fields.parsed_metadata()))
+    }
     stored = upsert.store(
         connection, near_copies, state, judged, signatures, corrections=planned.corrections, dois=dois
     )

@@ -24,7 +24,7 @@ _BY_DOCUMENT = Prepared(sa.select(match_keys).where(among(match_keys.c.document,
 
 def find(connection: Connection, stream: int, keys: Collection[int]) -> list[tuple[int, int, int | None]]:
     """The document, the key and the file of each hit, in order of arrival."""
-    hits = _BY_KEY(connection, keys=keys) if keys else []
+    hits = _BY_KEY(connection, keys=sorted(keys)) if keys else []
     return sorted(hit for hit in hits if stream_of(hit[0]) == stream)
 
 

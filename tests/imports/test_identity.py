@@ -31,6 +31,7 @@ def fields(title=TITLE, text="", published=None, source=None, **metadata):
         (fields(year=2024), fields(year=2024, doi="10.1/a"), True),
         (fields(year=2024), fields(), True),
         (fields(year=2024), fields(year=2023), False),
+        (fields(text=ABSTRACT), fields(text="Owls nested in barns."), False),
         (fields(authors=["Roe, J."]), fields(authors=["Poe A"]), False),
         (
             fields("Editorial", source="Moss", year=2024),

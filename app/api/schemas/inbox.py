@@ -10,7 +10,6 @@ from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.rows import DateOrder, Format, UnreadableError, reading_of
 from app.connectors.files.uploads import Upload
 from app.domain.errors import Invalid
-from app.domain.imports import MAX_FILE_NAME
 from app.domain.values import Name, Output
 
 
@@ -25,9 +24,7 @@ class UploadQuery:
 
     name: Annotated[
         str,
-        Query(
-            min_length=1, max_length=MAX_FILE_NAME, description="It tells the format.", examples=["news.csv"]
-        ),
+        Query(min_length=1, max_length=500, description="It tells the format.", examples=["news.csv"]),
     ]
     format: Annotated[Format | None, Query(description="If the name does not say.")] = None
     encoding: Annotated[Name | None, Query(description="If it is guessed wrong.", examples=["utf-8"])] = None

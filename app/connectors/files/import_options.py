@@ -15,7 +15,7 @@ MAX_NAME_LENGTH = 200
 @lru_cache(maxsize=16)
 def file_name(path: str) -> str:
     """Without its folder, which is the user's own affair."""
-    name = path.replace("\\", "/").rpartition("/")[2][-MAX_NAME_LENGTH:]
+    name = path.replace("\\", "/").rpartition("/")[2]
     return name.encode(errors="backslashreplace").decode()[-MAX_NAME_LENGTH:]
 
 
