@@ -1,53 +1,76 @@
-"""A profile's hard limits, which hold whatever its model thinks."""
+"""A profile's rules, which hold whatever its model thinks."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.text.terms import plain_words
+from core.query.deciding import deciding_part
+from core.query.parsing import parse
+from core.query.phrases import read_phrases
+from core.query.program import Program, compile_query
+from core.query.tree import NOTHING, And, Not, Or, Query, Value, Words, written
+from core.query.values import SOURCE, Subject, fold_value
 
 
-class Subject:
-    """A document as rules read it."""
+def _phrases(texts: tuple[str, ...]) -> tuple[Query, ...]:
+    read = zip(texts, read_phrases(texts), strict=True) if texts else ()
+    return tuple(Words(text, (phrase,)) if phrase else NOTHING for text, phrase in read)
 
-    def __init__(self, title: str, text: str, source: str | None) -> None:
-        self._fields, self.source = (title, text), (source or "").casefold()
 
-    @cached_property
-    def wording(self) -> str:
-        return "\n".join(map(plain_words, self._fields))
+def _sources(names: tuple[str, ...]) -> Query:
+    return Or(tuple(Value(name, SOURCE, fold_value(name)) for name in names))
 
 
 @dataclass(frozen=True)
 class Rules:
-    """Phrases match whole words in a row, whatever their case and the punctuation between them.
+    """`always` delivers a document, unless one of the others holds it back.
 
-    >>> Rules(never=("price war",)).broken_by(Subject("Price-war looms", "", None))
+    >>> Rules(never=("price war",)).deciding(Subject("Price-war looms", ""))
     'never: price war'
+    >>> Rules(always="Texaco OR Chevron").deciding(Subject("Chevron bids", ""))
+    'always: Chevron'
     """
 
     must: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
     allow_sources: tuple[str, ...] = ()
     block_sources: tuple[str, ...] = ()
+    query: str | None = None
+    always: str | None = None
 
-    def __bool__(self) -> bool:
-        return any((self.must, self.never, self.allow_sources, self.block_sources))
+    @property
+    def restricts(self) -> bool:
+        return any((self.must, self.never, self.allow_sources, self.block_sources, self.query))
+
+    def _restrictions(self) -> dict[str, Query]:
+        every = {
+            "block_sources": Not(_sources(self.block_sources)),
+            "allow_sources": _sources(self.allow_sources),
+            "never": Not(Or(_phrases(self.never))),
+            "must": And(_phrases(self.must)),
+            "query": parse(self.query) if self.query else NOTHING,
+        }
+        return {name: query for name, query in every.items() if getattr(self, name)}
+
+    def allowed(self) -> Query:
+        """What no rule holds back."""
+        return And(tuple(self._restrictions().values()))
+
+    def forced(self) -> Query:
+        return parse(self.always) if self.always else NOTHING
 
     @cached_property
-    def _wordings(self) -> dict[str, str]:
-        return {phrase: plain_words(phrase) for phrase in self.must + self.never}
+    def programs(self) -> tuple[Program, Program]:
+        """`allowed` and `forced`, compiled."""
+        return compile_query(self.allowed()), compile_query(self.forced())
 
-    def broken_by(self, subject: Subject) -> str | None:
-        """The first rule that holds a document back, if any does."""
-        for source in self.block_sources:
-            if source.casefold() == subject.source:
-                return f"block_sources: {source}"
-        if self.allow_sources and subject.source not in map(str.casefold, self.allow_sources):
-            return f"allow_sources: {', '.join(self.allow_sources)}"
-        for phrase in self.never:
-            if self._wordings[phrase] in subject.wording:
-                return f"never: {phrase}"
-        for phrase in self.must:
-            if self._wordings[phrase] not in subject.wording:
-                return f"must: {phrase}"
-        return None
+    def deciding(self, subject: Subject) -> str | None:
+        """The rule that decides in the model's place, with the clause that fired."""
+        for name, query in self._restrictions().items():
+            passes, part = deciding_part(query, subject)
+            if not passes:
+                if name == "allow_sources":
+                    return f"{name}: {', '.join(self.allow_sources)}"
+                clause = part.operand if isinstance(part, Not) and name != "query" else part
+                return f"{name}: {written(clause)}"
+        matches, part = deciding_part(self.forced(), subject) if self.always else (False, NOTHING)
+        return f"always: {written(part)}" if matches else None

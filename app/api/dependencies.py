@@ -1,16 +1,18 @@
 """The arguments that FastAPI fills in for a route."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
 
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from app.domain.cursors import CURSOR_PATTERN, Selection
+from app.domain.documents import SourceField
 from app.domain.keys import Caller
 from app.domain.profiles import Profile
+from app.domain.queries import DocumentFilter, QueryText
 from app.domain.streams import DEFAULT_STREAM, Stream, StreamName
-from app.domain.values import MAX_PAGE_SIZE, Name, Page
+from app.domain.values import MAX_PAGE_SIZE, Moment, Name, Page
 from app.runtime.stream import RuntimeCache
 from app.services import access
 from app.services.ingest import Ingestor
@@ -138,3 +140,19 @@ Paged = Annotated[_Slice, Depends()]
 
 
 Group = Annotated[bool, Query(description="Fold near copies into one entry.")]
+
+
+def _described(name: str) -> Any:
+    return Query(description=DocumentFilter.model_fields[name].description)
+
+
+def _filter(
+    q: Annotated[QueryText, _described("q")] = None,
+    since: Annotated[Moment | None, _described("since")] = None,
+    until: Annotated[Moment | None, _described("until")] = None,
+    source: Annotated[SourceField | None, _described("source")] = None,
+) -> DocumentFilter:
+    return DocumentFilter(q=q, since=since, until=until, source=source)
+
+
+TheFilter = Annotated[DocumentFilter, Depends(_filter)]

@@ -85,13 +85,14 @@ def matches(
     profile: options.ProfileId,
     output: Output = None,
     format: OutputFormat = None,
+    search: lists.Search = None,
     since: lists.ArrivedSince = None,
     group: lists.Group = False,
     user: options.User = None,
 ) -> None:
     """What a profile delivered, newest first."""
     with connect(user) as client:
-        _export(_scored(lists.matches_of(client, profile, since, None, group)), output, format)
+        _export(_scored(lists.matches_of(client, profile, since, None, group, search)), output, format)
 
 
 @app.command()
@@ -101,14 +102,17 @@ def queue(
     format: OutputFormat = None,
     order: lists.Order = "score",
     limit: options.Limit = 100,
+    search: lists.Search = None,
     source: lists.Source = None,
     since: lists.PublishedSince = None,
+    until: lists.PublishedBefore = None,
     group: lists.Group = False,
     user: options.User = None,
 ) -> None:
     """Unlabelled documents, ranked, to judge elsewhere."""
     with connect(user) as client:
-        _export(_scored(lists.queue_of(client, profile, order, limit, source, since, group)), output, format)
+        narrowed = lists.narrowing(search, source, since, until)
+        _export(_scored(lists.queue_of(client, profile, order, limit, group, narrowed)), output, format)
 
 
 @app.command()

@@ -27,35 +27,43 @@ Order = Annotated[
 Source = Annotated[str | None, typer.Option(help="Only documents from this source.")]
 ArrivedSince = Annotated[datetime | None, options.date("Only those that arrived since")]
 PublishedSince = Annotated[datetime | None, options.date("Only those published since")]
+PublishedBefore = Annotated[datetime | None, options.date("Only those published before")]
+Search = Annotated[str | None, typer.Option("--search", "-q", help="Only documents that match this query.")]
+
+
+def narrowing(
+    query: str | None, source: str | None, since: datetime | None, until: datetime | None
+) -> dict[str, Any]:
+    """The parameters that narrow a list."""
+    return {
+        "q": query,
+        "source": source,
+        "since": since and since.isoformat(),
+        "until": until and until.isoformat(),
+    }
 
 
 def matches_of(
-    client: Client, profile: str, since: datetime | None, count: int | None, group: bool
+    client: Client, profile: str, since: datetime | None, count: int | None, group: bool, search: str | None
 ) -> Iterator[Any]:
     entries = client.items(
-        route("profiles", profile, "matches"), max_items=count, order="newest", group=group
+        route("profiles", profile, "matches"), max_items=count, order="newest", group=group, q=search
     )
     start = (since or datetime.min).replace(tzinfo=UTC)
     return takewhile(lambda entry: datetime.fromisoformat(entry["document"]["arrived_at"]) >= start, entries)
 
 
 def queue_of(
-    client: Client,
-    profile: str,
-    order: QueueOrder,
-    count: int,
-    source: str | None,
-    since: datetime | None,
-    group: bool,
+    client: Client, profile: str, order: QueueOrder, count: int, group: bool, narrowed: dict[str, Any]
 ) -> Iterator[Any]:
-    start = since.isoformat() if since else None
     path = route("profiles", profile, "queue")
-    return client.items(path, max_items=count, order=order, source=source, since=start, group=group)
+    return client.items(path, max_items=count, order=order, group=group, **narrowed)
 
 
 def matches(
     profile: options.ProfileId,
     limit: options.Limit = 20,
+    search: Search = None,
     since: ArrivedSince = None,
     group: Group = False,
     user: options.User = None,
@@ -67,7 +75,10 @@ def matches(
     )
     with connect(user) as client:
         print_items(
-            matches_of(client, profile, since, limit, group), ENTRIES, as_json=as_json, if_empty=advice
+            matches_of(client, profile, since, limit, group, search),
+            ENTRIES,
+            as_json=as_json,
+            if_empty=advice,
         )
 
 
@@ -75,13 +86,15 @@ def queue(
     profile: options.ProfileId,
     order: Order = "score",
     limit: options.Limit = 20,
+    search: Search = None,
     source: Source = None,
     since: PublishedSince = None,
+    until: PublishedBefore = None,
     group: Group = False,
     user: options.User = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Rank the unlabelled documents by today's model."""
     with connect(user) as client:
-        entries = queue_of(client, profile, order, limit, source, since, group)
+        entries = queue_of(client, profile, order, limit, group, narrowing(search, source, since, until))
         print_items(entries, UNJUDGED, as_json=as_json, if_empty="No unlabelled document qualifies.")

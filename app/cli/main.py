@@ -20,6 +20,7 @@ from app.cli import (
     operations,
     outputs,
     profiles,
+    search,
     service,
     sources,
     streams,
@@ -43,6 +44,7 @@ app.command()(service.consume)
 app.command()(demo.demo)
 app.command("import")(importing.import_files)
 app.command("filter")(filtering.filter_documents)
+app.command()(search.search)
 app.command()(lists.matches)
 app.command()(lists.queue)
 app.command()(feedback.feedback)

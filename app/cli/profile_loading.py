@@ -62,8 +62,8 @@ def load_profiles(
 ) -> None:
     """Make many profiles from a table or JSON.
 
-    The columns are id, and any of user, description, examples, goal, model, must, never, allow_sources,
-    block_sources and half_life_days. A row replaces a profile's settings and keeps its labels.
+    The columns are id, and any of user, description, examples, goal, model, always, query, must, never,
+    allow_sources, block_sources and half_life_days. A row replaces a profile's settings and keeps its labels.
     """
     from app.connectors.files.profile_rows import COLUMNS
 

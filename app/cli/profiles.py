@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli import lists, options, profile_loading, profile_settings, transfer
+from app.cli import options, preview, profile_loading, profile_settings, transfer
 from app.cli.client import connect, route
-from app.cli.display import Table, note, print_fields, print_items, print_json, report, shortened
+from app.cli.display import Table, note, print_fields, print_items, report, shortened
 from app.cli.exits import CommandError, Exit
 from app.domain.choices import Condition
 
@@ -22,7 +22,7 @@ PROFILES: Table = {
     "Recent": "recently_delivered",
     "Serving": "serving",
     "Attention": "conditions",
-    "Description": lambda profile: shortened(profile["description"]),
+    "Description": lambda profile: shortened(profile["description"] or profile["rules"].get("always")),
 }
 VERSIONS: Table = {
     "Version": lambda version: str(version["version"]),
@@ -34,6 +34,7 @@ VERSIONS: Table = {
 }
 
 app.command("set")(profile_settings.set_profile)
+app.command()(preview.preview)
 app.command("load")(profile_loading.load_profiles)
 app.command("import")(transfer.import_profile)
 
@@ -64,26 +65,6 @@ def show(profile: options.ProfileId, user: options.User = None, as_json: options
     """Show a profile's settings."""
     with connect(user) as client:
         print_fields(client.get(route("profiles", profile)), as_json=as_json)
-
-
-@app.command()
-def preview(
-    description: Annotated[str, typer.Argument(help="What the profile would be about.")],
-    limit: options.Limit = 10,
-    user: options.User = None,
-    stream: options.Stream = None,
-    as_json: options.AsJson = False,
-) -> None:
-    """Try a description on the stored documents."""
-    with connect(user, stream) as client:
-        reply = client.post(route("preview"), {"description": description, "limit": limit})
-    if as_json:
-        print_json(reply)
-        return
-    print_items(reply["items"], lists.UNJUDGED, if_empty="Nothing matches.")
-    note(
-        "It would have delivered {delivered:,} of {considered:,}, about {per_day:,.1f} a day.".format(**reply)
-    )
 
 
 @app.command()

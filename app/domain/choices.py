@@ -11,3 +11,4 @@ Condition = Literal["silent", "flooding", "declining"]
 EncoderMode = Literal["auto", "on", "off"]
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 QueueOrder = Literal["score", "uncertain", "held_back", "sample"]
+PreviewList = Literal["delivered", "gained", "lost"]

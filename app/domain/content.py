@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +13,7 @@ from resiliparse.parse.html import HTMLTree
 
 from app.domain.documents import Document, NewDocument
 from core.arrays import Ints
-from core.rules import Subject
+from core.query.values import Subject
 
 # Left open, a formatting tag is cloned into every later paragraph, and a list indents every later line:
 # a few kilobytes would grow to gigabytes. Plain tags in their place show the same words.
@@ -86,5 +87,19 @@ def contents_of(some: Iterable[Readable | Document]) -> list[Content]:
     return [(document.title, document.text) for document in some]
 
 
-def subjects_of(some: Iterable[Readable | Document]) -> list[Subject]:
-    return [Subject(document.title, document.text, document.source) for document in some]
+def dates_of(posted: Iterable[NewDocument]) -> list[float]:
+    now = time.time()
+    return [document.published.timestamp() if document.published else now for document in posted]
+
+
+def posted_subjects(readable: Iterable[Readable], dates: Iterable[float]) -> list[Subject]:
+    return [
+        Subject(d.title, d.text, d.source, date, d.metadata) for d, date in zip(readable, dates, strict=True)
+    ]
+
+
+def subjects_of(stored: Iterable[Document]) -> list[Subject]:
+    return [
+        Subject(d.title, d.text, d.source, d.dated, json.loads(d.metadata) if d.metadata else None)
+        for d in stored
+    ]

@@ -42,9 +42,25 @@ class Queue(Page[Entry]):
     considered: int
 
 
-class Preview(Output):
-    items: list[Entry]
-    """The latest documents that would have been delivered."""
+class PreviewEntry(Entry):
+    saved: bool | None
+    """Whether the saved profile would deliver it today. Null without a `profile`."""
+
+
+class Comparison(Output):
+    """The saved profile, as it is today, over the same documents."""
+
+    delivered: int
+    gained: int
+    """How many only the draft delivers."""
+    lost: int
+    """How many only the saved profile delivers."""
+
+
+class Preview(Page[PreviewEntry]):
+    """The items are the latest arrivals first."""
+
     considered: int
     delivered: int
     per_day: float
+    saved: Comparison | None

@@ -3,39 +3,16 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from app.domain.choices import Condition, Method, ModelName, Promote
-from app.domain.documents import SourceField
 from app.domain.jobs import training_params
+from app.domain.rules import RuleSettings, StoredRules, to_rules
 from app.domain.values import Input, Output
 from core.decision import Goal
 from core.rules import Rules
-from core.text.terms import plain_words
 
-
-def _has_words(phrase: str) -> str:
-    if plain_words(phrase).isspace():
-        raise ValueError("a phrase needs at least one word")
-    return phrase
-
-
-Phrases = Annotated[
-    list[Annotated[str, Field(max_length=200), AfterValidator(_has_words)]], Field(max_length=200)
-]
-Sources = Annotated[list[SourceField], Field(max_length=1000)]
 Prose = Annotated[str, Field(max_length=200_000)]
-
-
-class RuleSettings(Input):
-    """A document that breaks a rule is never delivered. Phrases match whole words, in any case."""
-
-    must: Phrases = Field([])
-    """Every one of these must occur."""
-    never: Phrases = Field([])
-    allow_sources: Sources = Field([])
-    """If there are any, only these sources pass."""
-    block_sources: Sources = Field([])
 
 
 class GoalSettings(Input):
@@ -79,7 +56,7 @@ class ProfileSettings(Input):
     model: ModelName = "adaptive"
     # Generated clients try the members of a union in order, and give up at a constant that differs.
     goal: GoalSettings | Literal["balanced"] = "balanced"
-    rules: RuleSettings = RuleSettings()
+    rules: StoredRules = StoredRules()
     half_life_days: float | None = Field(None, ge=0.001, le=36_500)
     """A label's weight halves in this time."""
     schedule: Schedule | None = None
@@ -89,7 +66,7 @@ class ProfileSettings(Input):
     def _null_is_default(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        defaults = {name: field.default for name, field in ProfileSettings.model_fields.items()}
+        defaults = {name: cls.model_fields[name].default for name in ProfileSettings.model_fields}
         return {name: defaults.get(name) if value is None else value for name, value in given.items()}
 
     def to_goal(self) -> Goal:
@@ -97,7 +74,13 @@ class ProfileSettings(Input):
         return Goal(*aim)
 
     def to_rules(self) -> Rules:
-        return Rules(**{name: tuple(values) for name, values in self.rules})
+        return to_rules(dict(self.rules))
+
+
+class GivenSettings(ProfileSettings):
+    """Settings in a request, whose rules are checked."""
+
+    rules: RuleSettings = RuleSettings()
 
 
 class Profile(NamedTuple):
@@ -124,7 +107,7 @@ class Profile(NamedTuple):
 
     @property
     def rules(self) -> Rules:
-        return Rules(**{name: tuple(values) for name, values in self.settings["rules"].items()})
+        return to_rules(self.settings["rules"])
 
 
 class ProfileRef(NamedTuple):
@@ -148,7 +131,7 @@ class ProfileView(Output, ProfileSettings):
     serving: ModelName
     """The model that answers. `adaptive` stands in until `model` has been trained."""
     note: str | None
-    """Why the description is of no use, if it is not."""
+    """Why the description is of no use, or which source in a rule is unknown."""
     created_at: datetime
 
 

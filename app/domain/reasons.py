@@ -40,7 +40,7 @@ class Verdict(Output):
     delivered: bool | None
     """What was decided on arrival. Null if the profile never saw the document."""
     rule: str | None
-    """The rule that holds the document back."""
+    """The rule that holds the document back or delivers it, with the clause that fired."""
     terms_for: list[DecidingTerm]
     terms_against: list[DecidingTerm]
     meaning: float

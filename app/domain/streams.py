@@ -77,6 +77,7 @@ class Stream(NamedTuple):
     """The deletions of which the published space holds no trace."""
     purge_at: float | None
     """When a reindex is due for the other deletions."""
+    search_arrival: int
     indexing: dict[str, Any] | None
     """This and the rest are the installation's."""
     installation_encoder: EncoderMode
@@ -93,6 +94,11 @@ class Stream(NamedTuple):
     @property
     def indexed_arrivals(self) -> int:
         return position_of(self.space_arrival)
+
+    @property
+    def searchable(self) -> int:
+        """The last arrival that the search index takes in."""
+        return max(self.search_arrival, self.base)
 
     @property
     def encoder_mode(self) -> EncoderMode:

@@ -26,7 +26,7 @@ from app.runtime.vectorizer import (
     stored_embeddings,
 )
 from app.services import deletion, encoder_use, job_triggers
-from app.storage import documents, embeddings, models, profiles, spaces, streams
+from app.storage import documents, embeddings, models, profiles, search_index, spaces, streams
 from app.storage.database import Database
 from core.arrays import Ints
 from core.features.random_indexing import ContextVectors
@@ -154,6 +154,8 @@ def reindex(run: Run) -> None:
         )
         spaces.delete_after(connection, run.stream, state.space)
         deletion.delete_unused(connection, run.stream)
+    if state.purged != state.deletions:
+        search_index.purge(run.database)
     embedder = None if state.encoder_ready_at is None else _embedder(run, state)
     _build(run, state, number, embedder)
     fitter, revision, refitted = Fitter(run.database, run.stream, number, embedder), 0, set()

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
+from app.domain.content import subjects_of
 from app.domain.errors import Unavailable
 from app.domain.labels import Counts
 from app.domain.profiles import Profile, ProfileSettings
@@ -30,8 +31,10 @@ from core.hyperparameters import HAND_SET
 from core.linear import Linear
 from core.model import Learner, Model
 from core.models.catalog import LEARNERS, METHODS, MODELS, serving_model
+from core.query.percolator import Percolator
+from core.query.values import Subject
 from core.rate import DAY
-from core.rules import Rules, Subject
+from core.rules import Rules
 from core.space import Space
 from core.training_set import Origin, TrainingSet
 
@@ -41,7 +44,8 @@ CACHED_DOCUMENTS = 15_000
 """The labelled documents of the profiles fitted last stay encoded, so one more label reads one more."""
 MIN_WEIGHT = 1e-3
 NOTHING_TO_GO_ON = (
-    "It has nothing to go on. Give it a description or an example, or mark a document relevant."
+    "It has nothing to go on. Give it a description or an example, or mark a document relevant. "
+    "To deliver every mention, put a query in rules.always: the other rules only hold documents back."
 )
 
 
@@ -101,9 +105,12 @@ def _passing(vectorizer: Vectorizer, arriving: Mapping[int, Subject], rules: Rul
     """Which documents of the space's sample pass some rules. Those no longer stored do as the others do."""
     space = vectorizer.space
     keys = dict(zip(space.sample_numbers.tolist(), space.sample_keys.tolist(), strict=True))
-    passes = {key: not rules.broken_by(subject) for key, subject in dict(arriving).items()}
+    allowed, waiting = Percolator.of([rules.allowed()]), dict(arriving)
+    passes = dict(zip(waiting, allowed.match(list(waiting.values()))[:, 0], strict=True))
     for found in live_documents(vectorizer.database, np.sort(space.sample_numbers)):
-        passes |= {keys[n]: not rules.broken_by(Subject(d.title, d.text, d.source)) for n, d in found.items()}
+        passes.update(
+            zip(map(keys.__getitem__, found), allowed.match(subjects_of(found.values()))[:, 0], strict=True)
+        )
     others = cycle(passes.values() or [True])
     return np.array(
         [passes[key] if key in passes else next(others) for key in space.sample_keys.tolist()], np.bool_
@@ -191,7 +198,11 @@ class Fitter:
 
     def goal(self, settings: ProfileSettings) -> Goal:
         goal, rules = settings.to_goal(), settings.to_rules()
-        return replace(goal, eligible=self._passing(rules)) if rules and goal.kind != "balanced" else goal
+        return (
+            replace(goal, eligible=self._passing(rules))
+            if rules.restricts and goal.kind != "balanced"
+            else goal
+        )
 
     def _trained(self, profile: int, version: int) -> tuple[str, Learner] | None:
         with self._caching:

@@ -10,6 +10,9 @@ from core import copies
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors, RandomIndexing
 from core.models import adaptive
+from core.query.parsing import parse
+from core.query.percolator import Percolator
+from core.query.values import Subject
 from core.scorer import Scorer
 from core.space import Sample, Space
 from core.text.terms import read_terms
@@ -34,4 +37,7 @@ def warm_up() -> None:
     )
     model.margins(vectors)
     found = Scorer().changed({1: model}).match(vectors)
-    matches.pack(found, found.profiles > 0, len(vectors))
+    matches.pack(found, len(vectors))
+    percolator, subject = Percolator.of([parse('"two words"')]), Subject("", "two words")
+    percolator.match([subject])
+    percolator.spans(subject, 1)

@@ -21,7 +21,8 @@ from app.runtime.profile_index import ProfileIndex
 from app.storage import models, profiles, streams
 from app.storage.database import Database
 from core.model import Model
-from core.rules import Subject
+from core.query.values import Subject
+from core.rules import Rules
 from core.scorer import Scorer
 from core.verdicts import Filter
 
@@ -63,6 +64,8 @@ class ModelCache:
         """By key, a batch that a first space is built from, until it is stored."""
         self._revision = self._deleted = 0
         self._profiles: dict[int, Profile] = {}
+        self._rules: dict[int, Rules] = {}
+        """Kept apart, so that a new index compiles only the rules that have changed."""
         self._models: dict[int, Model | None] = {}
         self._stale: set[int] = set()
         self._unsaved: set[int] = set()
@@ -95,7 +98,7 @@ class ModelCache:
             state = self._sync()
             self._fit_stale(list(self._stale if numbers is None else self._stale.intersection(numbers)))
             self._stack()
-            self._index = self._index or ProfileIndex(self._profiles.values())
+            self._index = self._index or ProfileIndex(self._profiles.values(), self._rules)
             asked = {number: self._models.get(number) for number in numbers or ()}
             return ModelSnapshot(self.fitter, self._scorer, self._index, asked, state)
 
@@ -147,14 +150,14 @@ class ModelCache:
                 self._remove(profile.number)
             return
         if known is None or (known.id, known.settings["rules"]) != (profile.id, profile.settings["rules"]):
-            self._index = None
+            self._rules[profile.number], self._index = profile.rules, None
         if known is None or known.revision != profile.revision:
             self._profiles[profile.number] = profile
             self._stale.add(profile.number)
             self._unsaved.discard(profile.number)
 
     def _remove(self, number: int) -> None:
-        del self._profiles[number]
+        del self._profiles[number], self._rules[number]
         self._models.pop(number, None)
         self._failures.pop(number, None)
         self._stale.discard(number)

@@ -1,6 +1,6 @@
 """Each profile's owner and rules, arranged so that thousands of matches take no loop over them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,8 +9,10 @@ import orjson
 from app.domain.profiles import Profile
 from app.storage import matches
 from core.arrays import Flags, Floats, Ints
+from core.query.values import Subject
 from core.rows import Vocabulary
-from core.rules import Rules, Subject
+from core.rules import Rules
+from core.scorer import Matches
 from core.verdicts import RuleTable, Verdicts
 
 _SCORE_ENDINGS = np.array([b"%a}," % (score / matches.SCALE) for score in range(matches.SCALE + 1)], object)
@@ -19,14 +21,15 @@ _SCORE_ENDINGS = np.array([b"%a}," % (score / matches.SCALE) for score in range(
 class ProfileIndex:
     """Every table has one entry more, the last, for the numbers of deleted profiles."""
 
-    def __init__(self, profiles: Iterable[Profile]) -> None:
+    def __init__(self, profiles: Iterable[Profile], rules: Mapping[int, Rules]) -> None:
         listed = list(profiles)
         self._numbers = Vocabulary(np.array([profile.number for profile in listed], np.uint32))
         self._users = {user: place for place, user in enumerate({profile.user for profile in listed})}
         self._owners = np.array([*(self._users[profile.user] for profile in listed), -1])
         openings = (orjson.dumps({"user": p.user, "profile": p.id})[:-1] + b',"score":' for p in listed)
         self._openings = np.array([*openings], object)
-        self._rules = RuleTable([*(profile.rules for profile in listed), Rules()])
+        self._rules = RuleTable([*(rules[profile.number] for profile in listed), Rules()])
+        self.has_rules = bool(self._rules)
 
     def __contains__(self, number: int) -> bool:
         return bool(self._numbers.columns(np.array([number], np.uint32))[0] >= 0)
@@ -36,6 +39,21 @@ class ProfileIndex:
     ) -> Verdicts:
         """For pairs of a document's row and a profile's number."""
         return self._rules.apply(subjects, rows, self._numbers.columns(profiles), scores, accepted)
+
+    def deliveries(self, subjects: Sequence[Subject], accepted: Matches) -> Matches:
+        """What the models accept and the rules allow, with what `always` adds."""
+        parts, size = [Matches._make(column[:0] for column in accepted)], self._rules.batch_size
+        columns = self._numbers.columns(accepted.profiles)
+        for first in range(0, len(subjects), size):
+            some = (accepted.documents >= first) & (accepted.documents < first + size)
+            rows, delivered, scores = self._rules.deliveries(
+                subjects[first : first + size],
+                accepted.documents[some] - first,
+                columns[some],
+                accepted.scores[some],
+            )
+            parts.append(Matches((rows + first).astype(np.int32), self._numbers.terms[delivered], scores))
+        return Matches(*map(np.concatenate, zip(*parts, strict=True)))
 
     def render(self, packed: Sequence[bytes], user: str | None) -> list[bytes]:
         """Each document's matches as a JSON array: one user's, or with None everyone's."""

@@ -52,6 +52,7 @@ class Refresher:
         follows = (
             context.position < state.last_arrival if context.is_loaded else runtime is self._runtimes.default
         )
+        more |= runtime.search_indexer.step(state)
         return (follows and context.step()) or more
 
     def _step(self) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.domain.content import Readable, contents_of, subjects_of
+from app.domain.content import Readable, contents_of, dates_of, posted_subjects
 from app.domain.documents import Document, NewDocument
 from app.domain.profiles import Profile, ProfileSettings
 from app.domain.reasons import DecidingField, DecidingTerm, NearExample, Reasons, Verdict, Verdicts
@@ -92,10 +92,11 @@ class _Explainer:
         self.fitter, self._filter = snapshot.fitter, snapshot.filter(profile)
         self.threshold = self._filter.threshold
 
-    def verdict(self, document: Readable, vectors: Vectors) -> Verdict:
-        model = self._filter.model
+    def verdict(self, document: Readable, dated: float, vectors: Vectors) -> Verdict:
+        model, subjects = self._filter.model, posted_subjects([document], [dated])
         margins = model.margins(vectors) if model else np.zeros(1)
-        (score,), (relevant,), rules = self._filter.verdicts(subjects_of([document]), margins)
+        (score,), (relevant,), _ = self._filter.verdicts(subjects, margins)
+        rule = self._filter.rules.deciding(subjects[0])
         found = effects(self.fitter.space, model, vectors) if model else _NO_EFFECTS
         terms_for, terms_against = _deciding_terms(read_terms(contents_of([document])), found)
         return Verdict(
@@ -103,12 +104,12 @@ class _Explainer:
             score=float(score),
             relevant=bool(relevant),
             delivered=None,
-            rule=rules.get(0),
+            rule=rule,
             terms_for=terms_for,
             terms_against=terms_against,
             meaning=found.embedding,
             fields=_deciding_fields(document, found) if model else [],
-            decided_by="rule" if rules else _decided_by(found, relevant=relevant),
+            decided_by="rule" if rule else _decided_by(found, relevant=relevant),
         )
 
     def of_stored(self, stored: Sequence[Document]) -> list[Verdict]:
@@ -118,7 +119,9 @@ class _Explainer:
         vectors = self.fitter.space.encode(read_stored(self._database, self.fitter.embedder, by_number))
         rows = {number: np.array([row]) for row, number in enumerate(by_number)}
         return [
-            self.verdict(Readable.of_stored(document), vectors.take(rows[document.number])).model_copy(
+            self.verdict(
+                Readable.of_stored(document), document.dated, vectors.take(rows[document.number])
+            ).model_copy(
                 update={
                     "document": document.id,
                     "delivered": decisions.delivered(self._profile, document.number),
@@ -136,7 +139,9 @@ def explain(database: Database, models: ModelCache, profile: Profile, document: 
         readable, (verdict,) = Readable.of_stored(stored), explainer.of_stored([stored])
     else:
         readable = Readable.of_posted(document)
-        verdict = explainer.verdict(readable, explainer.fitter.vectorizer.posted([readable]))
+        verdict = explainer.verdict(
+            readable, dates_of([document])[0], explainer.fitter.vectorizer.posted([readable])
+        )
     nearest = _nearest(database, explainer.fitter, profile, readable)
     return Reasons(**dict(verdict), threshold=explainer.threshold, nearest=nearest)
 

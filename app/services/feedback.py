@@ -8,13 +8,14 @@ from typing import NamedTuple, cast
 
 from sqlalchemy import Connection
 
-from app.domain.documents import DocumentView
+from app.domain.documents import Document, DocumentView
 from app.domain.errors import Forbidden, Invalid, NotFound, Problem
 from app.domain.keys import Caller
 from app.domain.labels import Feedback, Label, LabelView, ListedLabel, deciding
 from app.domain.profiles import Profile
+from app.domain.queries import DocumentFilter
 from app.domain.streams import number_at, position_of
-from app.domain.values import Page, moment
+from app.domain.values import MAX_PAGE_SIZE, Page, moment
 from app.services import access, job_triggers
 from app.services.documents import Decisions, unknown_document
 from app.storage import documents, labels, profile_members, profiles
@@ -188,22 +189,39 @@ def give_one(database: Database, caller: Caller, user: str | None, given: Feedba
     return result
 
 
-def page(database: Database, profile: Profile, after: int, limit: int, *, full: bool) -> Page[ListedLabel]:
-    """A page holds all the labels of each of its documents, even where one document has more than `limit`."""
+def _labels_after(connection: Connection, profile: int, after: int, limit: int) -> tuple[list[Label], bool]:
+    """All the labels of each of some documents, even where one has more than `limit`; and if more follow."""
+    found = labels.page(connection, profile, after, limit + 1)
+    more = len(found) > limit
+    listed = [label for label in found if not more or label.document < found[-1].document]
+    if more and not listed:
+        pair = profile, found[0].document
+        listed = list(labels.of_pairs(connection, pair[:1], pair[1:])[pair].values())
+    return listed, more
+
+
+def page(
+    database: Database, profile: Profile, after: int, limit: int, wanted: DocumentFilter, *, full: bool
+) -> Page[ListedLabel]:
+    last, more = number_at(profile.stream, after), True
+    listed: list[Label] = []
+    stored: dict[int, Document] = {}
     with database.read() as connection:
-        found = labels.page(connection, profile.number, number_at(profile.stream, after), limit + 1)
-        more = len(found) > limit
-        listed = [label for label in found if not more or label.document < found[-1].document]
-        if more and not listed:
-            pair = profile.number, found[0].document
-            listed = list(labels.of_pairs(connection, pair[:1], pair[1:])[pair].values())
-        stored = documents.by_number(connection, [label.document for label in listed])
+        while more and len(listed) <= limit:
+            size = max(limit, MAX_PAGE_SIZE) if wanted.narrows else limit + 1
+            found, more = _labels_after(connection, profile.number, last, size)
+            stored |= wanted.select(documents.by_number(connection, [label.document for label in found]))
+            listed += [label for label in found if label.document in stored]
+            last = found[-1].document if found else last
+    if len(listed) > limit:
+        # A page ends between documents.
+        last = max(listed[limit].document - 1, listed[0].document)
+        more, listed = more or listed[-1].document > last, [each for each in listed if each.document <= last]
     items = [
         ListedLabel(
-            **dict(_describe(profile, document.id, label.user, label)),
-            content=DocumentView.of(document) if full else None,
+            **dict(_describe(profile, stored[label.document].id, label.user, label)),
+            content=DocumentView.of(stored[label.document]) if full else None,
         )
         for label in listed
-        if (document := stored.get(label.document))
     ]
-    return Page(items=items, cursor=str(position_of(listed[-1].document) if listed else after), more=more)
+    return Page(items=items, cursor=str(position_of(last)), more=more)

@@ -1,6 +1,5 @@
 """The document path: judge, commit, learn."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ import numpy as np
 import orjson
 from sqlalchemy import Connection
 
-from app.domain.content import Readable, as_bytes, contents_of, keys_of, subjects_of
+from app.domain.content import Readable, as_bytes, contents_of, dates_of, keys_of, posted_subjects
 from app.domain.documents import ROW_BYTES, NewDocument
 from app.domain.errors import Unavailable
 from app.domain.streams import Stream
@@ -43,16 +42,14 @@ class Ingested(NamedTuple):
         ]
 
 
-def _match(snapshot: ModelSnapshot, vectors: Vectors, some: Sequence[Readable]) -> list[bytes]:
+def _match(
+    snapshot: ModelSnapshot, vectors: Vectors, posted: Sequence[NewDocument], readable: Sequence[Readable]
+) -> list[bytes]:
     """Each document's packed matches."""
     found = snapshot.scorer.match(vectors)
-    verdicts = snapshot.profiles.verdicts(subjects_of(some), *found, np.ones(len(found.scores), bool))
-    return matches.pack(found, verdicts.relevant, len(some))
-
-
-def _dates(posted: Sequence[NewDocument]) -> list[float]:
-    now = time.time()
-    return [document.published.timestamp() if document.published else now for document in posted]
+    if snapshot.profiles.has_rules:
+        found = snapshot.profiles.deliveries(posted_subjects(readable, dates_of(posted)), found)
+    return matches.pack(found, len(readable))
 
 
 class _JudgeAgainError(Exception):
@@ -114,8 +111,9 @@ class Ingestor:
         # Held until the batch is stored, so that the next batch of the file finds the stream grown.
         with runtime.first_space_lock:
             try:
-                arriving.update(zip(keys_of(texts).tolist(), subjects_of(readable), strict=True))
-                first_space.publish_if_outgrown(self._database, runtime.stream, readable, _dates(posted))
+                dates = dates_of(posted)
+                arriving.update(zip(keys_of(texts).tolist(), posted_subjects(readable, dates), strict=True))
+                first_space.publish_if_outgrown(self._database, runtime.stream, readable, dates)
                 return self._store(runtime, posted, readable, runtime.models.snapshot(), store)
             finally:
                 arriving.clear()
@@ -131,7 +129,7 @@ class Ingestor:
         contents = contents_of(readable)
         terms, texts = read_terms(contents), as_bytes(contents)
         vectors = snapshot.fitter.vectorizer.posted(readable, terms)
-        judged = list(map(Judged.of, posted, contents, _match(snapshot, vectors, readable)))
+        judged = list(map(Judged.of, posted, contents, _match(snapshot, vectors, posted, readable)))
         signatures, keys = copies.sign(texts), keys_of(texts)
         with runtime.commit_lock:
             with self._database.write(runtime.stream) as connection:
@@ -149,7 +147,7 @@ class Ingestor:
                         numbered = enumerate(map(np.ndarray.tobytes, arrived), state.last_arrival + 1)
                         embeddings.save(connection, encoder, dict(numbered))
                     job_triggers.reindex(connection, state._replace(last_arrival=last))
-                    if (day := max(_dates(posted)) // DAY) > runtime.latest_day:
+                    if (day := max(dates_of(posted)) // DAY) > runtime.latest_day:
                         runtime.latest_day = day
                         job_triggers.new_rate(connection, state.number)
             runtime.near_copies.committed(last)

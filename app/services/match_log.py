@@ -14,6 +14,7 @@ from app.batching import batched
 from app.domain.cursors import Cursor, Place, Selection
 from app.domain.matches import Match
 from app.domain.profiles import ProfileRef
+from app.domain.queries import NO_FILTER, DocumentFilter
 from app.domain.streams import number_at, stream_of
 from app.domain.values import Page
 from app.services.entries import Listed, described
@@ -69,17 +70,23 @@ def unread(connection: Connection, selection: Selection, cursor: Cursor) -> Iter
 
 
 def _items(
-    connection: Connection, chosen: Mapping[int, ProfileRef], found: Iterator[tuple[Place, int]], size: int
+    connection: Connection,
+    chosen: Mapping[int, ProfileRef],
+    found: Iterator[tuple[Place, int]],
+    size: int,
+    wanted: DocumentFilter,
 ) -> Iterator[_Item]:
-    for batch in batched(found, size):
+    for batch in batched(found, max(size, 100) if wanted.narrows else size):
         numbers = matches.documents_of(connection, [place.arrival for place, _ in batch])
-        stored = documents.by_number(connection, numbers.values())
+        stored = wanted.select(documents.by_number(connection, numbers.values()))
         for place, score in batch:
             if document := stored.get(numbers.get(place.arrival, 0)):
                 yield _Item(place, chosen[place.profile], Listed(document, score / matches.SCALE, []))
 
 
-def read(database: Database, selection: Selection, cursor: Cursor, limit: int) -> Found:
+def read(
+    database: Database, selection: Selection, cursor: Cursor, limit: int, wanted: DocumentFilter = NO_FILTER
+) -> Found:
     """Each stream's matches are in order, and the streams are merged by time of arrival."""
     with database.read() as connection:
         # Read first, so that no profile is missed whose matches the cursor will pass.
@@ -90,7 +97,7 @@ def read(database: Database, selection: Selection, cursor: Cursor, limit: int) -
             if sum(map(len, candidates.values())) < _MAX_PAGES_READ * limit:
                 found = _unread(connection, by_stream[stream], cursor.at(stream), last[stream])
                 candidates[stream] = list(
-                    islice(_items(connection, by_stream[stream], found, limit + 1), limit + 1)
+                    islice(_items(connection, by_stream[stream], found, limit + 1, wanted), limit + 1)
                 )
         taken = list(
             islice(heapq.merge(*candidates.values(), key=lambda item: item.listed.document.arrived_at), limit)
@@ -109,8 +116,10 @@ def read(database: Database, selection: Selection, cursor: Cursor, limit: int) -
     return Found(found_matches, cursor.moved(Place(last[stream]) for stream in done), len(done) < len(behind))
 
 
-def page(database: Database, selection: Selection, after: str | None, limit: int) -> Page[Match]:
-    found, cursor, more = read(database, selection, Cursor.parse(after or "0", selection), limit)
+def page(
+    database: Database, selection: Selection, after: str | None, limit: int, wanted: DocumentFilter
+) -> Page[Match]:
+    found, cursor, more = read(database, selection, Cursor.parse(after or "0", selection), limit, wanted)
     return Page(items=[match for _, match in found], cursor=cursor.text(selection), more=more)
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from app.batching import batched
 from app.domain.matches import Entry
 from app.domain.profiles import Profile
+from app.domain.queries import NO_FILTER, DocumentFilter
 from app.domain.streams import number_at, position_of
 from app.domain.values import Page
 from app.services.entries import Listed, described, group_of
@@ -17,29 +18,42 @@ from app.storage.database import Database
 from app.storage.match_reader import MatchReader
 
 
-def _delivered_copies(connection: Connection, profile: Profile, wanted: set[str]) -> dict[str, list[str]]:
-    """The ids in each group of near copies that reached the profile, in order of delivery."""
-    members = groups.members(connection, profile.stream, wanted)
+def _delivered_copies(
+    connection: Connection, profile: Profile, group_ids: set[str], wanted: DocumentFilter
+) -> dict[str, list[str]]:
+    """The ids in each group of near copies that reached the profile and pass, in order of delivery."""
+    members = groups.members(connection, profile.stream, group_ids)
     arrivals = matches.arrivals_of(connection, members)
     matched = MatchReader(connection, profile.born_after).among(profile.number, arrivals)
     numbers, delivered = [arrivals[arrival] for arrival in sorted(matched)], defaultdict(list)
-    ids = documents.ids_of(connection, numbers)
+    if wanted.narrows:
+        ids = {
+            number: each.id
+            for number, each in wanted.select(documents.by_number(connection, numbers)).items()
+        }
+    else:
+        ids = documents.ids_of(connection, numbers)
     for number in filter(ids.__contains__, numbers):
         delivered[members[number]].append(ids[number])
     return delivered
 
 
 def _listed(
-    connection: Connection, profile: Profile, found: Iterator[list[int]], batch_size: int, group: bool
+    connection: Connection,
+    profile: Profile,
+    found: Iterator[list[int]],
+    batch_size: int,
+    group: bool,
+    wanted: DocumentFilter,
 ) -> Iterator[tuple[int, Listed]]:
     """Each match's arrival and document. A group stands where its first delivery does, whatever the page."""
     copies: dict[str, list[str]] = {}
-    for batch in batched(found, max(batch_size, 100) if group else batch_size):
+    for batch in batched(found, max(batch_size, 100) if group or wanted.narrows else batch_size):
         numbers = matches.documents_of(connection, [arrival for arrival, _, _ in batch])
-        stored = documents.by_number(connection, numbers.values())
+        stored = wanted.select(documents.by_number(connection, numbers.values()))
         if group:
             copies |= _delivered_copies(
-                connection, profile, set(map(group_of, stored.values())) - set(copies)
+                connection, profile, set(map(group_of, stored.values())) - set(copies), wanted
             )
         for arrival, _, score in batch:
             if document := stored.get(numbers.get(arrival, 0)):
@@ -56,6 +70,7 @@ def page(
     *,
     newest_first: bool = False,
     group: bool = False,
+    wanted: DocumentFilter = NO_FILTER,
 ) -> Page[Entry]:
     """`after` and the cursor are positions in the profile's stream."""
     start = None if after is None else number_at(profile.stream, after)
@@ -66,7 +81,7 @@ def page(
         found = MatchReader(connection, first - 1, max(last, first - 1)).of_profiles(
             [profile.number], newest_first=newest_first
         )
-        listed = list(islice(_listed(connection, profile, found, limit + 1, group), limit + 1))
+        listed = list(islice(_listed(connection, profile, found, limit + 1, group, wanted), limit + 1))
         entries = described(connection, [(profile.number, item) for _, item in listed[:limit]])
     more = len(listed) > limit
     cursor = listed[limit - 1][0] if more else first if newest_first else max(last, start or 0)

@@ -14,7 +14,7 @@ from app.domain.profiles import Profile, ProfileView
 from app.domain.streams import Stream
 from app.domain.values import check_unchanged, etag_of, moment
 from app.runtime.profile_texts import description_note
-from app.services import access, feedback, job_triggers
+from app.services import access, feedback, job_triggers, source_names
 from app.storage import implicit_labels, jobs, labels, models, profile_members, profiles, streams
 from app.storage.database import Database
 from core.models.catalog import serving_model
@@ -49,9 +49,9 @@ def _members(connection: Connection, profile: Profile) -> list[str]:
 
 def describe(connection: Connection, profile: Profile, viewer: str) -> ProfileView:
     stream = streams.read(connection, profile.stream)
-    return ProfileView.model_validate(
-        view_fields(connection, profile, stream, _members(connection, profile), viewer)
-    )
+    fields = view_fields(connection, profile, stream, _members(connection, profile), viewer)
+    note = " ".join(filter(None, [fields["note"], source_names.warning(connection, profile)])) or None
+    return ProfileView.model_validate(fields | {"note": note})
 
 
 def _viewer(caller: Caller, profile: Profile) -> str:

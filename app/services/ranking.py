@@ -1,4 +1,4 @@
-"""Stored documents by today's model: a profile's queue, and the preview of a draft."""
+"""A profile's queue: stored documents by today's model."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -11,12 +11,13 @@ from app.batching import batched
 from app.domain.choices import QueueOrder
 from app.domain.content import subjects_of
 from app.domain.keys import Caller
-from app.domain.matches import Preview, Queue
-from app.domain.profiles import Profile, ProfileSettings
+from app.domain.matches import Queue
+from app.domain.profiles import Profile
+from app.domain.queries import DocumentFilter
 from app.runtime.fitting import Fitter
 from app.runtime.stream import StreamRuntime
 from app.runtime.vector_cache import MAX_RANKED, VectorCache
-from app.services import access
+from app.services import access, search
 from app.services.documents import Decisions
 from app.services.entries import Listed, described, group_of
 from app.storage import documents, groups, labels, profiles
@@ -31,7 +32,7 @@ _BATCH_SIZE = 100
 class _Judged(NamedTuple):
     item: Listed
     relevant: bool
-    rule: str | None
+    allowed: bool
 
 
 def _judged(connection: Connection, judge: Filter, numbers: Ints, margins: Floats) -> Iterator[_Judged]:
@@ -41,11 +42,11 @@ def _judged(connection: Connection, judge: Filter, numbers: Ints, margins: Float
         stored = documents.by_number(connection, batch)
         places = [first + at for at, number in enumerate(batch) if number in stored]
         found = [stored[number] for number in batch if number in stored]
-        scores, relevant, rules = judge.verdicts(subjects_of(found), margins[places])
+        scores, relevant, allowed = judge.verdicts(subjects_of(found), margins[places])
         # A list shows the model's own score, so that a rule's effect can be seen.
         scores = judge.model.decision.scores(margins[places]) if judge.model else scores
         for at, document in enumerate(found):
-            yield _Judged(Listed(document, float(scores[at]), []), bool(relevant[at]), rules.get(at))
+            yield _Judged(Listed(document, float(scores[at]), []), bool(relevant[at]), bool(allowed[at]))
 
 
 def _ranked(
@@ -102,23 +103,26 @@ def queue(
     caller: Caller,
     profile: Profile,
     order: QueueOrder,
+    wanted: DocumentFilter,
     *,
     limit: int,
     skip: int = 0,
-    source: str | None = None,
-    since: float | None = None,
     group: bool = False,
 ) -> Queue:
     with database.read() as connection:
         labelled = labels.settled_for(
             connection, profile.number, access.acting_user(connection, caller, profile)
         )
-        numbers = documents.latest(connection, profile.stream, MAX_RANKED, source=source, since=since)
+    numbers = search.latest(database, profile.stream, wanted, MAX_RANKED)
     after = profile.born_after if order == "sample" else 0
     numbers = numbers[~within(labelled, numbers) & (numbers > after)]
     snapshot = runtime.models.snapshot([profile.number])
     judge = snapshot.filter(profile)
     numbers, margins = _ranked(runtime.vectors, snapshot.fitter, judge.model, numbers, order)
+    if order == "score" and judge.rules.always:
+        forced = search.matching(database, profile.stream, judge.rules.forced(), np.sort(numbers))
+        places: Ints = np.argsort(~within(forced, numbers), kind="stable")
+        numbers, margins = numbers[places], margins[places]
     if order == "sample":
         places = _shuffled(numbers, profile.number)
         numbers, margins = numbers[places], margins[places]
@@ -127,37 +131,11 @@ def queue(
         if order in ("held_back", "sample"):
             listed = _held_back(connection, profile, judged)
         else:
-            listed = (each.item for each in judged if not each.rule)
+            listed = (each.item for each in judged if each.allowed)
         if group:
             listed = _folded(listed, set(groups.of_arrivals(connection, labelled.tolist()).values()))
         page = list(islice(listed, skip, skip + limit + 1))
         items = described(connection, [(profile.number, item) for item in page[:limit]])
-    if order == "sample" and source is None and since is None and not group:
+    if order == "sample" and not wanted.narrows and not group:
         _audit(database, profile, [item.document.number for item in page[:limit]])
     return Queue(items=items, cursor=str(skip + len(items)), more=len(page) > limit, considered=len(numbers))
-
-
-def preview(
-    database: Database, runtime: StreamRuntime, profile: Profile | None, draft: ProfileSettings, limit: int
-) -> Preview:
-    snapshot = runtime.models.snapshot([])
-    fitter = snapshot.fitter
-    judge = Filter(fitter.fit_draft(profile, draft), draft.to_rules())
-    with database.read() as connection:
-        considered, arriving = (
-            documents.latest(connection, runtime.stream, MAX_RANKED),
-            documents.per_day(connection, snapshot.state),
-        )
-    numbers = considered[:0]
-    margins: Floats = np.empty(0)
-    if judge.model:
-        numbers, margins = runtime.vectors.margins(fitter, judge.model, considered)
-        latest_first = np.flatnonzero(margins >= judge.model.decision.margin_threshold)[::-1]
-        numbers, margins = numbers[latest_first], margins[latest_first]
-    with database.read() as connection:
-        listed = (each.item for each in _judged(connection, judge, numbers, margins) if each.relevant)
-        latest = list(islice(listed, limit))
-        delivered = len(latest) + sum(1 for _ in listed) if judge.rules else len(numbers)
-        items = described(connection, [(profile.number if profile else 0, item) for item in latest])
-    per_day = arriving * delivered / max(len(considered), 1)
-    return Preview(items=items, considered=len(considered), delivered=delivered, per_day=per_day)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection
 
-from app.domain.content import Readable, subjects_of
+from app.domain.content import Readable, dates_of, posted_subjects
 from app.domain.cursors import Selection
 from app.domain.documents import NewDocument
 from app.domain.errors import TooLarge
@@ -18,6 +18,7 @@ from app.runtime.stream import RuntimeCache
 from app.services import access
 from app.storage import profiles
 from app.storage.database import Database
+from core.query.values import Subject
 from core.rows import Vocabulary
 
 MAX_SCORES = 1_000_000
@@ -54,26 +55,29 @@ def score(
     readable, by_stream = list(map(Readable.of_posted, posted)), defaultdict(list)
     for profile in chosen:
         by_stream[profile.stream].append(profile)
+    subjects = posted_subjects(readable, dates_of(posted))
     columns: dict[int, list[Any]] = {}
     for stream, some in by_stream.items():
         columns.update(
             zip(
-                (each.number for each in some), _columns(runtimes[stream].models, some, readable), strict=True
+                (each.number for each in some),
+                _columns(runtimes[stream].models, some, readable, subjects),
+                strict=True,
             )
         )
     ordered = [columns[profile.number] for profile in chosen]
     return [{"scores": [column[row] for column in ordered]} for row in range(len(posted))]
 
 
-def _columns(models: ModelCache, chosen: Sequence[Profile], readable: Sequence[Readable]) -> list[list[Any]]:
+def _columns(
+    models: ModelCache, chosen: Sequence[Profile], readable: Sequence[Readable], subjects: Sequence[Subject]
+) -> list[list[Any]]:
     """For each profile, its score of each document."""
     numbers = np.array([profile.number for profile in chosen], np.uint32)
     snapshot = models.snapshot(numbers.tolist())
     scores, accepted = snapshot.scorer.judge(snapshot.fitter.vectorizer.posted(readable), Vocabulary(numbers))
     rows, columns = np.indices(scores.shape).reshape(2, -1)
-    found = snapshot.profiles.verdicts(
-        subjects_of(readable), rows, numbers[columns], scores.ravel(), accepted.ravel()
-    )
+    found = snapshot.profiles.verdicts(subjects, rows, numbers[columns], scores.ravel(), accepted.ravel())
     by_profile, verdicts = found.scores.reshape(scores.shape).T, found.relevant.reshape(scores.shape).T
     thresholds = (snapshot.filter(profile).threshold for profile in chosen)
     return [

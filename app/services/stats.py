@@ -18,7 +18,7 @@ from app.encoder.cache import encoders
 from app.runtime.fitting import NOTHING_TO_GO_ON, shortfall
 from app.runtime.model_cache import ModelCache
 from app.runtime.profile_texts import description_note, written
-from app.services import encoder_use
+from app.services import encoder_use, source_names
 from app.services.conditions import RecentActivity
 from app.storage import documents, labels, models, profiles
 from app.storage.database import Database
@@ -88,7 +88,9 @@ def _recall(
 
 def _note(settings: ProfileSettings, model: Model | None, counts: Counts) -> str | None:
     if model is None or settings.model in ("adaptive", model.name) or model.name != "adaptive":
-        return description_note(settings.description) or (None if model else NOTHING_TO_GO_ON)
+        return description_note(settings.description) or (
+            None if model or settings.rules.always else NOTHING_TO_GO_ON
+        )
     if settings.model in METHODS:
         return shortfall(settings.model, counts) or f"adaptive stands in until {settings.model} is trained."
     return f"adaptive stands in until the stream is long enough for {settings.model}."
@@ -126,8 +128,8 @@ def of_profile(database: Database, cache: ModelCache, profile: Profile) -> Profi
             serving=serving,
             serving_model=_model(connection, profile, serving, fitter.number),
             threshold=model.decision.threshold if model else None,
-            ready=model is not None,
-            note=error or _note(settings, model, counts),
+            ready=model is not None or settings.rules.always is not None,
+            note=error or _note(settings, model, counts) or source_names.warning(connection, profile),
             error=error,
             encoder=encoder_use.describe(connection, snapshot.state, fitter.embedder is not None),
             conditions=RecentActivity(connection, snapshot.state).of_profiles([profile])[number].conditions,

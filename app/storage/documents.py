@@ -8,10 +8,11 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.domain.documents import Document
+from app.domain.search import DatedNumber
 from app.domain.streams import Stream
-from app.storage import embeddings, streams, tables
+from app.storage import embeddings, search_index, streams, tables
 from app.storage.prepared import Prepared
-from app.storage.statements import among, insert_many
+from app.storage.statements import among, insert_many, sorted_numbers
 from app.storage.tables import arrivals, documents
 from core.arrays import Ints
 from core.rate import daily_rate
@@ -36,6 +37,24 @@ _REPLACE = Prepared(sa.update(documents).where(documents.c.number == sa.bindpara
 _TIMES = Prepared(
     sa.select(documents.c.number, documents.c.arrived_at, documents.c.dated).where(_NUMBERED, _LIVE)
 )
+_DATED = documents.c.dated, documents.c.number
+_BEFORE = (
+    sa.select(*_DATED)
+    .where(
+        documents.c.stream == sa.bindparam("stream"),
+        documents.c.dated.between(sa.bindparam("since"), sa.bindparam("dated")),
+        (documents.c.dated < sa.bindparam("dated")) | (documents.c.number < sa.bindparam("number")),
+    )
+    .order_by(*(column.desc() for column in _DATED))
+    .limit(sa.bindparam("limit"))
+)
+_FROM_SOURCE = documents.c.source == sa.bindparam("source")
+_ALL_BEFORE, _SOURCE_BEFORE = Prepared(_BEFORE), Prepared(_BEFORE.where(_FROM_SOURCE))
+_HAS_SOURCE = Prepared(
+    sa.select(documents.c.number)
+    .where(_FROM_SOURCE, documents.c.stream == sa.bindparam("stream"), _LIVE)
+    .limit(1)
+)
 _IDS = Prepared(sa.select(documents.c.number, documents.c.id).where(_NUMBERED))
 
 
@@ -47,6 +66,7 @@ def revise(connection: Connection, revisions: Mapping[int, Document]) -> None:
     """Replace the documents that have some numbers. Their labels follow them."""
     if revisions:
         embeddings.delete(connection, revisions)
+        search_index.delete(connection, revisions)
         _REPLACE.each(connection, [{"old": old, **new._asdict()} for old, new in revisions.items()])
 
 
@@ -55,10 +75,11 @@ def retire(connection: Connection, numbers: Collection[int]) -> None:
     if numbers:
         update = sa.update(documents).where(among(documents.c.number, numbers))
         connection.execute(update.values(retired=documents.c.number, duplicate_of=None))
+        search_index.delete(connection, numbers)
 
 
 def delete(connection: Connection, numbers: Collection[int]) -> None:
-    """Delete documents with their labels and embeddings."""
+    """Delete documents with their labels, embeddings and search terms."""
     connection.execute(sa.delete(documents).where(among(documents.c.number, numbers)))
 
 
@@ -103,23 +124,48 @@ def dates_of(connection: Connection, numbers: Collection[int]) -> list[float]:
     return [dated for (dated,) in _DATES(connection, numbers=numbers)]
 
 
+def dates(connection: Connection, numbers: Collection[int]) -> dict[int, float]:
+    """The dates of those of some documents that are in their stream."""
+    return {number: dated for number, _, dated in _TIMES(connection, numbers=numbers)}
+
+
 def latest(
-    connection: Connection, stream: int, limit: int, *, source: str | None = None, since: float | None = None
+    connection: Connection,
+    stream: int,
+    limit: int,
+    *,
+    source: str | None = None,
+    period: tuple[float, float] | None = None,
 ) -> Ints:
-    """The rising numbers of the latest documents: by date where there is a filter, else by arrival."""
+    """The rising numbers of the latest documents: by date within a period, else by arrival."""
     query = sa.select(documents.c.number).where(_LIVE).limit(limit)
     if source is not None:
         query = query.where(documents.c.source == source)
-    if since is not None:
-        query = query.where(documents.c.dated >= since)
-    if source is None and since is None:
+    if period is None:
         query = query.where(streams.holds(stream, documents.c.number)).order_by(documents.c.number.desc())
     else:
+        query = query.where(documents.c.dated >= period[0], documents.c.dated < period[1])
         query = query.where(documents.c.stream == stream).order_by(documents.c.dated.desc())
-    # As one string: a row for each of 50,000 numbers would take longer than scoring them.
-    found = query.subquery()
-    listed = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(found.c.number, sa.Text), " ")))
-    return np.sort(np.fromstring(listed or "", np.int64, sep=" "))
+    return sorted_numbers(connection, query)
+
+
+def before(
+    connection: Connection, stream: int, place: DatedNumber, limit: int, *, since: float, source: str | None
+) -> list[tuple[float, int]]:
+    """Dates and numbers, newest first. Retired documents are among them, so that an index alone answers."""
+    statement = _ALL_BEFORE if source is None else _SOURCE_BEFORE
+    return statement(connection, stream=stream, limit=limit, since=since, source=source, **place._asdict())
+
+
+def has_source(connection: Connection, stream: int, source: str) -> bool:
+    return bool(_HAS_SOURCE(connection, stream=stream, source=source))
+
+
+def source_counts(connection: Connection, stream: int, limit: int) -> dict[str, int]:
+    """The stream's sources with their numbers of documents, the largest first."""
+    query = sa.select(documents.c.source, sa.func.count()).group_by(documents.c.source).limit(limit)
+    query = query.where(documents.c.stream == stream, documents.c.source.is_not(None), _LIVE)
+    return dict(connection.execute(query.order_by(sa.func.count().desc(), documents.c.source)).all())
 
 
 def oldest(connection: Connection, stream: Stream, limit: int = 1, after: int = 0) -> list[tuple[int, float]]:

@@ -17,7 +17,7 @@ from app.domain.streams import Stream
 from app.storage.prepared import Prepared
 from app.storage.statements import among, insert_many
 from app.storage.tables import arrivals, match_blocks
-from core.arrays import Flags, Floats, Ints, kernel
+from core.arrays import Floats, Ints, kernel
 from core.rows import Vocabulary
 from core.scorer import Matches
 
@@ -51,26 +51,23 @@ _REVISED = Prepared(
 
 
 @kernel
-def _by_document(
-    entries: Packed, rows: Ints, profiles: Ints, scores: Floats, kept: Flags, documents: int
-) -> Ints:
-    """Fill in the kept matches in order of document, and give the place where each document's begin."""
+def _by_document(entries: Packed, rows: Ints, profiles: Ints, scores: Floats, documents: int) -> Ints:
+    """Fill in the matches in order of document, and give the place where each document's begin."""
     starts = np.zeros(documents + 2, np.int64)
-    for at, row in enumerate(rows):
-        starts[row + 2] += kept[at]
+    for row in rows:
+        starts[row + 2] += 1
     starts = starts.cumsum()
     for at, row in enumerate(rows):
-        if kept[at]:
-            entry = entries[starts[row + 1]]
-            entry["profile"], entry["score"] = profiles[at], np.rint(scores[at] * SCALE)
-            starts[row + 1] += 1
+        entry = entries[starts[row + 1]]
+        entry["profile"], entry["score"] = profiles[at], np.rint(scores[at] * SCALE)
+        starts[row + 1] += 1
     return starts[:-1] * MATCH_BYTES
 
 
-def pack(found: Matches, kept: Flags, documents: int) -> list[bytes]:
-    """For each of so many documents, those of its matches that are kept."""
-    entries = np.empty(len(kept), MATCH)
-    starts, packed = _by_document(entries, *found, kept, documents).tolist(), entries.tobytes()
+def pack(found: Matches, documents: int) -> list[bytes]:
+    """The matches of each of so many documents."""
+    entries = np.empty(len(found.scores), MATCH)
+    starts, packed = _by_document(entries, *found, documents).tolist(), entries.tobytes()
     return [packed[start:end] for start, end in pairwise(starts)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import orjson
 import sqlalchemy as sa
 from sqlalchemy import BinaryExpression, ColumnElement, Connection, Dialect, Table, TypeDecorator
@@ -14,6 +15,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import NullType
 
 from app.storage.prepared import Prepared, cursor
+from core.arrays import Ints
 
 
 class _Values(TypeDecorator[Collection[Any]]):
@@ -43,6 +45,13 @@ def among(column: ColumnElement[Any], values: Collection[Any] | str) -> ColumnEl
     if isinstance(values, str):
         return _Among(column, sa.bindparam(values, type_=_Values), operators.eq, sa.Boolean())
     return _Among(column, sa.bindparam(None, [*values], _Values), operators.eq, sa.Boolean())
+
+
+def sorted_numbers(connection: Connection, query: sa.Select[Any]) -> Ints:
+    """A query's one column, sorted. It comes as one string: a row for each of 50,000 would take longer."""
+    (column,) = query.subquery().c
+    listed = connection.scalar(sa.select(sa.func.aggregate_strings(sa.cast(column, sa.Text), " ")))
+    return np.sort(np.fromstring(listed or "", np.int64, sep=" "))
 
 
 @cache

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from app.domain.errors import NotFound
 from app.domain.streams import MemberRole, Stream, number_at
-from app.storage import tables
+from app.storage import search_index, tables
 from app.storage.database import Database
 from app.storage.matches import BLOCK
 from app.storage.prepared import Prepared
@@ -159,6 +159,7 @@ def erase(database: Database, stream: int) -> None:
         while deleted == _ERASED_PER_TRANSACTION:
             with database.write(stream) as connection:
                 deleted = connection.execute(sa.delete(column.table).where(column.in_(some))).rowcount
+    search_index.purge(database)
     with database.write(stream) as connection:
         connection.execute(sa.delete(tables.match_blocks).where(blocks))
         connection.execute(sa.delete(tables.space_arrays).where(holds(stream, tables.space_arrays.c.space)))

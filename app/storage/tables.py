@@ -20,6 +20,7 @@ from sqlalchemy import (
     Text,
     text,
 )
+from sqlalchemy.dialects.postgresql import TSVECTOR
 
 metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_name)s"})
 
@@ -96,6 +97,7 @@ streams = Table(
     Column("deletions", Number, nullable=False, server_default="0"),
     Column("purged", Number, nullable=False, server_default="0"),
     Column("purge_at", Double),
+    Column("search_arrival", Number, nullable=False, server_default="0"),
     Index("streams_by_name", "owner", "id", unique=True),
     sqlite_autoincrement=True,
 )
@@ -157,6 +159,14 @@ embeddings = Table(
     # A hash of the model's name.
     Column("encoder", Integer, primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+)
+
+# What `core.query.index_terms` gives. Each database has its own `search_index` over it, made by a migration.
+search_terms = Table(
+    "search_terms",
+    metadata,
+    Column("document", Number, ForeignKey("documents.number", ondelete="CASCADE"), primary_key=True),
+    Column("terms", Text().with_variant(TSVECTOR(), "postgresql"), nullable=False),
 )
 
 # What was decided as each document, or revision, arrived. See `app.storage.matches` for the packing.

@@ -1,6 +1,5 @@
 """Split many texts into words at once, and turn the words into terms."""
 
-import re
 import secrets
 import unicodedata
 from collections.abc import Iterable
@@ -12,16 +11,12 @@ from icu4py.breakers import WordBreaker
 from core.arrays import Ints, kernel
 from core.hyperparameters import HAND_SET
 from core.rows import Rows
+from core.text.folding import LAST_LETTER, UNSPACED
 from core.text.sequences import to_sequences
-from core.text.words import MAX_FOLDED_LENGTH, classify, fold
+from core.text.words import classify
 
-# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so a dictionary must.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f\U00020000-\U000323af]"
-)
 # "AT&T" is one word, and so is one with a soft hyphen or a zero-width joiner inside.
 _JOINERS = "&\u00ad\u200c\u200d"
-_LAST_LETTER = 0x323AF
 
 
 def _letter(char: str) -> int:
@@ -31,7 +26,7 @@ def _letter(char: str) -> int:
     return ord(lower if len(lower := char.lower()) == 1 else char)
 
 
-_LETTERS = np.array([_letter(chr(code)) for code in range(_LAST_LETTER + 2)], np.uint32)
+_LETTERS = np.array([_letter(chr(code)) for code in range(LAST_LETTER + 2)], np.uint32)
 # A slot holds 30 bits of a word's hash, its kind and its term in one number, so threads need no lock.
 _CHECK_SHIFT = 34
 _known_words = np.zeros(2**20, np.uint64)
@@ -72,19 +67,9 @@ def _code_points(text: str) -> Ints:
 
 
 def _spaced(text: str) -> str:
-    if text.isascii() or not _UNSPACED.search(text):
+    if text.isascii() or not UNSPACED.search(text):
         return text
     return " ".join(WordBreaker(text, "und")).replace(" & ", "&")
-
-
-def plain_words(text: str) -> str:
-    """A text's words, folded, with one space on each side, so that a phrase is found by `in`.
-
-    A script without spaces is cut into characters: a dictionary may cut a phrase in two ways.
-    """
-    spaced = _UNSPACED.sub(r" \g<0> ", text) + " "
-    _, spans = _split(_code_points(spaced), _LETTERS, _SEED)
-    return fold(" ".join(["", *(spaced[start:end][:MAX_FOLDED_LENGTH] for start, end in spans.tolist()), ""]))
 
 
 @dataclass(frozen=True)

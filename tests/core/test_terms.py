@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from core.hyperparameters import HAND_SET
 from core.rows import Rows, Vocabulary
-from core.text.terms import plain_words, read_terms
+from core.text.terms import read_terms
 from core.text.words import classify
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
@@ -46,10 +46,6 @@ def test_a_document_has_the_same_terms_alone_and_in_a_batch(documents):
         assert array.tolist() == apart.to_arrays()[name].tolist()
 
 
-def test_plain_words_ignore_case_and_punctuation():
-    assert plain_words("Price-WAR, 2027!") == " price war 2027 "
-
-
 @quick
 @given(st.lists(st.integers(1, 2**32 - 1), max_size=30), st.integers(0, 3000))
 def test_a_vocabulary_numbers_terms_as_a_dictionary_would(some, more):
@@ -73,4 +69,3 @@ def test_a_joined_name_survives_beside_chinese():
 def test_a_flood_of_combining_marks_is_cut_before_it_is_folded():
     word = "a" + "\u0301" * 50_000 + "\u0316" * 50_000
     assert terms_of(word) == []
-    assert len(plain_words(word)) < 200

@@ -18,19 +18,20 @@ from app.connectors.webhooks import sending
 from app.storage.database import Database
 from tests import news
 from tests.feed_server import LOOPBACK
+from tests.search.indexing import found, index_all
 from tests.services import SECRET_KEY
 from tests.stored.record import MODELS, contents
 
 HERE = Path(__file__).parent
 
 
-def as_far_as(found, expected):
+def as_far_as(reply, expected):
     """A later release's replies may carry more fields."""
     if isinstance(expected, dict):
-        return {name: as_far_as(found[name], value) for name, value in expected.items()}
+        return {name: as_far_as(reply[name], value) for name, value in expected.items()}
     if isinstance(expected, list):
-        return [as_far_as(*pair) for pair in zip(found, expected, strict=True)]
-    return found
+        return [as_far_as(*pair) for pair in zip(reply, expected, strict=True)]
+    return reply
 
 
 def best_probes(scores):
@@ -128,6 +129,11 @@ def test_a_released_database_opens_whole(release, tmp_path, database_url, open_a
     )
     assert api.get("/terms/wheat")["frequency"] > 0
     api.run_job("reindex")
+    for _ in range(2):
+        assert found(api, "央行 source:wire tags:a") == ["rates-99"]
+        index_all(api)
+    about_silos = {"document": found(api, "silo")[0], "user": "research"}
+    assert api.call("POST", "/profiles/wheat/reasons", about_silos)["rule"] == "never: silo"
 
     assert "rates" in api.http.get("/atom/old?token=old-token").text
     assert api.get("/sources")["items"][0]["url"] == "http://127.0.0.1:9/old"

@@ -4,11 +4,14 @@ from fastapi import Path, Query, Request, Response
 
 from app.api import routing
 from app.api.dependencies import (
+    Limit,
     NamedStream,
     NamedUser,
     OnlyStream,
+    Paged,
     TheCaller,
     TheDatabase,
+    TheFilter,
     TheIngestor,
     TheRuntimes,
     TheStream,
@@ -17,8 +20,10 @@ from app.api.dependencies import (
 from app.api.routing import accepted, batch_reply, json_reply, needs
 from app.api.schemas.documents import ArrivalOut, BatchIn, BatchOut, ScoreIn, ScoreOut
 from app.domain.documents import DocumentView, NewDocument
+from app.domain.search import SEARCH_CURSOR_PATTERN, SearchResult, SourceName
 from app.domain.stats import Stats, TermView
-from app.services import access, deletion, documents, scoring, stats
+from app.domain.values import Page
+from app.services import access, deletion, documents, scoring, search, source_names, stats
 
 router = routing.router("documents")
 Id = Annotated[str, Path(description="Percent-encoded.", examples=["wire-1"])]
@@ -39,6 +44,28 @@ def post_documents(
     """Store and judge many documents in one commit. A bad one gets an `error` in its place."""
     ingested = ingestor.ingest(stream, accepted(batch.documents))
     return batch_reply(batch.documents, ingested.replies(caller.audience(stream)))
+
+
+@router.get("/documents", openapi_extra=needs("user"))
+def search_documents(
+    database: TheDatabase,
+    runtimes: TheRuntimes,
+    stream: TheStream,
+    wanted: TheFilter,
+    after: Annotated[
+        str | None, Query(pattern=SEARCH_CURSOR_PATTERN, description="The last `cursor`.")
+    ] = None,
+    limit: Limit = 20,
+) -> Page[SearchResult]:
+    """Search a stream, newest first by `published` or else by arrival. Without `q`, list all of it."""
+    # Loading a stream's runtime has its index brought up to date in the background.
+    return search.page(database, runtimes[stream.number].stream, wanted, after, limit)
+
+
+@router.get("/source-names", openapi_extra=needs("user"))
+def list_source_names(database: TheDatabase, stream: TheStream, paged: Paged) -> Page[SourceName]:
+    """The values of `source` in a stream, the most frequent first."""
+    return paged(source_names.every(database, stream.number))
 
 
 @router.get("/documents/{id:anything}", openapi_extra=needs("user"))

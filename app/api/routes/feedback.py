@@ -7,6 +7,7 @@ from app.api.dependencies import (
     NamedUser,
     TheCaller,
     TheDatabase,
+    TheFilter,
     TheProfile,
     position,
 )
@@ -40,9 +41,10 @@ def post_feedback_batch(
 def list_labels(
     database: TheDatabase,
     profile: TheProfile,
+    wanted: TheFilter,
     after: After = None,
     limit: Limit = 100,
     full: bool = False,
 ) -> Page[ListedLabel]:
     """A profile's labels, in the order that their documents arrived."""
-    return feedback.page(database, profile, position(after), limit, full=full)
+    return feedback.page(database, profile, position(after), limit, wanted, full=full)

@@ -1,7 +1,3 @@
-from typing import Annotated
-
-from fastapi import Query
-
 from app.api import routing
 from app.api.dependencies import (
     After,
@@ -12,6 +8,7 @@ from app.api.dependencies import (
     ProfileId,
     TheCaller,
     TheDatabase,
+    TheFilter,
     TheProfile,
     TheRuntimes,
     position,
@@ -19,12 +16,10 @@ from app.api.dependencies import (
 from app.api.routing import needs
 from app.api.schemas.insight import PreviewIn, ReasonsIn, VerdictsIn
 from app.domain.choices import QueueOrder
-from app.domain.documents import SourceField
 from app.domain.matches import Preview, Queue
 from app.domain.reasons import Reasons, Verdicts
 from app.domain.stats import ProfileStats
-from app.domain.values import Moment
-from app.services import access, explain, ranking, stats
+from app.services import access, explain, preview, ranking, stats
 
 router = routing.router("reading")
 
@@ -40,11 +35,10 @@ def get_queue(
     runtimes: TheRuntimes,
     caller: TheCaller,
     profile: TheProfile,
+    wanted: TheFilter,
     order: QueueOrder = "score",
     after: After = None,
     limit: Limit = 20,
-    source: Annotated[SourceField | None, Query()] = None,
-    since: Annotated[Moment | None, Query()] = None,
     group: Group = False,
 ) -> Queue:
     """Unlabelled documents by today's model, out of the latest 50,000 that qualify.
@@ -52,17 +46,15 @@ def get_queue(
     `score` puts the likeliest first, and `uncertain` those nearest the threshold. `held_back` lists the
     likeliest of those not delivered. `sample` draws from those at random; its labels measure recall.
     """
-    start = since.timestamp() if since else None
     return ranking.queue(
         database,
         runtimes[profile.stream],
         caller,
         profile,
         order,
+        wanted,
         limit=limit,
         skip=position(after),
-        source=source,
-        since=start,
         group=group,
     )
 
@@ -81,20 +73,34 @@ def get_reasons(
     return explain.explain(database, runtimes[profile.stream].models, profile, wanted.document)
 
 
-@router.post("/preview", openapi_extra=needs("user"))
-def preview(
+@router.post("/preview", name="preview", openapi_extra=needs("user"))
+def post_preview(
     database: TheDatabase,
     runtimes: TheRuntimes,
     caller: TheCaller,
     draft: PreviewIn,
+    wanted: TheFilter,
+    after: After = None,
     stream: NamedStream = None,
     user: NamedUser = None,
 ) -> Preview:
-    """What a draft profile would have delivered from the latest 50,000 documents. Nothing is stored."""
+    """What a draft profile would have delivered from the latest 50,000 documents that qualify.
+
+    With `profile`, it is compared with that profile as saved. Nothing is stored.
+    """
     number, profile = access.stream_and_profile(
         database, caller, draft.user or user, draft.stream or stream, draft.profile
     )
-    return ranking.preview(database, runtimes[number], profile, draft, draft.limit)
+    return preview.preview(
+        database,
+        runtimes[number],
+        profile,
+        draft,
+        draft.filter(wanted),
+        show=draft.show,
+        after=position(draft.after or after),
+        limit=draft.limit,
+    )
 
 
 @router.post("/profiles/{id}/verdicts", openapi_extra=needs("user"))

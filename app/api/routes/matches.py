@@ -10,6 +10,7 @@ from app.api.dependencies import (
     Limit,
     TheCaller,
     TheDatabase,
+    TheFilter,
     TheProfile,
     TheSelection,
     position,
@@ -28,6 +29,7 @@ router = routing.router("matches", lifespan=streaming.lifespan)
 def list_matches(
     database: TheDatabase,
     profile: TheProfile,
+    wanted: TheFilter,
     after: After = None,
     limit: Limit = 100,
     order: Literal["oldest", "newest"] = "oldest",
@@ -35,15 +37,21 @@ def list_matches(
 ) -> Page[Entry]:
     """What the profile delivered, as it was decided on arrival."""
     start = position(after) if after else None
-    return matches.page(database, profile, start, limit, newest_first=order == "newest", group=group)
+    return matches.page(
+        database, profile, start, limit, newest_first=order == "newest", group=group, wanted=wanted
+    )
 
 
 @router.get("/matches", openapi_extra=needs("user"))
 def list_all_matches(
-    database: TheDatabase, selection: TheSelection, after: AfterMatch = None, limit: Limit = 100
+    database: TheDatabase,
+    selection: TheSelection,
+    wanted: TheFilter,
+    after: AfterMatch = None,
+    limit: Limit = 100,
 ) -> Page[Match]:
     """What all of a user's profiles delivered, oldest first. An admin who names no user sees everyone's."""
-    return match_log.page(database, selection, after, limit)
+    return match_log.page(database, selection, after, limit, wanted)
 
 
 LastEventId = Annotated[str | None, Header(pattern=CURSOR_PATTERN)]

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, model_validator
 
-from app.domain.profiles import ListedProfile, ProfileSettings
+from app.domain.profiles import GivenSettings, ListedProfile, ProfileSettings
 from app.domain.streams import MAX_MEMBERS, StreamName
 from app.domain.validation import without_fields
 from app.domain.values import Input, Moment, Name, Output
 from app.services.profiles import Changes
 
 
-class ProfileIn(ProfileSettings):
+class ProfileIn(GivenSettings):
     """What a reply adds to the settings is ignored here, so a reply can be edited and put back."""
 
     model_config = ConfigDict(

@@ -7,7 +7,10 @@ from typing import Any
 from app.connectors.files.rows import Columns, UnreadableError
 from app.connectors.files.values import read_json, read_name, read_names, read_text
 
-RULES = ("must", "never", "allow_sources", "block_sources")
+RULES: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["must", "never", "allow_sources", "block_sources"], read_names),
+    **dict.fromkeys(["query", "always"], read_text),
+}
 COLUMNS = Columns(
     {
         "id": ["id", "profile", "name"],
@@ -66,7 +69,7 @@ def settings_in(fields: Mapping[str, Any]) -> dict[str, Any]:
         "schedule": read_json,
     }
     settings = {name: read(fields[name]) for name, read in readers.items() if name in fields}
-    if rules := {name: read_names(fields[name]) for name in RULES if name in fields}:
+    if rules := {name: read(fields[name]) for name, read in RULES.items() if name in fields}:
         if "rules" in settings:
             raise UnreadableError(f"give either rules, or columns such as {next(iter(rules))}, not both")
         settings["rules"] = rules

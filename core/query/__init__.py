@@ -1,0 +1,1 @@
+"""The query language: parsing it, and matching many queries against documents at once."""
