@@ -100,6 +100,14 @@ def rename(
 
 
 @app.command()
+def leave(profile: options.ProfileId, user: Annotated[str, typer.Option(help="Its owner.")]) -> None:
+    """Stop being a member of another user's profile."""
+    with connect(user) as client:
+        client.call("POST", route("profiles", profile, "leave"))
+    note(f"Left the profile {profile}.")
+
+
+@app.command()
 def delete(profile: options.ProfileId, yes: options.Yes = False, user: options.User = None) -> None:
     """Delete a profile with its labels and matches."""
     with connect(user) as client:

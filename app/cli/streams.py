@@ -82,6 +82,14 @@ def show(stream: StreamName, user: options.User = None, as_json: options.AsJson 
 
 
 @app.command()
+def leave(stream: StreamName) -> None:
+    """Stop being a member of another user's stream."""
+    with connect(None) as client:
+        client.call("POST", f"{_path(stream)}/leave")
+    note(f"Left the stream {stream}.")
+
+
+@app.command()
 def delete(stream: StreamName, yes: options.Yes = False, user: options.User = None) -> None:
     """Delete a stream with its documents, and everyone's profiles on it."""
     with connect(user) as client:

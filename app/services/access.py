@@ -13,6 +13,7 @@ from app.storage import profile_members, profiles, streams
 from app.storage.database import Database
 
 _RANKS = {"reader": 0, "writer": 1, "owner": 2}
+_NO_LONGER_A_MEMBER = "This key's user is no longer a member of its stream. Ask the stream's owner."
 
 
 def role_in(connection: Connection, caller: Caller, stream: Stream) -> StreamRole | None:
@@ -56,7 +57,7 @@ def find_stream(
     """The stream that a request names, or else the key's default. A bare id is one of `user`'s."""
     found = _named_stream(connection, caller, name, user)
     if found is None or (role := role_in(connection, caller, found)) is None:
-        raise unknown_stream(name or "of this key")
+        raise unknown_stream(name) if name else NotFound(_NO_LONGER_A_MEMBER, field="stream")
     if _RANKS[role] < _RANKS[need]:
         if found.owner is None:
             caller.require("admin" if need == "owner" else "ingest")

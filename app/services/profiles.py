@@ -130,9 +130,10 @@ def patch(database: Database, caller: Caller, profile: Profile, changes: Changes
         return _trigger_jobs(connection, profile)
 
 
-def _taken(id: str) -> Conflict:
+def _taken(by: Profile) -> Conflict:
+    where = "suspended, on a stream that they have left" if by.suspended else "perhaps on another stream"
     return Conflict(
-        f"The user has a profile {id!r} already, perhaps in another stream. Choose another id.", field="id"
+        f"The user has a profile {by.id!r} already, {where}. Delete it, or choose another id.", field="id"
     )
 
 
@@ -159,7 +160,7 @@ def put(
                 _share(connection, profile, changes.members or [])
                 return _trigger_jobs(connection, profile)
         if profile.stream != number:
-            raise _taken(id)
+            raise _taken(profile)
     return patch(database, caller, profile, changes)
 
 
@@ -167,10 +168,18 @@ def rename(database: Database, profile: Profile, id: str, etag: str | None) -> P
     with database.write(profile.stream, profile.user) as connection:
         profile = _as_expected(connection, profile, etag)
         if id != profile.id:
-            if profiles.named(connection, profile.user, [id]):
-                raise _taken(id)
+            if other := profiles.named(connection, profile.user, [id]).get(id):
+                raise _taken(other)
             profiles.change(connection, profile.stream, [profile.number], id=id)
         return describe(connection, profile._replace(id=id), profile.user)
+
+
+def leave(database: Database, caller: Caller, profile: Profile) -> None:
+    with database.write(profile.stream) as connection:
+        members = set(_members(connection, profile))
+        if caller.key.user not in members:
+            raise Conflict("Only a member can leave a profile. Its owner can delete it.", field="id")
+        profile_members.replace(connection, profile.number, members - {caller.key.user})
 
 
 def delete(database: Database, caller: Caller, user: str | None, id: str, etag: str | None) -> None:

@@ -120,6 +120,16 @@ def put(
     return patch(database, caller, name, user, dict(settings), etag)
 
 
+def leave(database: Database, caller: Caller, name: str, user: str | None) -> None:
+    number = access.stream(database, caller, name, user).number
+    caller.require_unconfined()
+    with database.write(number) as connection:
+        members = dict(streams.members(connection, [number])[number])
+        if members.pop(caller.key.user, None) is None:
+            raise Conflict("Only a member can leave a stream. Its owner can delete it.", field="id")
+        set_members(connection, streams.read(connection, number), members)
+
+
 def remove(database: Database, number: int) -> None:
     """If this is cut short, the stream is gone all the same, and a periodic task erases the rest."""
     with database.write(number) as connection:

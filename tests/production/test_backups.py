@@ -76,9 +76,7 @@ def test_a_backup_among_writes_is_one_moment_private_and_never_overwritten(api, 
         writes = writer.map(lambda start: api.post(*news.stream(1, start)), range(1, 40))
         tamiz("backup", backup)
         list(writes)
-    [(counted, stored)] = query(
-        backup, "SELECT documents, (SELECT count(*) FROM documents) FROM installation"
-    )
+    [(counted, stored)] = query(backup, "SELECT documents, (SELECT count(*) FROM documents) FROM streams")
     assert counted == stored >= 6
     assert backup.stat().st_mode & 0o077 == 0
     assert "exists already" in tamiz("backup", backup, exits=2)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from app.domain.errors import Unavailable
+from app.domain.streams import DEFAULT_STREAM
 from app.storage import installation, jobs
 from app.storage.database import Database
 from tests import news
@@ -109,7 +110,8 @@ def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url):
     def kill_in_mid_job(worker):
         # While this holds the writers' lock, the job cannot end.
         with api.database.write() as connection:
-            job = next(iter(jobs.active(connection, None)), None) or jobs.add(connection, "reindex", 0)
+            active = jobs.active(connection, DEFAULT_STREAM, None)
+            job = active[0] if active else jobs.add(connection, DEFAULT_STREAM, "reindex", 0)
             if job.state == "running":
                 worker.kill()
                 return job.id

@@ -17,10 +17,10 @@ from tests.feed_server import LOOPBACK
 SECRET = "zebrafish"
 PRIVATE = "ana/acme"
 READS = (
-    r"GET /(documents|terms|stats|streams/|sources(?!/opml)|matches|jobs$|profiles$|webhooks)|"
+    r"GET /(documents|terms|stats|streams/|sources(?!/opml)|matches|jobs$|profiles$|webhooks|imports$)|"
     r"POST /(preview|score)"
 )
-WRITES = r"POST /(documents|files)|\w+ /sources"
+WRITES = r"POST /(documents|files|imports$)|\w+ /sources"
 MAY = {"reader": READS, "writer": f"{READS}|{WRITES}", "stranger": "$^", "confined": "$^", "ingest": "$^"}
 """The operations on a private stream that each key may use, beside making a profile of its own."""
 
@@ -79,8 +79,10 @@ def test_every_route_with_the_key_of(who, api, ana, keys):
         "/sources": {"url": "http://127.0.0.1:9/"},
         "/jobs": {"kind": "reindex"},
     }
-    # Deletions come last, so that each other route finds what it asks for.
+    # Deletions come last, so that each other route finds what it asks for. Leaving has a test of its own.
     for method, template, _, body in sorted(routes(api), key=lambda route: route[0] == "DELETE"):
+        if template == "/streams/{id}/leave" and who in ("reader", "writer"):
+            continue
         name, section = f"{method} {template}", template.split("/")[1]
         path, body = re.sub(r"{\w+}", ids.get(section, "rates"), template), bodies.get(template, body)
         params = {"name": "news.csv"} if template == "/files" else {}

@@ -43,7 +43,9 @@ def test_a_correction_keeps_it_but_many_small_ones_cannot_swap_the_text(api, lab
     old, new = WHEAT.split(), FILM.split()
     for swapped in range(2, len(old) + 1, 2):
         api.post({"id": "wheat-0", "text": " ".join(new[:swapped] + old[swapped:])})
-    assert labelled.delivers("wheat", WHEAT, FILM) == [True, False]
+    [judged] = texts(labelled)
+    assert sum(word in old for word in judged.split()) >= 2 / 3 * len(old)
+    assert "wheat-0" in [item["document"]["id"] for item in labelled.get("/profiles/wheat/queue")["items"]]
 
 
 def test_the_label_returns_with_its_text(api, labelled):

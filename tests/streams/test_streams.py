@@ -52,6 +52,26 @@ def test_a_member_who_is_removed_loses_everything_until_added_again(api, ana, bo
 
 
 @on_sqlite
+def test_a_member_can_leave_a_profile_or_a_stream(api, ana, bo):
+    ana.stream("news", members={"bo": "reader"})
+    ana.profile("shared", stream="news", members=["bo"])
+    bo.profile("wheat", stream="ana/news")
+    confined = api.with_key("user", user="bo", stream="ana/news")
+    link = bo.call("POST", "/profiles/shared/feeds", user="ana")["url"]
+    assert ana.status("POST", "/profiles/shared/leave") == ana.status("POST", "/streams/news/leave") == 409
+
+    bo.call("POST", "/profiles/shared/leave", user="ana")
+    assert (ana.get("/profiles/shared")["members"], api.http.get(link).status_code) == ([], 404)
+
+    bo.call("POST", "/streams/ana/news/leave")
+    assert ana.get("/streams/news")["members"] == {}
+    assert "no longer a member" in confined.request("GET", "/stats").text
+    assert "suspended" in bo.request("PUT", "/profiles/wheat", {}).text
+    bo.call("DELETE", "/profiles/wheat")
+    assert bo.profile("wheat")["stream"] == "default"
+
+
+@on_sqlite
 def test_quotas_of_streams_sources_and_bytes(open_api):
     api = open_api(user_streams=2, user_sources=1, user_megabytes=0.01, allowed_networks=LOOPBACK)
     ana = api.with_key("user", user="ana")
@@ -94,7 +114,7 @@ def delivered(open_api):
     ):
         api.profile(id, user=user, stream=stream, examples=WHEAT)
     for number, stream in enumerate(["ana/news", "default", "ana/news"]):
-        api.post(news.story("wheat", number), news.story("film", number), stream=stream)
+        api.post(news.story("wheat", number), "A film festival opens", stream=stream)
     return api, ana
 
 

@@ -110,9 +110,12 @@ def test_a_member_outside_the_stream_votes_in_their_own_name(page, visit, reader
     expect(page.locator("main button")).to_have_count(0)
     follow(page, "Settings")
     expect(page.get_by_label("What do you want to read?")).to_be_disabled()
-    expect(page.locator("main button")).to_have_text(["Make a link"])
+    expect(page.locator("main button")).to_have_text(["Make a link", "Leave this profile"])
     press(page, "Make a link")
     expect(page.get_by_label("Atom link")).to_be_visible()
+    confirm(page, "Leave this profile")
+    expect(page.get_by_role("status")).to_have_text("Left “crops”.")
+    assert owner.get("/profiles/crops")["members"] == []
 
 
 def test_settings_share_rename_and_refuse_to_undo_another_tab(page, visit, reader):

@@ -87,6 +87,12 @@ def rename_profile(
     return tagged(response, profiles.rename(database, profile, wanted.id, if_match))
 
 
+@router.post("/profiles/{id}/leave", status_code=204, openapi_extra=needs("user"))
+def leave_profile(database: TheDatabase, caller: TheCaller, profile: TheProfile) -> None:
+    """Stop being a member of another user's profile. Your labels stay."""
+    profiles.leave(database, caller, profile)
+
+
 @router.get("/profiles", openapi_extra=needs("user"))
 def list_profiles(
     database: TheDatabase,

@@ -67,6 +67,12 @@ def get_stream(
     return tagged(response, streams.get(database, caller, id, user))
 
 
+@router.post("/streams/{id:anything}/leave", status_code=204, openapi_extra=needs("user"))
+def leave_stream(database: TheDatabase, caller: TheCaller, id: Id, user: NamedUser = None) -> None:
+    """Stop being a member of another user's stream. Your profiles on it are suspended."""
+    streams.leave(database, caller, id, user)
+
+
 @router.delete("/streams/{id:anything}", status_code=204, openapi_extra=needs("user"))
 def delete_stream(database: TheDatabase, caller: TheCaller, id: Id, user: NamedUser = None) -> None:
     """Delete a stream with its documents, sources and confined keys, and everyone's profiles on it."""

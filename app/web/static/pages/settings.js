@@ -145,17 +145,27 @@ function deletePanel(profile) {
   return panel("Delete", loss, button("Delete this profile", remove, "danger"));
 }
 
+function leaveButton(profile) {
+  return button("Leave this profile", async () => {
+    if (!confirm(`Leave “${profile.id}”? Your votes stay, and only ${profile.user} can add you again.`)) return;
+    await post(profileRoute(profile, "leave"));
+    go("#/");
+    say(`Left “${profile.id}”.`);
+  });
+}
+
 export async function settings(context) {
   // The form must start from what is stored now, or saving would undo a change made elsewhere.
   const { profile } = context;
   Object.assign(profile, await get(profileRoute(profile)), { stream: profile.stream });
   if (profile.shared) {
+    const rule = h("p.muted", "The owner's vote decides; without it, the majority does.");
     const people = [row(profile.user, "owner"), profile.members.map((user) => row(user))];
     return [
       notice(`Only ${profile.user} can change this profile. You can read it, vote, and make your own Atom links.`),
       interestPanels(profile),
       await atomPanel(profile),
-      panel("Members", h("p.muted", "The owner's vote decides; without it, the majority does."), h("ul.rows", people)),
+      panel("Members", rule, h("ul.rows", people), leaveButton(profile)),
     ];
   }
   const [atom, startOver] = await Promise.all([atomPanel(profile), startOverPanel(profile)]);
