@@ -3,11 +3,11 @@
 from numbers import Integral, Real
 
 
-def check_whole(name: str, value: object, least: int, most: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise ValueError(f"{name} is {value!r}; give a whole number from {least:,} to {most:,}")
+def check_whole(name: str, value: object, minimum: int, maximum: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not minimum <= int(value) <= maximum:
+        raise ValueError(f"{name} is {value!r}; give a whole number from {minimum:,} to {maximum:,}")
 
 
-def check_number(name: str, value: object, least: float, most: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < least or not value <= most:
-        raise ValueError(f"{name} is {value!r}; give a number from {least:g} to {most:g}")
+def check_number(name: str, value: object, minimum: float, maximum: float) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < minimum or not value <= maximum:
+        raise ValueError(f"{name} is {value!r}; give a number from {minimum:g} to {maximum:g}")

@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
     status: Status
     duplicate_of: str | None
     matches: bytes
-    """Packed; a `Directory` names them."""
+    """Packed; a `ProfileIndex` names them."""
 
 
 Stored = tuple[list[Outcome], int]

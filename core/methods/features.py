@@ -22,10 +22,10 @@ class TermFeatures:
         return len(self.vocabulary)
 
     @classmethod
-    def of(cls, counts: Rows, *, min_frequency: int = 1, most: int | None = None) -> Self:
-        """The `most` commonest terms among those in at least `min_frequency` documents."""
+    def of(cls, counts: Rows, *, min_frequency: int = 1, limit: int | None = None) -> Self:
+        """The `limit` commonest terms among those in at least `min_frequency` documents."""
         terms, frequencies = np.unique(counts.terms, return_counts=True)
-        kept = highest(frequencies, most)
+        kept = highest(frequencies, limit)
         kept = kept[frequencies[kept] >= min_frequency]
         # With N + 1, a term that is in all of a few documents still counts.
         return cls(Vocabulary(terms[kept]), np.log((len(counts) + 1) / frequencies[kept]).astype(np.float32))

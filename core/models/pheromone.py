@@ -155,13 +155,13 @@ def train(training: TrainingSet, unlabelled: Rows, params: Params, progress: Pro
     return Colonies(features, counts.take(np.flatnonzero(recruited)), weight, trail, measures)
 
 
-def _choose_features(training: TrainingSet, pool: Rows, most: int | None) -> TermFeatures:
+def _choose_features(training: TrainingSet, pool: Rows, limit: int | None) -> TermFeatures:
     counts = Rows.join([training.documents.counts, pool])
-    features = TermFeatures.of(counts, min_frequency=2, most=MAX_TERMS)
-    if most is None:
+    features = TermFeatures.of(counts, min_frequency=2, limit=MAX_TERMS)
+    if limit is None:
         return features
     gains = information_gains(features.matrix(training.documents.counts), training.relevant.astype(int))
-    return features.select(highest(gains, most))
+    return features.select(highest(gains, limit))
 
 
 def _recruit(

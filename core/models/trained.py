@@ -49,10 +49,10 @@ def fingerprints(counts: Rows) -> Ints:
     return np.diff(totals[counts.starts])
 
 
-def draw_pool(unlabelled: Rows, training: TrainingSet, most: int, seed: int) -> Rows:
+def draw_pool(unlabelled: Rows, training: TrainingSet, limit: int, seed: int) -> Rows:
     """Distinct documents that are no example, in a random order that does not depend on the given one."""
     hashes, rows = np.unique(fingerprints(unlabelled), return_index=True)
     usable = ~np.isin(hashes, fingerprints(training.documents.counts)) & (
         np.diff(unlabelled.starts)[rows] > 0
     )
-    return unlabelled.take(np.random.default_rng(seed).permutation(rows[usable])[:most])
+    return unlabelled.take(np.random.default_rng(seed).permutation(rows[usable])[:limit])

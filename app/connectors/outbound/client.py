@@ -116,12 +116,12 @@ def _new_address(redirected: httpx.Request, first: httpx.URL) -> str | None:
     return url if len(url) <= MAX_URL_LENGTH else None
 
 
-async def _read(response: httpx.Response, most_bytes: int) -> bytes:
+async def _read(response: httpx.Response, max_bytes: int) -> bytes:
     """The body as it was sent, cut off soon after a limit."""
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += chunk
-        if len(body) > most_bytes:
+        if len(body) > max_bytes:
             break
     return bytes(body)
 
@@ -197,15 +197,15 @@ class Client:
 
     async def _content(self, response: httpx.Response) -> bytes:
         megabytes = self._settings.feed_megabytes
-        most_bytes = megabytes * 2**20
-        body = await _read(response, most_bytes)
-        if len(body) <= most_bytes:
+        max_bytes = megabytes * 2**20
+        body = await _read(response, max_bytes)
+        if len(body) <= max_bytes:
             try:
                 # httpx would inflate each chunk whole, whatever it grows to.
-                body = unpacked(io.BytesIO(body)).read(most_bytes + 1)
+                body = unpacked(io.BytesIO(body)).read(max_bytes + 1)
             except (OSError, EOFError, zlib.error) as error:
                 raise RemoteError("The server's answer is damaged gzip.") from error
-        if len(body) > most_bytes:
+        if len(body) > max_bytes:
             raise RemoteError(f"The answer is over {megabytes} MiB. To allow it, raise TAMIZ_FEED_MEGABYTES.")
         return body
 
