@@ -102,8 +102,7 @@ def _stream(
 async def _writable_stream(request: Request, stream: NamedStream = None, user: NamedUser = None) -> int:
     caller = request.state.caller
     # The busiest route is spared a query and a thread.
-    if stream is None and caller.key.stream is None:
-        caller.require("ingest")
+    if stream is None and caller.key.stream is None and caller.may("ingest"):
         return DEFAULT_STREAM
     found = await run_in_threadpool(access.stream, request.app.state.database, caller, stream, user, "writer")
     return found.number

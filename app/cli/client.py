@@ -30,10 +30,11 @@ EXITS = {
 }
 # The service's own advice names routes, where someone at a terminal needs a command.
 REMEDIES = {
-    "profile": "See `tamiz profiles list`, or make it with `tamiz profiles set`.",
+    "profile": "See `tamiz profiles list`, or make it with `tamiz profiles set`. "
+    "One that is shared with you needs --user OWNER.",
     "document": "Add it with `tamiz import` first.",
     "import": "See `tamiz imports list`.",
-    "stream": "See `tamiz streams list`, or make it with `tamiz streams set`.",
+    "stream": "See `tamiz streams list`, or make it with `tamiz streams set`. Another user's is OWNER/ID.",
 }
 _TAKES_STREAM = re.compile(
     r"PUT /v1/profiles/|"

@@ -46,17 +46,17 @@ def list_profiles(
     everyone: Annotated[
         bool, typer.Option("--everyone", help="With an admin key: all users' profiles.")
     ] = False,
-    shared: Annotated[bool, typer.Option("--shared", help="Also those that are shared with you.")] = False,
     user: options.User = None,
     stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List profiles, with their labels and recent matches."""
-    columns: Table = {"User": "user", **PROFILES} if everyone or shared else PROFILES
+    """List your profiles and those that are shared with you, with their labels and recent matches."""
     advice = f"No profile is {only}." if only else "No profiles yet. Make one with `tamiz profiles set`."
     with connect(user, stream) as client:
-        found = client.items(route("profiles"), condition=only, everyone=everyone, shared=shared)
-        print_items(found, columns, as_json=as_json, if_empty=advice)
+        found = list(client.items(route("profiles"), condition=only, everyone=everyone, shared=not everyone))
+    has_owners = everyone or any(profile["members"] for profile in found)
+    columns: Table = {"User": "user", **PROFILES} if has_owners else PROFILES
+    print_items(found, columns, as_json=as_json, if_empty=advice)
 
 
 @app.command()

@@ -14,7 +14,7 @@ DEFAULT_USER = "default"
 
 def another_user() -> Forbidden:
     return Forbidden(
-        "Only an admin, or a member of that user's profile, may name another user. Leave `user` out.",
+        "Only an admin may name another user, or a member to read or label their profile. Leave `user` out.",
         field="user",
     )
 

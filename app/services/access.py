@@ -31,7 +31,10 @@ def role_in(connection: Connection, caller: Caller, stream: Stream) -> StreamRol
 
 
 def unknown_stream(name: str) -> NotFound:
-    return NotFound(f"There is no stream {name!r}. GET /v1/streams lists yours.", field="stream")
+    return NotFound(
+        f"There is no stream {name!r}. GET /v1/streams lists them; another user's is OWNER/ID.",
+        field="stream",
+    )
 
 
 def _named_stream(
@@ -60,7 +63,10 @@ def find_stream(
         raise unknown_stream(name) if name else NotFound(_NO_LONGER_A_MEMBER, field="stream")
     if _RANKS[role] < _RANKS[need]:
         if found.owner is None:
-            caller.require("admin" if need == "owner" else "ingest")
+            role_needed = "admin" if need == "owner" else "ingest"
+            remedy = "Ask an admin for one, or name a stream of your own."
+            message = f"In `default`, this needs a key with the {role_needed} role. {remedy}"
+            raise Forbidden(message, field="Authorization")
         who = "its owner" if need == "owner" else "its owner and its writers"
         raise Forbidden(f"In this stream, only {who} may do this. Ask {found.owner}.", field="stream")
     return found

@@ -18,7 +18,7 @@ def test_a_private_stream_from_first_file_to_deletion(admin, shell, shared_servi
 
     label = bo.json("feedback", "wheat", "yes", "private-1", "--user", "ana", "--note", "good")
     assert (label["by"], label["note"]) == ("bo", "good")
-    assert bo.json("profiles", "list", "--shared")["stream"] == "ana/desk"
+    assert bo.json("profiles", "list")["stream"] == "ana/desk"
     ana("profiles", "rename", "wheat", "grain")
     ana("export", "profile", "grain", "-o", "grain.jsonl")
     bo("streams", "set", "own")
