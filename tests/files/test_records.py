@@ -344,9 +344,14 @@ def test_the_caller_learns_the_format_and_the_columns():
     reading = Reading(columns={"text": "Story"})
     list(read_stream(io.BytesIO(b"Headline,Story,Include?,Reviewer\na,b,y,Ann\n"), "a.txt", reading))
     list(read_stream(io.BytesIO(b"PMID- 1\nTI  - Tea\n"), "b.ris", reading))
+    list(read_stream(io.BytesIO(b'Kop;"Verhaal, heel"\na;b\n'), "c.csv", reading))
     assert reading.layouts == {
         "a.txt": Layout(
-            Format.CSV, {"title": "Headline", "text": "Story", "relevant": "Include?"}, ["Reviewer"]
+            Format.CSV,
+            {"title": "Headline", "text": "Story", "relevant": "Include?"},
+            ["Reviewer"],
+            header=["Headline", "Story", "Include?", "Reviewer"],
         ),
+        "c.csv": Layout(Format.CSV, header=["Kop", "Verhaal, heel"]),
         "b.ris": Layout(Format.MEDLINE),
     }

@@ -239,7 +239,7 @@ def test_an_admin_drops_a_file_and_an_opml_list(page, visit, site):
         expect(page.locator("li.split", has_text="Gone").locator(".trouble")).to_contain_text("404")
         page.once("dialog", lambda dialog: dialog.accept())
         press(page, "Remove")
-        expect(page.locator("li.split")).to_have_count(0)
+        expect(page.locator("li.split", has_text="Gone")).to_have_count(0)
 
 
 UNLABELLED = """() => [...document.querySelectorAll("input, select, textarea, button, a")]

@@ -13,7 +13,7 @@ from app.connectors.files.rows import UnreadableError
 from app.connectors.files.values import PLACEHOLDERS
 
 YES = "1 1.0 1,0 +1 yes y true t x ✓ ✔ relevant include included up sí si ja oui sim verdadero wahr vrai sant"
-NO = "0 0.0 0,0 no n false f irrelevant exclude excluded down nein nej non não falso falsch faux falskt"
+NO = "0 0.0 0,0 no n false f irrelevant exclude excluded down nein nee nej non não falso falsch faux falskt"
 ANSWERS: dict[str, bool | None] = {
     **dict.fromkeys(YES.split(), True),
     **dict.fromkeys([*NO.split(), "not relevant", "not included"], False),

@@ -1,7 +1,7 @@
 """What the user is told about one file: the fields that were lost, and where its decisions may be."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from app.connectors.files.decisions import ANSWERS, EPPI_ANSWERS
@@ -37,10 +37,11 @@ class FileReport:
         """The answers that each column has held, or None once it has held anything else."""
         self._likely: dict[str, None] = {}
 
-    def understood(self, header: Header) -> None:
+    def understood(self, names: Iterable[str], header: Header) -> None:
         if self.layout.format not in WITHOUT_COLUMNS:
-            for field, names in header.fields.items():
-                self.layout.columns.setdefault(field, names[0])
+            self.layout.add_to_header(names)
+            for field, candidates in header.fields.items():
+                self.layout.columns.setdefault(field, candidates[0])
 
     def lost(self, location: Location, column: str, cause: object) -> None:
         self._lost[column] += 1

@@ -22,7 +22,7 @@ from app.connectors.files.rows import (
     Row,
     UnreadableError,
 )
-from app.connectors.files.tables import csv_rows, header_in, workbook_rows
+from app.connectors.files.tables import NoHeaderError, csv_rows, header_in, workbook_rows
 from app.connectors.files.values import read_name
 
 SUFFIXES = {
@@ -94,14 +94,14 @@ def _text_rows(
 ) -> Iterator[Row | Rejection]:
     def announce(encoding: str) -> None:
         if reading.note and not encoding.startswith("utf"):
-            remedy = "if letters look wrong, save it as UTF-8, or give a command its --encoding"
+            remedy = "if letters look wrong, save it as UTF-8, or give --encoding"
             reading.note(f"{name}: read as {encoding}; {remedy}")
 
     start, text = decoded(content, reading.encoding, announce)
     if not reading.format:
         evident = _evident_format(start, named, columns)
         if reading.note and named is Format.TEXT and evident is Format.CSV:
-            reading.note(f"{name}: read as a table; if it is prose, give a command --format text")
+            reading.note(f"{name}: read as a table; if it is prose, give --format text")
         named = evident or named
     format = named or (Format.LINES if name == STANDARD_INPUT else Format.TEXT)
     reading.layouts[name] = Layout(format)
@@ -160,6 +160,8 @@ def stream_rows(
     try:
         yield from _parsed(unpacked(stream, advance), name, reading, columns, id)
     except UnreadableError as error:
+        if isinstance(error, NoHeaderError):
+            reading.layouts[name].add_to_header(error.cells)
         yield Rejection(Location(name), str(error))
     except (OSError, EOFError, zlib.error, csv.Error, UnicodeError) as error:
         yield Rejection(Location(name), f"damaged, so reading stopped ({error})")

@@ -83,7 +83,7 @@ class RecordReader:
     def _read_header(self, names: tuple[str, ...]) -> Header:
         header = read_header(names, self._columns, self._reading.columns)
         header.private.extend(name for name in names if name in self._votes)
-        self.report.understood(header)
+        self.report.understood(names, header)
         return header
 
     def _records(self, rows: Iterator[Row | Rejection]) -> Iterator[Record | Rejection]:

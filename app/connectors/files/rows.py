@@ -12,6 +12,8 @@ import orjson
 
 Result = TypeVar("Result")
 
+MAX_COLUMNS_LISTED = 200
+
 
 class Format(StrEnum):
     JSONL = "jsonl"
@@ -48,6 +50,11 @@ class Layout:
     """Columns kept out of the metadata, because they hold decisions or name reviewers."""
     likely_decisions: list[str] = field(default_factory=list)
     """If no decision was found: the columns that look as if they held one."""
+    header: list[str] = field(default_factory=list)
+    """The first 200 columns or JSON keys. If no header was recognised, the cells of the first row."""
+
+    def add_to_header(self, names: Iterable[str]) -> None:
+        self.header = [*dict.fromkeys([*self.header, *names])][:MAX_COLUMNS_LISTED]
 
 
 @dataclass(frozen=True, kw_only=True)

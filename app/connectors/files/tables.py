@@ -26,12 +26,19 @@ TOTALS = frozenset(["Total", "TOTAL", "Totals", "Grand Total", "Grand total", "S
 csv.field_size_limit(1 << 26)
 
 
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:10_000]], delimiter=delimiter), [])
+
+
+def _likeliest_cells(line: str) -> list[str]:
+    """Under the delimiter that gives the most cells without leaving a quote in one."""
+    splits = (_cells(line, delimiter) for delimiter in DELIMITERS)
+    return max(splits, key=lambda cells: ('"' not in "".join(cells), len(cells)))
+
+
 def header_in(line: str, columns: Columns) -> tuple[int, str]:
     """How many fields the line names, and the delimiter under which it does."""
-    counts = {
-        delimiter: columns.recognised(next(csv.reader([line[:10_000]], delimiter=delimiter), []))
-        for delimiter in DELIMITERS
-    }
+    counts = {delimiter: columns.recognised(_cells(line, delimiter)) for delimiter in DELIMITERS}
     best = max(counts, key=counts.__getitem__)
     return counts[best], best
 
@@ -47,12 +54,16 @@ def _header_position(counts: Iterable[int]) -> int | None:
     return position
 
 
-def _no_header(first: str, columns: Columns) -> UnreadableError:
-    wanted = [name for field in columns.essential for name in columns.names[field][:2]]
-    return UnreadableError(
-        f"no column is named {' or '.join(wanted)}; the table begins {first.strip()[:80]!r}. "
-        f"Add a header, or say which column to read, as in --column {columns.essential[0]}=NAME"
-    )
+class NoHeaderError(UnreadableError):
+    """No row of a table names a column that is needed. `cells` are those of its first row."""
+
+    def __init__(self, cells: Sequence[Any], columns: Columns) -> None:
+        self.cells = [name for cell in cells if (name := str(cell).strip())]
+        wanted = [name for field in columns.essential for name in columns.names[field][:2]]
+        super().__init__(
+            f"no column is named {' or '.join(wanted)}; the table begins {', '.join(self.cells)[:80]!r}. "
+            f"Add a header, or say which column to read, as in --column {columns.essential[0]}=NAME"
+        )
 
 
 def _are_totals(cells: Sequence[Any]) -> bool:
@@ -118,7 +129,7 @@ def csv_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row 
     above = _header_position(counts())
     if above is None:
         if first := next(filter(str.strip, top), None):
-            raise _no_header(first, columns)
+            raise NoHeaderError(_likeliest_cells(first), columns)
         return
     delimiter = header_in(top[above], columns)[1]
     lines = chain(top[above:], lines)
@@ -146,10 +157,11 @@ def _whole(cell: Any) -> Any:
 
 def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row | Rejection]:
     """The rows of every visible sheet that has a header."""
-    found, first = False, ""
+    found = False
+    first: list[Any] = []
     for title, rows in _sheets(content):
         top = list(islice(rows, HEADER_WITHIN))
-        first = first or next((", ".join(map(str, cells)) for cells in top if any(cells)), "")
+        first = first or next(filter(any, top), [])
         above = _header_position(columns.recognised([str(cell) for cell in cells]) for cells in top)
         if above is not None:
             found, header = True, _Header(top[above])
@@ -157,7 +169,7 @@ def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row |
                 location = Location(name, number, f"sheet {title}, row")
                 yield from header.row(location, [_whole(cell) for cell in cells])
     if first and not found:
-        raise _no_header(first, columns)
+        raise NoHeaderError(first, columns)
 
 
 def _sheets(content: bytes) -> Iterator[tuple[str, Iterator[list[Any]]]]:

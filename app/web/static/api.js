@@ -20,7 +20,9 @@ export const profileRoute = ({ id, user }, ...steps) => `${route("profiles", id,
 /** `body` is sent as JSON, unless it is a file. `etag` guards an update, and `key` is for signing in. */
 export async function call(method, path, { query = {}, body, etag, key, signal } = {}) {
   const url = new URL(`v1/${path}`, document.baseURI);
-  for (const [name, value] of Object.entries(query)) if (value != null && value !== "") url.searchParams.set(name, value);
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) if (value != null && value !== "") url.searchParams.append(name, value);
+  }
   const headers = key ? { Authorization: `Bearer ${key}` } : { "Tamiz-Token": localStorage.getItem(TOKEN) ?? "" };
   if (etag) headers["If-Match"] = etag;
   const content = body instanceof Blob ? body : JSON.stringify(body);

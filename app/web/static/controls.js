@@ -23,6 +23,9 @@ export function select(choices, chosen, attributes = {}) {
   return h("select", attributes, options);
 }
 
+/** A label, whose `control` is the box. */
+export const checkbox = (label, attributes) => h("label.check", h("input", { type: "checkbox", ...attributes }), label);
+
 export function nameInput(attributes) {
   const pattern = String.raw`[^\/]*[^\/.\s][^\/]*`;
   return h("input", { maxlength: 200, pattern, title: "A name with no slash", ...attributes });

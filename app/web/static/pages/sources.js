@@ -1,46 +1,16 @@
-import { call, get, route } from "../api.js";
-import { button, empty, field, linkButton, notice, panel, select, switcher } from "../controls.js";
+import { get, route } from "../api.js";
+import { button, empty, linkButton, notice, panel, switcher } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { feedPanels } from "../feeds.js";
-import { fileDrop, refusals } from "../file-drop.js";
-import { count, number } from "../format.js";
+import { filePanels } from "../files.js";
+import { count } from "../format.js";
 import { go, NEW_STREAM, newProfilePlace, profilePlace, SOURCES, sourcesPlace } from "../places.js";
 import { poll } from "../polling.js";
 import { likeliestStream, mayAddFiles, mayConfigure, ownsStream, personalStream, streamTitle } from "../streams.js";
 import { streamSettings } from "./stream-settings.js";
 
 const POLL_SECONDS = 2;
-const MAX_MEGABYTES = 64;
 const MAX_NAMED = 20;
-
-function tally(result) {
-  const unused = result.labels_unused;
-  const kinds = ["new", "revised", "duplicate", "rejected"].filter((kind) => kind === "new" || result[kind]);
-  return [
-    `Read ${number(result.read)}: ${kinds.map((kind) => `${number(result[kind])} ${kind}`).join(", ")}. `,
-    result.labels > 0 && `${count(result.labels, "label")} taught the profile. `,
-    unused > 0 && `${count(unused, "label")} went unused: choose their profile, or remove the file's profile column, and drop it again.`,
-    result.notes.map((note) => h("p.muted", note)),
-    refusals(result.rejections, result.rejected),
-  ];
-}
-
-function filesPanel(stream, profiles, seenBy) {
-  const named = ({ id, user, shared }) => (shared ? `${id} by ${user}` : id);
-  const taught = select([["", "No profile"], ...profiles.map((profile, at) => [at, named(profile)])]);
-  async function send(file) {
-    // The service would refuse it too, but a browser that is still sending may never hear why.
-    if (file.size > MAX_MEGABYTES * 2 ** 20) throw new Error("It is too large to drop. Use `tamiz import`.");
-    const { id: profile, user } = profiles[taught.value] ?? {};
-    return tally(await call("POST", "files", { query: { name: file.name, stream: stream.name, profile, user }, body: file }));
-  }
-  return panel(
-    "Add files",
-    seenBy,
-    profiles.length > 0 && field("If a file has a yes or no column, let it teach", taught),
-    fileDrop("Drop files here, or choose them", `CSV, xlsx, RIS, JSON, text or HTML, up to ${MAX_MEGABYTES} MB`, send),
-  );
-}
 
 /** Who can see a stream: a heading, and the detail. Only its owner knows whom the owner's profiles are shared with. */
 function audience(me, stream, profiles) {
@@ -105,6 +75,6 @@ export async function sources(context) {
   if (configuring) return [head, streamSettings(stream, () => show(stream))];
   const [addFeeds, feeds] = await feedPanels(stream, signal);
   poll(POLL_SECONDS, signal, async () => show(await get(route("streams", stream.name))));
-  const files = mayAddFiles(stream) && filesPanel(stream, profiles, filesSeenBy);
+  const files = mayAddFiles(stream) && (await filePanels(me, stream, profiles, filesSeenBy));
   return [head, addFeeds || elsewherePanel(context, stream), feeds, files];
 }
