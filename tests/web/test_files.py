@@ -63,9 +63,9 @@ def test_imports_are_listed_with_their_merges_and_an_undo_names_what_it_kept(pag
     expect(page.get_by_label("Text", exact=True)).to_have_value("Abstract")
     press(page, "Import")
     page.get_by_text("Merges").click()
-    expect(page.get_by_label("Merges")).to_contain_text(
-        "<first>.ris, line 1 (added the paper)later.csv, line 2"
-    )
+    records = ["<first>.ris, line 1 (added the paper)", "later.csv, line 2"]
+    expect(page.get_by_label("Merges").locator("li li")).to_have_text(records)
+    expect(page.get_by_label("Merges")).to_contain_text("<i>Moss</i> on slate roofs")
     page.once("dialog", lambda dialog: dialog.accept())
     press(page.get_by_label("Imports").locator("> li").last, "Undo")
     page.get_by_text("1 kept, because of later work").click()

@@ -32,12 +32,14 @@ __all__ = [
 def records_in(
     rows: Iterable[Row | Rejection], columns: Columns, reading: Reading
 ) -> Iterator[Record | Rejection]:
-    is_explained = not reading.expects_decisions
+    is_explained, has_records = not reading.expects_decisions, False
     for file, its_rows in groupby(rows, attrgetter("location.file")):
         reader = RecordReader(file, columns, reading)
-        yield from reader.records(its_rows)
+        for record in reader.records(its_rows):
+            has_records = has_records or isinstance(record, Record)
+            yield record
         is_explained = is_explained or bool(reader.report.decisions or reader.report.layout.likely_decisions)
-    if not is_explained and reading.note:
+    if has_records and not is_explained and reading.note:
         reading.note(
             "No decision was found, so the profile learns nothing. Add a column named relevant, "
             "or label all the documents with --relevant or --irrelevant"

@@ -9,7 +9,7 @@ const FORMATS = Object.entries({
   text: "Text", lines: "One document a line", html: "HTML",
 });
 const DATE_ORDERS = [["", "Detect"], ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"]];
-const LABELS = [["", "As the file says"], ["true", "All relevant"], ["false", "All irrelevant"], ["topic", "By topic"]];
+const LABELS = [["", "From the file"], ["true", "All relevant"], ["false", "All irrelevant"], ["topic", "By topic"]];
 const MORE_PROFILES = [["new", "A new profile"], ["rows", "The one that each row names"]];
 const USUAL_FIELDS = { title: "Title", text: "Text", relevant: "Relevant", id: "Id", published: "Date", url: "URL" };
 const OTHER_FIELDS = {
@@ -91,6 +91,6 @@ export function readingOptions() {
     source: source.value.trim(),
     trust_ids: trustIds.control.checked,
   });
-  const show = (layout) => fill(format.options[0], layout && !format.value ? `Detected: ${new Map(FORMATS).get(layout.format)}` : "Detect");
+  const show = (layout) => fill(format.options[0], layout && !format.value ? `${new Map(FORMATS).get(layout.format)} (detected)` : "Detect");
   return { element: h("fieldset", h("legend", "File"), h("div.fields", fields), trustIds), show, query };
 }
