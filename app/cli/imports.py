@@ -1,6 +1,6 @@
 """`tamiz imports`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,13 @@ from app.cli.client import connect, route
 from app.cli.display import Table, headline, note, print_items, report, shown
 
 app = typer.Typer(help="List and undo imports.", no_args_is_help=True)
+
+
+def _record(origin: Any) -> str:
+    if origin["record"]:
+        return headline(origin["record"])
+    return "(added the paper)" if origin["import_id"] else "(expired)"
+
 
 IMPORTS: Table = {
     "Id": "id",
@@ -21,7 +28,7 @@ ORIGINS: Table = {
     "Document": "document",
     "File": "file",
     "Place": "place",
-    "Record": lambda origin: headline(origin["record"]) if origin["record"] else "(added the paper)",
+    "Record": _record,
 }
 REASONS = {
     "labelled": "it has labels that this import did not give",

@@ -52,6 +52,8 @@ class Import(NamedTuple):
     created_at: float
     files: list[str]
     counts: dict[str, int]
+    size: int = 0
+    """The bytes of the replaced documents and merged records that it keeps."""
 
 
 class Change(NamedTuple):
@@ -88,7 +90,7 @@ class Origin(NamedTuple):
     place: str
     created_at: float
     record: str | None
-    """Its fields, unless it is the record that added the paper."""
+    """Its fields, until the import expires. None for the record that added the paper."""
 
 
 class ImportView(Output):
@@ -114,7 +116,7 @@ class OriginView(Output):
     """Null once the import has expired."""
     imported_at: datetime
     record: dict[str, Any] | None
-    """The record as the file had it. Null for the one that added the paper."""
+    """As the file had it. Null for the record that added the paper, and once the import has expired."""
 
 
 class Kept(Output):

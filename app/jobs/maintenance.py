@@ -35,11 +35,11 @@ def expire(database: Database, settings: Settings) -> None:
         every, detached = streams.every(connection), streams.detached(connection)
     for number in detached:
         streams.erase(database, number)
-    import_history.expire(database)
     for stream in every:
         if days := stream.retention_days or (None if stream.owner else settings.retention_days):
             with suppress(NotFound):
                 deletion.expire(database, stream, days)
+    import_history.expire(database)
     _for_each_stream(database, lambda stream: stream.purge_at and stream.purge_at <= time.time(), _purge)
 
 

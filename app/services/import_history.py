@@ -95,7 +95,7 @@ def merges(database: Database, caller: Caller, made: Import, after: int, limit: 
 
 def expire(database: Database) -> None:
     with database.read() as connection:
-        old = imports.made_before(connection, time.time() - KEEP_DAYS * DAY)
+        old = imports.expired(connection, time.time() - KEEP_DAYS * DAY)
     for each in old:
         with database.write(each.stream) as connection:
             imports.delete(connection, [each.number])

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -34,8 +34,15 @@ def _change(batch: int, number: int, step: Step, plan: Plan) -> Change:
     return Change(batch, number, status, digest, Fields.of(stored).json())
 
 
-def _note_changes(connection: Connection, batch: int, plan: Plan, numbers: Mapping[str, int]) -> None:
-    """An import keeps one change a document, from before its first record of it to after its last."""
+def _size(texts: Iterable[str | None]) -> int:
+    return sum(len(text.encode()) for text in texts if text)
+
+
+def _note_changes(connection: Connection, batch: int, plan: Plan, numbers: Mapping[str, int]) -> int:
+    """An import keeps one change a document, from before its first record of it to after its last.
+
+    Gives the bytes of text that this adds.
+    """
     again = imports.changes(
         connection, batch, [numbers[id] for id, step in plan.steps.items() if step.target.stored]
     )
@@ -52,6 +59,8 @@ def _note_changes(connection: Connection, batch: int, plan: Plan, numbers: Mappi
         (updated if change.document in again else added).append(change)
     imports.add_changes(connection, added)
     imports.replace_changes(connection, updated)
+    replaced = (again[change.document].previous for change in updated)
+    return _size(change.previous for change in [*added, *updated]) - _size(replaced)
 
 
 def _origins(
@@ -76,15 +85,18 @@ def note_documents(
     plan: Plan,
     records: Sequence[ImportRecord],
     numbers: Mapping[str, int],
-) -> None:
-    """`numbers` are those of the plan's documents, now that they are stored."""
-    _note_changes(connection, made.number, plan, numbers)
+) -> int:
+    """`numbers` are those of the plan's documents, now stored. Gives the bytes of text that are kept."""
+    size = _note_changes(connection, made.number, plan, numbers)
     keyed = {numbers[id]: step for id, step in plan.steps.items() if step.keys}
     older = [number for number, step in keyed.items() if step.target.stored]
     match_keys.add(connection, {number: step.keys for number, step in keyed.items()}, older)
     if any(entry.paper for entry in plan.entries):
         found = (_origins(made, number, step, plan, records) for number, step in keyed.items())
-        imports.add_origins(connection, [origin for some in found for origin in some])
+        origins = [origin for some in found for origin in some]
+        imports.add_origins(connection, origins)
+        size += _size(origin.record for origin in origins)
+    return size
 
 
 def note_labels(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from app.domain.errors import Busy, Invalid, Problem
+from app.domain.errors import Busy, Conflict, Invalid, Problem
 from app.domain.imports import MAX_KEPT, Import, ImportRecord, ImportStatus
 from app.domain.keys import Caller
 from app.domain.labels import Feedback
@@ -22,6 +22,7 @@ from app.services.import_journal import Labeller
 from app.services.import_matching import index_papers, index_some_papers
 from app.services.import_plan import Plan, entry_of
 from app.services.ingest import Ingestor
+from app.services.streams import is_over_quota
 from app.services.upsert import Judged, Stored
 from app.storage import imports, installation, match_keys, streams
 from app.storage.database import Database
@@ -145,7 +146,8 @@ class Importer:
             match_keys.move_cursor(connection, state.number, state.last_arrival + len(judged))
         batch.plan, batch.import_id = plan, made.id
         batch.labellers = self._labellers(connection, batch.records)
-        batch.note(connection, made, numbers)
+        if batch.note(connection, made, numbers):
+            _check_room(connection, state, self._ingestor.user_megabytes)
         return stored
 
     def _give_labels(self, batch: "_Batch") -> list[Result]:
@@ -184,20 +186,35 @@ class _Batch:
             and isinstance(labeller := self.labellers[record.profile or ""], Labeller)
         }
 
-    def note(self, connection: Connection, made: Import, numbers: Mapping[str, int]) -> None:
+    def note(self, connection: Connection, made: Import, numbers: Mapping[str, int]) -> int:
+        """Gives the bytes of text that the import keeps for this batch."""
         decisions, labelled = self.plan.decisions, self.labelled_rows()
         counts = (
             Counter(made.counts) + Counter(each.status for each in decisions) + Counter(labels=len(labelled))
         )
         files = [*dict.fromkeys([*made.files, *(record.file for record in self.records)])][:MAX_FILES_LISTED]
-        imports.save(connection, made._replace(files=files, counts=dict(counts)))
-        import_journal.note_documents(connection, made, self.plan, self.records, numbers)
+        imports.save(connection, made := made._replace(files=files, counts=dict(counts)))
+        if size := import_journal.note_documents(connection, made, self.plan, self.records, numbers):
+            imports.save(connection, made._replace(size=made.size + size))
         if labelled:
             given = {
                 (labeller, numbers[decisions[row].id]): bool(self.records[row].relevant)
                 for row, labeller in labelled.items()
             }
             import_journal.note_labels(connection, made.number, given, self.given_at.timestamp())
+        return size
+
+
+def _check_room(connection: Connection, stream: Stream, megabytes: float) -> None:
+    """What imports keep has a quota of its own, as large as that of the documents."""
+    if stream.owner and is_over_quota(
+        connection, stream.owner, imports.size_owned_by(connection, stream.owner), megabytes
+    ):
+        raise Conflict(
+            f"The imports into a user's streams may keep {megabytes:,g} MB of replaced and merged text. "
+            "Undo some, wait until they expire, or ask an admin.",
+            field="stream",
+        )
 
 
 def _results(

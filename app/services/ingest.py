@@ -75,7 +75,7 @@ class Ingestor:
     """Stores documents with their matches, in any stream."""
 
     def __init__(self, database: Database, runtimes: RuntimeCache, user_megabytes: float) -> None:
-        self._database, self._runtimes, self._user_megabytes = database, runtimes, user_megabytes
+        self._database, self._runtimes, self.user_megabytes = database, runtimes, user_megabytes
 
     def ingest(self, stream: int, posted: Sequence[NewDocument], store: Store = upsert.store) -> Ingested:
         """All are committed when this returns, and none if it raises."""
@@ -110,7 +110,7 @@ class Ingestor:
         texts, arriving = as_bytes(contents_of(readable)), runtime.models.arriving
         with self._database.read() as connection:
             # A batch that is refused must not shape a space.
-            check_room(connection, state, sum(map(len, texts)) + ROW_BYTES * len(texts), self._user_megabytes)
+            check_room(connection, state, sum(map(len, texts)) + ROW_BYTES * len(texts), self.user_megabytes)
         # Held until the batch is stored, so that the next batch of the file finds the stream grown.
         with runtime.first_space_lock:
             try:
@@ -140,7 +140,7 @@ class Ingestor:
                 counts = Counter(outcome.status for outcome in outcomes)
                 last = state.last_arrival + counts["new"] + counts["revised"]
                 if last > state.last_arrival:
-                    check_room(connection, state, growth, self._user_megabytes)
+                    check_room(connection, state, growth, self.user_megabytes)
                     _account_for_new_profiles(connection, snapshot, state, last)
                     stored, size = state.documents + counts["new"], state.size + growth
                     streams.change(connection, state.number, last_arrival=last, documents=stored, size=size)

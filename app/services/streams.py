@@ -135,12 +135,17 @@ def delete(database: Database, caller: Caller, name: str, user: str | None) -> N
     remove(database, stream.number)
 
 
+def is_over_quota(connection: Connection, user: str, size: int, megabytes: float) -> bool:
+    """An admin has none."""
+    return size > megabytes * 2**20 and not keys.is_admin(connection, user)
+
+
 def check_room(connection: Connection, stream: Stream, added: int, megabytes: float) -> None:
-    """Refuse bytes that would take a stream's owner over their quota. An admin has none."""
+    """Refuse bytes that would take a stream's owner over their quota."""
     if stream.owner is None or added <= 0:
         return
-    if streams.size_owned_by(connection, stream.owner) + added > megabytes * 2**20 and not keys.is_admin(
-        connection, stream.owner
+    if is_over_quota(
+        connection, stream.owner, streams.size_owned_by(connection, stream.owner) + added, megabytes
     ):
         remedy = "Delete documents or a stream, set a retention, or ask an admin."
         raise Conflict(f"A user's streams may hold {megabytes:,g} MB of documents. {remedy}", field="stream")

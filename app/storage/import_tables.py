@@ -29,6 +29,7 @@ imports = Table(
     Column("created_at", Double, nullable=False),
     Column("files", JSON, nullable=False),
     Column("counts", JSON, nullable=False),
+    Column("size", BigInteger, nullable=False),
     Index("imports_by_stream", "stream", "user"),
 )
 

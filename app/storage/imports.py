@@ -23,14 +23,22 @@ def where(connection: Connection, **values: object) -> list[Import]:
 
 
 def delete(connection: Connection, numbers: Collection[int]) -> None:
-    """Origins stay."""
+    """Origins stay, without their text."""
+    connection.execute(sa.update(origins).where(among(origins.c.batch, numbers)).values(record=None))
     connection.execute(sa.delete(imports).where(among(imports.c.number, numbers)))
 
 
-def made_before(connection: Connection, moment: float) -> list[Import]:
-    return [
-        Import(*row) for row in connection.execute(sa.select(imports).where(imports.c.created_at < moment))
-    ]
+def expired(connection: Connection, made_before: float) -> list[Import]:
+    """The old ones, and those whose documents have all been deleted."""
+    has_documents = sa.exists().where(import_changes.c.batch == imports.c.number)
+    query = sa.select(imports).where((imports.c.created_at < made_before) | ~has_documents)
+    return [Import(*row) for row in connection.execute(query)]
+
+
+def size_owned_by(connection: Connection, user: str) -> int:
+    """The bytes that are kept by everyone's imports into a user's streams."""
+    query = sa.select(sa.func.sum(imports.c.size)).join(tables.streams).where(tables.streams.c.owner == user)
+    return int(connection.scalar(query) or 0)
 
 
 def streams_of(connection: Connection, user: str) -> set[int]:

@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double, nullable=False),
         sa.Column("files", sa.JSON, nullable=False),
         sa.Column("counts", sa.JSON, nullable=False),
+        sa.Column("size", sa.BigInteger, nullable=False),
     )
     op.create_table(
         "import_changes",

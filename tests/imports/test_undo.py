@@ -133,8 +133,28 @@ def test_an_import_is_its_users_and_goes_with_its_document_stream_or_user(api):
 def test_what_an_undo_needs_is_bounded_and_expires(api, monkeypatch):
     monkeypatch.setattr(importing, "MAX_KEPT", 2)
     for name in "abc":
-        send(api, f"{name}.csv", paper())
+        send(api, f"{name}.csv", paper(DOI="10.5555/moss"))
     assert len(api.get("/imports")["items"]) == 2
     monkeypatch.setattr(import_history, "KEEP_DAYS", 0)
     maintenance.expire(api.database, api.settings)
     assert rows_kept(api) == {"origins", "match_keys"}
+    origins = api.get("/origins", document=MOSS)["items"]
+    assert [(each["file"], each["record"]) for each in origins] == [(f"{name}.csv", None) for name in "abc"]
+
+
+def test_documents_and_what_imports_keep_of_them_each_have_the_owners_quota(open_api):
+    api = open_api(user_megabytes=0.01)
+    ana, bo = (api.with_key("user", user=name) for name in ("ana", "bo"))
+    ana.stream("own", members={"bo": "writer"})
+
+    def upload(name, id, word):
+        row = {"id": id, "text": f"{word} " * 1000}
+        return bo.request("POST", "/files", table(row), name=name, stream="ana/own")
+
+    replies = [upload("a.csv", "wire-1", word) for word in ("wheat", "grain", "maize")]
+    assert [reply.status_code for reply in replies] == [200, 200, 409]
+    assert "Undo some" in replies[2].text
+    assert ana.document("wire-1", stream="own")["text"].startswith("grain")
+    assert "MB of documents" in upload("b.csv", "wire-2", "wheat").text
+    undo(bo, replies[1].json())
+    assert upload("a.csv", "wire-1", "maize").status_code == 200

@@ -11,6 +11,7 @@ from app.cli.main import app
 from app.storage.database import Database
 from app.storage.tables import metadata
 from tests import news
+from tests.imports.files import ABSTRACT, paper, send, undo
 from tests.services import SECRET_KEY, Service, free_port, on_sqlite, wait_until
 
 
@@ -130,6 +131,10 @@ def every_row(url):
 @on_sqlite
 def test_a_move_to_postgres_keeps_every_row_and_score(api, tmp_path, tamiz, postgres_url):
     api.post({"text": "tab\there \\N 央行\r\n", "metadata": {"a": [None, "\\"]}, "published": "2020-01-02"})
+    send(api, "first.csv", paper(DOI="10.5555/moss"))
+    merge = send(
+        api, "later.csv", paper(Abstract=ABSTRACT, Included="yes"), profile="moss", make_profile=True
+    )
     scores = teach(api)
     tamiz("move", postgres_url)
     assert every_row(postgres_url) == every_row(f"sqlite:///{tmp_path / 'tamiz.db'}")
@@ -138,3 +143,4 @@ def test_a_move_to_postgres_keeps_every_row_and_score(api, tmp_path, tamiz, post
     with Service(tmp_path / "moved", "--no-worker", database_url=postgres_url) as moved:
         assert moved.api.scores("wheat", *news.PROBES) == pytest.approx(scores, abs=1e-3)
         assert moved.api.post(news.story("wheat", 99))[0]["matches"]
+        assert undo(moved.api, merge).items() >= {"restored": 1, "labels": 1}.items()

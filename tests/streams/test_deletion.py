@@ -12,6 +12,7 @@ from app.storage import packing, tables
 from core.text.terms import read_terms
 from tests import news
 from tests.feed_server import LOOPBACK
+from tests.imports.files import paper, send
 from tests.services import on_sqlite
 
 WORD = "quexworth"
@@ -71,6 +72,29 @@ def test_a_deleted_document_is_gone_after_the_reindex_that_follows(api, ana, mon
     assert ana.get("/terms/wheat")["frequency"] > 0
 
 
+def import_and_merge(api, **options):
+    """Leave the word in a paper, its records, its earlier version, an earlier label and a file's name."""
+    options |= {"profile": "papers", "make_profile": True}
+    send(api, f"{WORD}.csv", paper(DOI="10.5555/moss", Abstract=WORD), **options)
+    api.label("papers", {"doi:10.5555/moss": False}, note=WORD)
+    send(api, "later.csv", paper(DOI="10.5555/moss", Abstract=f"{WORD} and more", Included="yes"), **options)
+
+
+@pytest.mark.parametrize("way", ["request", "retention"])
+def test_an_import_keeps_nothing_of_a_deleted_document(api, ana, way):
+    ana.stream("news")
+    import_and_merge(ana, stream="news")
+    assert traces(api, WORD) >= {"imports", "import_changes", "import_labels", "origins"}
+    if way == "request":
+        ana.call("DELETE", "/documents/doi%3A10.5555%2Fmoss", stream="news")
+    else:
+        ana.label("papers", {"doi:10.5555/moss": None})
+        ana.call("PATCH", "/streams/news", {"retention_days": 1e-9})
+    maintenance.expire(api.database, api.settings)
+    assert traces(api, WORD) <= {"space_arrays"}
+    assert "match_keys" not in rows(api)
+
+
 @pytest.mark.parametrize("path", ["/streams/ana/news", "/users/ana"])
 def test_a_deleted_stream_or_user_leaves_no_row(open_api, model, path):
     api = open_api(allowed_networks=LOOPBACK, encoder="on", encoder_model=str(model))
@@ -83,11 +107,12 @@ def test_a_deleted_stream_or_user_leaves_no_row(open_api, model, path):
     bo.profile("wheat", stream="ana/news", description="wheat harvest", members=["ana"])
     bo.post(*news.stream(8), *PRIVATE, stream="ana/news")
     ana.label("wheat", {"wheat-0": True}, user="bo")
+    import_and_merge(bo, stream="ana/news")
     bo.call("POST", "/profiles/wheat/feeds")
     bo.call("POST", "/sources", {"url": "http://127.0.0.1:9/"}, stream="ana/news")
     api.call("POST", "/webhooks", {"url": "http://127.0.0.1:9/"}, stream="ana/news")
     api.settle()
-    assert rows(api).keys() > before.keys() | {"embeddings", "labels"}
+    assert rows(api).keys() > before.keys() | {"embeddings", "labels", "origins", "match_key_cursors"}
     api.call("DELETE", path)
     assert rows(api) == before | {"keys": before["keys"] - (path == "/users/ana")}
 

@@ -16,7 +16,8 @@ function filesOf({ files }) {
 
 function paper([id, origins]) {
   const title = origins.find(({ record }) => record?.title)?.record.title;
-  const place = ({ file, place, record }) => h("li", h("bdi", file), place && `, ${place}`, !record && " (added the paper)");
+  const place = ({ file, place, record, import_id }) =>
+    h("li", h("bdi", file), place && `, ${place}`, import_id && !record && " (added the paper)");
   return h("li", h("bdi", title ?? id), h("ul.muted", origins.map(place)));
 }
 
