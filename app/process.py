@@ -6,7 +6,7 @@ import secrets
 import sys
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from app.domain.errors import Unavailable
 from app.home import SECRET_KEY_FILE
@@ -21,10 +21,8 @@ DATABASE_WAIT_SECONDS = 60
 SHUTDOWN_SECONDS = 20
 """How long the work in flight may take after SIGTERM."""
 
-Result = TypeVar("Result")
 
-
-def read_settings() -> "Settings":
+def read_settings() -> Settings:
     """Read the settings, make the data folder and set up logging, or exit with what is wrong."""
     # Requests and jobs already share the cores. This counts only before NumPy is first imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -49,7 +47,7 @@ def read_settings() -> "Settings":
     return settings
 
 
-def prepare(*, attached: bool = False) -> "Settings":
+def prepare(*, attached: bool = False) -> Settings:
     """Read the settings and, on SQLite, become one of the file's users."""
     from app import memory
     from app.storage import file_lock
@@ -64,7 +62,7 @@ def prepare(*, attached: bool = False) -> "Settings":
     return settings
 
 
-def retrying(step: Callable[[], Result], timeout: float = DATABASE_WAIT_SECONDS) -> Result:
+def retrying[Result](step: Callable[[], Result], timeout: float = DATABASE_WAIT_SECONDS) -> Result:
     """Take a step of starting up. A database that is itself starting, or starting again, gets a minute."""
     deadline = time.monotonic() + timeout
     while True:
@@ -78,7 +76,7 @@ def retrying(step: Callable[[], Result], timeout: float = DATABASE_WAIT_SECONDS)
             time.sleep(1)
 
 
-def secret_key(settings: "Settings") -> str:
+def secret_key(settings: Settings) -> str:
     """The key to the secrets in the database: the setting, or else a file that the first process makes."""
     from filelock import FileLock
 
@@ -97,7 +95,7 @@ def secret_key(settings: "Settings") -> str:
         return file.read_text().strip()
 
 
-def open_database(settings: "Settings", timeout: float = DATABASE_WAIT_SECONDS) -> "Database":
+def open_database(settings: Settings, timeout: float = DATABASE_WAIT_SECONDS) -> Database:
     """Connect and migrate."""
     from sqlalchemy.exc import ArgumentError, DatabaseError
 

@@ -1,7 +1,7 @@
 """Array types, and the compiler setting that all hot loops share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -13,10 +13,8 @@ Flags = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 """Learned state as it is stored: named arrays of plain numbers."""
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop to machine code that is cached on disk and runs without the interpreter lock."""
     return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
 

@@ -47,7 +47,7 @@ class Decision:
         """The least score that is delivered."""
         return float(self.scores(np.array([self.margin_threshold]))[0])
 
-    def moved_to(self, margin_threshold: float) -> "Decision":
+    def moved_to(self, margin_threshold: float) -> Decision:
         """Another threshold, with the curve moved along so that the same score is delivered."""
         shift = margin_threshold - self.margin_threshold
         return replace(self, intercept=self.intercept - self.slope * shift, margin_threshold=margin_threshold)

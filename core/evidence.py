@@ -14,7 +14,7 @@ _TINY = 0.005
 
 
 def _mean(values: Floats, weights: Floats) -> Floats:
-    mean: Floats = weights @ values / max(weights.sum(), 1e-9)
+    mean: Floats = weights @ values / max(float(weights.sum()), 1e-9)
     return mean
 
 
@@ -38,7 +38,7 @@ class Evidence:
     facts: Floats
     """What else the model can say of the profile and the stream."""
 
-    def within(self, kept: Flags) -> "Evidence":
+    def within(self, kept: Flags) -> Evidence:
         """The same with only some documents of the sample."""
         if kept.all():
             return self
@@ -60,7 +60,7 @@ class Evidence:
     @cached_property
     def _counts(self) -> Floats:
         (up, down), size = self._sides, len(self.sample)
-        ups, downs, sampled = up.sum(), down.sum(), self.sample_rows >= 0
+        ups, downs, sampled = float(up.sum()), float(down.sum()), self.sample_rows >= 0
         implicit, described = (
             self.origins == Origin.IMPLICIT,
             float((self.origins == Origin.DESCRIPTION).any()),
@@ -93,7 +93,9 @@ class Evidence:
         squares = centred * centred
         spread = np.sqrt(each @ squares) + _TINY
         skew = each @ (squares * centred) / spread**3
-        levels = [(_mean(self.labelled, side) - mean) / spread * min(side.sum(), 1) for side in (up, down)]
+        levels = [
+            (_mean(self.labelled, side) - mean) / spread * np.minimum(side.sum(), 1) for side in (up, down)
+        ]
         return np.concatenate([self._counts, np.log(spread), np.arcsinh([skew, *levels]).ravel()])
 
     def margins(self, blend: Floats) -> tuple[Floats, Floats, float]:

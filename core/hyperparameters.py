@@ -84,7 +84,7 @@ class Fitted:
     ranking: RankingSettings
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Fitted":
+    def from_json(cls, data: dict[str, Any]) -> Fitted:
         parts = TermSettings(**data["terms"]), ContextSettings(**data["context"])
         return cls(*parts, RankingSettings(**data["ranking"]))
 

@@ -7,7 +7,7 @@ from core.arrays import Flags, Floats, Ints
 
 def precision(truth: Flags, delivered: Flags) -> float:
     """The share of the delivered documents that are relevant; 0 when none was delivered."""
-    return float((truth & delivered).sum() / max(delivered.sum(), 1))
+    return float((truth & delivered).sum() / max(int(delivered.sum()), 1))
 
 
 def recall(truth: Flags, delivered: Flags) -> float:
@@ -17,12 +17,12 @@ def recall(truth: Flags, delivered: Flags) -> float:
 
 def f1(truth: Flags, delivered: Flags) -> float:
     """The harmonic mean of precision and recall."""
-    return float(2 * (truth & delivered).sum() / max(truth.sum() + delivered.sum(), 1))
+    return float(2 * (truth & delivered).sum() / max(int(truth.sum() + delivered.sum()), 1))
 
 
 def t11su(truth: Flags, delivered: Flags) -> float:
     """The TREC 2002 filtering track's scaled utility: +2 a hit, -1 a false alarm. Silence scores a third."""
-    utility = (2 * (truth & delivered).sum() - (~truth & delivered).sum()) / max(2 * truth.sum(), 1)
+    utility = (2 * (truth & delivered).sum() - (~truth & delivered).sum()) / max(2 * int(truth.sum()), 1)
     return float((max(utility, -0.5) + 0.5) / 1.5)
 
 

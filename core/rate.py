@@ -45,9 +45,9 @@ def daily_rate(arrived: Floats, dated: Floats, counts: Floats) -> float:
     if not len(counts):
         return 0.0
     if arrived.max() - arrived.min() >= DAY - HOUR:
-        return _by_arrival(_by_day(arrived, counts, arrived.max(), REACH_DAYS))
+        return _by_arrival(_by_day(arrived, counts, float(arrived.max()), REACH_DAYS))
     # Not the very latest date, which may be a mistake.
     latest = float(np.quantile(dated, 0.99, weights=counts, method="inverted_cdf"))
     days = _by_day(dated, counts, latest, min(int((latest - dated.min()) // DAY) + 1, DAYS))
     largest_batch = np.bincount(np.unique(arrived, return_inverse=True)[1], counts).max()
-    return max(_typical(days, days.max()), float(largest_batch) / MAX_BACKLOG_DAYS)
+    return max(_typical(days, float(days.max())), float(largest_batch) / MAX_BACKLOG_DAYS)

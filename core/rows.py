@@ -174,16 +174,16 @@ class Rows:
         return cls(np.zeros(count + 1, np.int64), np.empty(0, np.uint32), np.empty(0, np.float32))
 
     @classmethod
-    def join(cls, parts: Sequence["Rows"]) -> Self:
+    def join(cls, parts: Sequence[Rows]) -> Self:
         lengths = np.concatenate([[0], *(np.diff(rows.starts) for rows in parts)])
         terms = np.concatenate([np.empty(0, np.uint32), *(rows.terms for rows in parts)])
         values = np.concatenate([np.empty(0, np.float32), *(rows.values for rows in parts)])
         return cls(np.cumsum(lengths, dtype=np.int64), terms, values)
 
-    def take(self, rows: Ints) -> "Rows":
+    def take(self, rows: Ints) -> Rows:
         return Rows(*_take(self.starts, self.terms, self.values, np.ascontiguousarray(rows, np.int64)))
 
-    def slices(self, size: int) -> Iterator["Rows"]:
+    def slices(self, size: int) -> Iterator[Rows]:
         """The rows in order, at most `size` at a time, without copying their entries."""
         for first in range(0, len(self), size):
             starts = self.starts[first : first + size + 1]
@@ -191,11 +191,11 @@ class Rows:
                 starts - starts[0], self.terms[starts[0] : starts[-1]], self.values[starts[0] : starts[-1]]
             )
 
-    def where(self, kept: Flags) -> "Rows":
+    def where(self, kept: Flags) -> Rows:
         """Only some of the entries."""
         return Rows(np.append(0, np.cumsum(kept))[self.starts], self.terms[kept], self.values[kept])
 
-    def beside(self, other: "Rows") -> "Rows":
+    def beside(self, other: Rows) -> Rows:
         """Each row followed by the same row of `other`."""
         if not len(other.terms):
             return self
@@ -203,22 +203,22 @@ class Rows:
         both = Rows.join([self, other]).take(alternating)
         return Rows(both.starts[::2].copy(), both.terms, both.values)
 
-    def merged(self) -> "Rows":
+    def merged(self) -> Rows:
         """Add up the values of a term that a row repeats."""
         return Rows(*_merge_repeats(self.starts, self.terms, self.values))
 
-    def valued(self, values: Floats) -> "Rows":
+    def valued(self, values: Floats) -> Rows:
         return Rows(self.starts, self.terms, values.astype(np.float32, copy=False))
 
     def squares(self) -> Floats:
         """Each row's squared length."""
         return _squares(self.starts, self.values)
 
-    def normalised(self, squares: Floats) -> "Rows":
+    def normalised(self, squares: Floats) -> Rows:
         """Divide each row by the root of a number."""
         return self.valued(_normalised(self.starts, self.values, squares))
 
-    def unit(self) -> "Rows":
+    def unit(self) -> Rows:
         return self.normalised(self.squares())
 
     def matrix(self, vocabulary: Vocabulary) -> sparse.csr_array:

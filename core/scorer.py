@@ -156,7 +156,7 @@ class _Group:
     live: Flags
 
     @classmethod
-    def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> "_Group":
+    def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> _Group:
         decisions = [
             (m.decision.slope, m.decision.intercept, m.decision.flattening, m.decision.margin_threshold)
             for m in models.values()
@@ -165,7 +165,7 @@ class _Group:
             margins, np.array(list(models), np.uint32), np.array(decisions).T, np.ones(len(models), bool)
         )
 
-    def without(self, profiles: Vocabulary) -> "_Group":
+    def without(self, profiles: Vocabulary) -> _Group:
         return _Group(
             self.margins, self.profiles, self.decisions, self.live & (profiles.columns(self.profiles) < 0)
         )
@@ -202,7 +202,7 @@ class Scorer:
         self._stacks: list[_Group] = []
         self._others: list[_Group] = []
 
-    def changed(self, models: Mapping[int, Model | None]) -> "Scorer":
+    def changed(self, models: Mapping[int, Model | None]) -> Scorer:
         """A scorer in which some profiles have another model, or none."""
         moved, scorer = Vocabulary(np.array(list(models), np.uint32)), Scorer()
         pending = {profile: model for profile, model in models.items() if isinstance(model, Linear)}

@@ -35,7 +35,7 @@ class TrainingSet:
     def __len__(self) -> int:
         return len(self.relevant)
 
-    def joined(self, other: "TrainingSet") -> "TrainingSet":
+    def joined(self, other: TrainingSet) -> TrainingSet:
         return TrainingSet(
             Vectors.join([self.documents, other.documents]),
             np.append(self.relevant, other.relevant),
@@ -44,7 +44,7 @@ class TrainingSet:
             np.append(self.keys, other.keys),
         )
 
-    def take(self, rows: Ints) -> "TrainingSet":
+    def take(self, rows: Ints) -> TrainingSet:
         return TrainingSet(
             self.documents.take(rows),
             self.relevant[rows],
@@ -53,7 +53,7 @@ class TrainingSet:
             self.keys[rows],
         )
 
-    def ordered(self) -> "TrainingSet":
+    def ordered(self) -> TrainingSet:
         """The same examples in order of key, which is as good as random and forgets their history."""
         return self.take(self.order())
 

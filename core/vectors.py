@@ -29,11 +29,11 @@ class Documents:
         return cls(counts, Rows.empty(len(counts)), np.empty((len(counts), 0), np.int8))
 
     @classmethod
-    def join(cls, parts: Sequence["Documents"]) -> Self:
+    def join(cls, parts: Sequence[Documents]) -> Self:
         counts, fields = Rows.join([p.counts for p in parts]), Rows.join([p.fields for p in parts])
         return cls(counts, fields, np.concatenate([p.embeddings for p in parts]))
 
-    def take(self, rows: Ints) -> "Documents":
+    def take(self, rows: Ints) -> Documents:
         return Documents(self.counts.take(rows), self.fields.take(rows), self.embeddings[rows])
 
     def to_arrays(self) -> Arrays:
@@ -73,7 +73,7 @@ class Vectors:
         return self.weighted.beside(self.documents.fields)
 
     @classmethod
-    def join(cls, parts: Sequence["Vectors"]) -> Self:
+    def join(cls, parts: Sequence[Vectors]) -> Self:
         """Stack one or more sets of documents from the same space."""
         return cls(
             Documents.join([vectors.documents for vectors in parts]),
@@ -81,10 +81,10 @@ class Vectors:
             np.concatenate([vectors.dense for vectors in parts]),
         )
 
-    def take(self, rows: Ints) -> "Vectors":
+    def take(self, rows: Ints) -> Vectors:
         return Vectors(self.documents.take(rows), self.weighted.take(rows).values, self.dense[rows])
 
-    def slices(self, size: int) -> Iterator[tuple[int, "Vectors"]]:
+    def slices(self, size: int) -> Iterator[tuple[int, Vectors]]:
         """The documents, at most `size` at a time, each batch with the row that it starts at."""
         for first in range(0, len(self), size):
             yield (

@@ -1,5 +1,6 @@
 """The docs keep up with the product."""
 
+import importlib
 import json
 import os
 import re
@@ -46,3 +47,9 @@ def test_the_readmes_curl_session_works(tmp_path):
     _, posted, _, stats = map(json.loads, done.stdout.splitlines())
     assert [bool(result["matches"]) for result in posted["results"]] == [True, False]
     assert (stats["labels"]["relevant"], stats["delivered"]) == (1, 1)
+
+
+def test_the_dockerfile_imports_what_exists():
+    imports = re.findall(r"from (app[\w.]+) import (\w+)", (ROOT / "Dockerfile").read_text())
+    assert imports
+    assert all(hasattr(importlib.import_module(module), name) for module, name in imports)

@@ -1,7 +1,7 @@
 """The arguments that FastAPI fills in for a route."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, cast
 
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -16,8 +16,6 @@ from app.services import access
 from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
-
-Item = TypeVar("Item")
 
 
 async def _database(request: Request) -> Database:
@@ -127,7 +125,7 @@ class _Slice:
     after: After = None
     limit: Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE)] = None
 
-    def __call__(self, items: list[Item]) -> Page[Item]:
+    def __call__[Item](self, items: list[Item]) -> Page[Item]:
         first = position(self.after)
         chosen = items[first : first + (self.limit or len(items))]
         return Page(items=chosen, cursor=str(first + len(chosen)), more=first + len(chosen) < len(items))

@@ -4,15 +4,11 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _threads = ThreadPoolExecutor(40)
 
 
-class MicroBatcher(Generic[Item, Result]):
+class MicroBatcher[Item, Result]:
     """Runs a function of many items, one call at a time, on all the items that are waiting.
 
     It waits for more items only if the last batch had several. No item joins a call that began before it

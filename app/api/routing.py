@@ -1,7 +1,7 @@
 """Routers that check a key's role and the query before they read a body, and quick JSON replies."""
 
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from fastapi import APIRouter, Request, Response
@@ -16,8 +16,6 @@ from app.domain.errors import Invalid, Problem
 from app.domain.profiles import ProfileView
 from app.domain.streams import StreamView
 from app.domain.validation import parse_json
-
-Item = TypeVar("Item")
 
 _ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 FILE_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": _ANY_BYTES}}
@@ -73,7 +71,7 @@ def needs(role: Role) -> dict[str, Any]:
     return {"x-role": role}
 
 
-def accepted(items: Sequence[Item | Problem]) -> list[Item]:
+def accepted[Item](items: Sequence[Item | Problem]) -> list[Item]:
     return [item for item in items if not isinstance(item, Problem)]
 
 
@@ -96,9 +94,8 @@ class _Anything(PathConvertor):
 
 
 register_url_convertor("anything", _Anything())
-Tagged = TypeVar("Tagged", ProfileView, StreamView)
 
 
-def tagged(response: Response, view: Tagged) -> Tagged:
+def tagged[Tagged: (ProfileView, StreamView)](response: Response, view: Tagged) -> Tagged:
     response.headers["ETag"] = view.etag
     return view

@@ -54,7 +54,7 @@ def route(*parts: str) -> str:
     return "/v1/" + "/".join(quote(part, safe="", errors="replace") for part in parts)
 
 
-def _pause(reply: "httpx.Response", attempt: int) -> float:
+def _pause(reply: httpx.Response, attempt: int) -> float:
     asked = reply.headers.get("Retry-After", "")
     return max(float(asked), 0.1) if asked.isdecimal() else 2.0**attempt
 
@@ -62,7 +62,7 @@ def _pause(reply: "httpx.Response", attempt: int) -> float:
 class RefusedError(CommandError):
     """The service answered with an error."""
 
-    def __init__(self, reply: "httpx.Response") -> None:
+    def __init__(self, reply: httpx.Response) -> None:
         self.status = reply.status_code
         if reply.headers.get("Content-Type", "").startswith("application/problem+json"):
             problem = reply.json()
@@ -103,7 +103,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def _send(self, method: str, path: str, content: bytes | None, query: dict[str, Any]) -> "httpx.Response":
+    def _send(self, method: str, path: str, content: bytes | None, query: dict[str, Any]) -> httpx.Response:
         import httpx
 
         try:

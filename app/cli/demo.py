@@ -29,7 +29,7 @@ TABLE: Table = {
 }
 
 
-def _measure(client: Client, unseen: Sequence["Record"]) -> dict[str, Any]:
+def _measure(client: Client, unseen: Sequence[Record]) -> dict[str, Any]:
     body = {"documents": [record.document() for record in unseen], "profiles": [PROFILE]}
     results = client.post(route("score"), body)["results"]
     passed = [
@@ -45,9 +45,7 @@ def _measure(client: Client, unseen: Sequence["Record"]) -> dict[str, Any]:
     }
 
 
-def _rounds(
-    client: Client, stream: Sequence["Record"], unseen: Sequence["Record"]
-) -> Iterator[dict[str, Any]]:
+def _rounds(client: Client, stream: Sequence[Record], unseen: Sequence[Record]) -> Iterator[dict[str, Any]]:
     client.call("PUT", route("profiles", PROFILE), {"description": DESCRIPTION})
     client.post(route("documents", "batch"), {"documents": [record.document() for record in stream]})
     jobs.follow(client, client.post(route("jobs"), {"kind": "reindex"}))

@@ -121,7 +121,7 @@ def _print_grid(headings: list[str] | None, rows: list[list[str]]) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, if a person is there to watch it."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn

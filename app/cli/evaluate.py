@@ -89,7 +89,7 @@ def evaluate(
     tally.check()
 
 
-def _encoder(settings: "Settings", documents: int) -> "Embed | None":
+def _encoder(settings: Settings, documents: int) -> Embed | None:
     """The sentence encoder, where the service would use it on so many documents."""
     from app.encoder.cache import encoders
     from app.encoder.files import EncoderError
@@ -110,7 +110,7 @@ def _encoder(settings: "Settings", documents: int) -> "Embed | None":
         return None
 
 
-def _print(result: "Evaluation", *, name_left_out: bool, as_json: bool) -> None:
+def _print(result: Evaluation, *, name_left_out: bool, as_json: bool) -> None:
     from app.evaluation.results import HEADINGS
 
     if as_json:
@@ -132,7 +132,7 @@ def _print(result: "Evaluation", *, name_left_out: bool, as_json: bool) -> None:
         display.note(f"Topics left out: {len(result.left_out):,}. --json and --report say why.")
 
 
-def _write_report(result: "Evaluation", file: Path, report: Path) -> None:
+def _write_report(result: Evaluation, file: Path, report: Path) -> None:
     from app.evaluation.report import render
 
     try:

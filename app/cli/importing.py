@@ -171,7 +171,7 @@ def import_files(
                 found = batches(_items(records_in(rows, known, reading), wanted, tally), tally)
                 for batch in _joined(found) if preview else found:
                     sender.send(batch)
-        except (CommandError, KeyboardInterrupt):
+        except CommandError, KeyboardInterrupt:
             if sender.id:
                 undo = f"`tamiz imports undo {sender.id}`"
                 note(f"{tally} Stopped there; run the same command again to finish, or {undo}.")

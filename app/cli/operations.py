@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def _on_sqlite(*, must_exist: bool = True) -> Iterator[tuple["Settings", Path]]:
+def _on_sqlite(*, must_exist: bool = True) -> Iterator[tuple[Settings, Path]]:
     from app.process import read_settings
 
     settings = read_settings()

@@ -2,9 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
 
 MAX_ITEMS = 1000
 MAX_BYTES = 8 << 20
@@ -12,7 +9,7 @@ LINGER_SECONDS = 0.2
 """How long a batch that has begun waits to fill. It is all the delay that a slow pipe suffers."""
 
 
-class ReadAhead(Generic[Item]):
+class ReadAhead[Item]:
     """The items in order, with at most one batch read ahead."""
 
     def __init__(self, items: Iterable[Item], size: Callable[[Item], int]) -> None:

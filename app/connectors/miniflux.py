@@ -2,11 +2,11 @@
 
 import hmac
 from collections import Counter
+from itertools import batched
 from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel
 
-from app.batching import batched
 from app.connectors.feeds import entries, markup, save_labels
 from app.connectors.outbound.attempts import succeeded
 from app.domain.documents import NewDocument

@@ -49,7 +49,7 @@ class Cursor:
         self._places = {stream_of(place.arrival): place for place in places}
 
     @classmethod
-    def parse(cls, text: str, selection: Selection) -> "Cursor":
+    def parse(cls, text: str, selection: Selection) -> Cursor:
         """A bare number is a position in the selection's stream."""
         if "-" not in text:
             return cls([Place(number_at(selection.stream or DEFAULT_STREAM, int(text or 0)))])
@@ -69,5 +69,5 @@ class Cursor:
     def at(self, stream: int) -> Place:
         return self._places.get(stream) or Place(number_at(stream))
 
-    def moved(self, places: Iterable[Place]) -> "Cursor":
+    def moved(self, places: Iterable[Place]) -> Cursor:
         return Cursor([*self._places.values(), *places])

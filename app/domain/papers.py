@@ -56,14 +56,14 @@ class Paper:
         named = ("doi ", self.doi), ("pmid ", self.pmid), ("title ", self.letters)
         return [name + value for name, value in named if value] or [f"text {self._fields.text[:200]}"]
 
-    def has_other_identifier(self, other: "Paper") -> bool:
+    def has_other_identifier(self, other: Paper) -> bool:
         return _differ(self.doi, other.doi) or _differ(self.pmid, other.pmid)
 
-    def _has_other_abstract(self, other: "Paper") -> bool:
+    def _has_other_abstract(self, other: Paper) -> bool:
         one, two = self._abstract, other._abstract
         return bool(one and two) and overlap(one, two) < 0.5 and not are_versions(one, two)
 
-    def _fits(self, other: "Paper") -> bool:
+    def _fits(self, other: Paper) -> bool:
         """The abstracts of a conference share a DOI, so an identifier alone is not enough."""
         if self.letters == other.letters or not (self.title and other.title):
             return True
@@ -71,7 +71,7 @@ class Paper:
             return not self._has_other_abstract(other)
         return are_same_long_text(self._abstract, other._abstract)
 
-    def _has_same_title_and_year(self, other: "Paper") -> bool:
+    def _has_same_title_and_year(self, other: Paper) -> bool:
         if self.letters != other.letters or _differ(self.year, other.year):
             return False
         if self._names and other._names and self._names.isdisjoint(other._names):
@@ -84,7 +84,7 @@ class Paper:
             return not self._has_other_abstract(other)
         return self._abstract == other._abstract
 
-    def match(self, other: "Paper") -> int:
+    def match(self, other: Paper) -> int:
         """3 for the same paper by DOI, 2 by PMID, 1 by title and year, and 0 for another paper."""
         same_pmid = bool(self.pmid) and self.pmid == other.pmid
         if self.doi and self.doi == other.doi:

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError, WrapValidator
 from pydantic_core import from_json
 
 from app.domain.errors import Invalid
-
-Shape = TypeVar("Shape", bound=BaseModel)
 
 # A whole surrogate pair, or else half of one or a NUL.
 _ESCAPE = re.compile(rb"\\u(?:([dD][89abAB]..\\u[dD][c-fC-F]..)|[dD][89a-fA-F][0-9a-fA-F]{2}|0000)")
@@ -57,14 +55,14 @@ def invalid(faults: Sequence[Mapping[str, Any]]) -> Invalid:
     return Invalid(" ".join(details), field=fields[0])
 
 
-def checked(model: type[Shape], data: Any) -> Shape:
+def checked[Shape: BaseModel](model: type[Shape], data: Any) -> Shape:
     try:
         return model.model_validate(data)
     except ValidationError as error:
         raise invalid(error.errors(include_input=False)) from error
 
 
-def parsed(model: type[Shape], body: bytes) -> Shape:
+def parsed[Shape: BaseModel](model: type[Shape], body: bytes) -> Shape:
     return checked(model, parse_json(body))
 
 

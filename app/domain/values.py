@@ -1,7 +1,7 @@
 """The types and limits that all inputs and outputs share."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 import orjson
 import xxhash
@@ -12,8 +12,6 @@ from app.domain.errors import Outdated
 MAX_BODY_BYTES = 64 * 2**20
 MAX_BATCH_SIZE = 10_000
 MAX_PAGE_SIZE = 1000
-
-Item = TypeVar("Item")
 
 
 class Input(BaseModel):
@@ -60,7 +58,7 @@ def moment_or_none(seconds: float | None) -> datetime | None:
     return None if seconds is None else moment(seconds)
 
 
-class Page(Output, Generic[Item]):
+class Page[Item](Output):
     items: list[Item]
     cursor: str
     """Pass it as `after` to go on. It is there at the end too, so that a poller keeps its place."""

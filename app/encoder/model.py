@@ -5,11 +5,11 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
-from app.batching import batched
 from core.arrays import Ints
 
 SENTENCEPIECE_FILE, TOKENIZER_FILE = "sentencepiece.bpe.model", "tokenizer.json"
@@ -76,5 +76,5 @@ class SentenceEncoder:
         for group in batched(batches, 2 * MAX_THREADS):
             results = self._pool.map(self._run, ([tokens[row] for row in batch] for batch in group))
             for batch, result in zip(group, results, strict=True):
-                embeddings[batch] = result
+                embeddings[list(batch)] = result
         return embeddings

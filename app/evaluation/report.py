@@ -17,7 +17,7 @@ class Chart:
     ticks: list[int]
 
     @classmethod
-    def of(cls, results: Mapping[str, ModelResult | TopicResult]) -> "Chart":
+    def of(cls, results: Mapping[str, ModelResult | TopicResult]) -> Chart:
         curves = {model: result.curve for model, result in results.items()}
         most = max(point.at for curve in curves.values() for point in curve)
         power = 10 ** max(floor(log10(most / 5)), 0)

@@ -25,7 +25,7 @@ class Measures:
     """The share of the verdicts that the model gave itself. For the others, `adaptive` stood in."""
 
     @classmethod
-    def mean(cls, several: Iterable["Measures"]) -> "Measures":
+    def mean(cls, several: Iterable[Measures]) -> Measures:
         return cls(*np.mean([astuple(one) for one in several], axis=0).tolist())
 
     def cells(self) -> list[str]:

@@ -1,8 +1,8 @@
 """Fetch the sentence encoder, embed the stored documents, and have a space built with them."""
 
 from collections.abc import Callable
+from itertools import batched
 
-from app.batching import batched
 from app.domain.streams import Stream
 from app.encoder.cache import Embedder, encoders
 from app.jobs.run import Run

@@ -3,11 +3,11 @@
 import logging
 import time
 from collections.abc import Iterator
+from itertools import batched
 
 import numpy as np
 from sqlalchemy import Connection
 
-from app.batching import batched
 from app.domain.content import Readable, as_bytes, contents_of, keys_of
 from app.domain.errors import Problem
 from app.domain.profiles import Profile

@@ -150,7 +150,7 @@ class Fitter:
         """Age stops at the space's clock, and at the latest label: time alone never silences a profile."""
         if half_life_days is None or not len(given_at):
             return np.ones(len(given_at))
-        ages = np.maximum(min(self.space.clock, given_at.max()) - given_at, 0) / DAY
+        ages = np.maximum(min(self.space.clock, float(given_at.max())) - given_at, 0) / DAY
         weights: Floats = 0.5 ** (ages / half_life_days)
         return weights
 

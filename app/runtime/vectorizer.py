@@ -89,7 +89,7 @@ class Encoded:
         return len(self.numbers)
 
     @classmethod
-    def join(cls, parts: Sequence["Encoded"]) -> "Encoded":
+    def join(cls, parts: Sequence[Encoded]) -> Encoded:
         """Stack one or more parts as they come."""
         parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) == 1:
@@ -97,7 +97,7 @@ class Encoded:
         numbers, keys = np.concatenate([p.numbers for p in parts]), np.concatenate([p.keys for p in parts])
         return cls(numbers, keys, Vectors.join([part.vectors for part in parts]))
 
-    def take(self, rows: Ints) -> "Encoded":
+    def take(self, rows: Ints) -> Encoded:
         if np.array_equal(rows, np.arange(len(self))):
             return self
         return Encoded(self.numbers[rows], self.keys[rows], self.vectors.take(rows))

@@ -178,7 +178,7 @@ def give(
             return cast(Problem, pair)
         return _describe(item.profile, item.feedback.document, item.by, current[pair].get(item.by))
 
-    return list(map(reply, addressed, pairs))
+    return list(map(reply, addressed, pairs, strict=False))
 
 
 def give_one(database: Database, caller: Caller, user: str | None, given: Feedback) -> LabelView:

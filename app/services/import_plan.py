@@ -134,7 +134,7 @@ class Plan:
         )
         return {target.id: doi for target in papers if (doi := target.paper().doi)}
 
-    def agrees_with(self, other: "Plan") -> bool:
+    def agrees_with(self, other: Plan) -> bool:
         def outcome(plan: Plan) -> list[tuple[str, Fields, bool]]:
             return [(id, step.target.fields, step.is_change) for id, step in plan.steps.items()]
 

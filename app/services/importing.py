@@ -120,7 +120,7 @@ class Importer:
 
     def _store(
         self,
-        batch: "_Batch",
+        batch: _Batch,
         connection: Connection,
         near_copies: NearCopyIndex,
         state: Stream,
@@ -150,7 +150,7 @@ class Importer:
             _check_room(connection, state, self._ingestor.user_megabytes)
         return stored
 
-    def _give_labels(self, batch: "_Batch") -> list[Result]:
+    def _give_labels(self, batch: _Batch) -> list[Result]:
         results = _results(batch.plan, batch.records, batch.labellers)
         rows = batch.labelled_rows()
         given = [

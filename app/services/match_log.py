@@ -4,13 +4,12 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from itertools import batched, islice
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from app.batching import batched
 from app.domain.cursors import Cursor, Place, Selection
 from app.domain.matches import Match
 from app.domain.profiles import ProfileRef
@@ -24,8 +23,6 @@ from app.storage.match_reader import MatchReader
 _MAX_ARRIVALS_SCANNED = 4 * matches.BLOCK
 _MAX_PAGES_READ = 10
 """One read merges about so many pages. Further streams wait for the next."""
-
-Reader = TypeVar("Reader")
 
 
 class Found(NamedTuple):
@@ -140,7 +137,7 @@ def _matched(connection: Connection, after: int, last: int) -> list[ProfileRef] 
     return profiles.refs_by_number(connection, numbers.tolist())
 
 
-def poll(
+def poll[Reader](
     connection: Connection, readers: Mapping[Reader, tuple[Selection, Cursor]]
 ) -> dict[Reader, tuple[Cursor, bool]]:
     """For each reader that is behind, the cursor of the present and whether any match may lie before it.

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched, islice
 
 from sqlalchemy import Connection
 
-from app.batching import batched
 from app.domain.matches import Entry
 from app.domain.profiles import Profile
 from app.domain.streams import number_at, position_of

@@ -1,13 +1,12 @@
 """Stored documents by today's model: a profile's queue, and the preview of a draft."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from app.batching import batched
 from app.domain.choices import QueueOrder
 from app.domain.content import subjects_of
 from app.domain.keys import Caller

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import batched
 
 import numpy as np
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from app.batching import batched
 from app.domain.streams import stream_of
 from app.storage import matches, streams
 from app.storage.matches import BLOCK, IN_BLOCK, OF_BLOCKS, Packed
@@ -59,7 +59,7 @@ class MatchReader:
         for blocks in [*batched(sealed, max(_BLOCKS_PER_READ // len(profiles), 1)), [self._open_block]][
             ::step
         ]:
-            yield from map(np.ndarray.tolist, self._read(profiles, blocks)[::step])
+            yield from map(np.ndarray.tolist, self._read(profiles, list(blocks))[::step])
 
     def arrivals(self, profile: int, *, newest_first: bool = False) -> Iterator[int]:
         return (arrival for arrival, _, _ in self.of_profiles([profile], newest_first=newest_first))

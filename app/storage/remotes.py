@@ -3,16 +3,13 @@
 import time
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Table
 
 from app.domain.remotes import LOCKED, Remote
 from app.storage.cipher import cipher_of
-
-Row = TypeVar("Row", bound=Remote)
-
 
 _SECRET_COLUMNS = {"url", "secret"}
 
@@ -33,7 +30,7 @@ def _decrypted(connection: Connection, row: dict[str, Any]) -> dict[str, Any]:
     return row | plain | ({"error": None} if row["error"] == LOCKED else {})
 
 
-class Remotes(Generic[Row]):
+class Remotes[Row: Remote]:
     def __init__(self, table: Table, row: type[Row]) -> None:
         self._table, self._row = table, row
         self._columns = [table.c[column.name] for column in fields(row)]

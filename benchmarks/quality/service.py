@@ -4,12 +4,12 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from app.batching import batched
 from app.connectors.files.records import Record
 from benchmarks.quality.protocols import BATCH_SIZE, Labels
 from core.arrays import Flags, Floats, Ints

@@ -1,10 +1,10 @@
 """Raw text to decisions on one core, with nothing stored."""
 
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
-from app.batching import batched
 from app.domain.content import as_bytes, keys_of
 from app.runtime.jit_warm_up import warm_up
 from benchmarks.speed import peers

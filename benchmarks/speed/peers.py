@@ -1,12 +1,12 @@
 """What people would use instead, scoring in memory and storing nothing. Each gives documents a second."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer
 from vowpalwabbit import Workspace
 
-from app.batching import batched
 from benchmarks.speed.workload import BATCH, Document, seconds
 
 FEATURES = 2**18

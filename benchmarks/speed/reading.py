@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from itertools import batched
 from pathlib import Path
 
-from app.batching import batched
 from benchmarks.corpora import load
 from benchmarks.speed.workload import DATABASES, bodies, median_ms, post_all, seconds, stocked, workload
 from benchmarks.tables import header, row, side_by_side

@@ -35,7 +35,7 @@ def peaks_of(service: Service) -> Iterator[list[float]]:
     def watch() -> None:
         while not done.wait(0.1):
             with suppress(psutil.Error):
-                peaks[:] = map(max, peaks, megabytes(service))
+                peaks[:] = map(max, peaks, megabytes(service), strict=False)
 
     watcher = threading.Thread(target=watch)
     watcher.start()

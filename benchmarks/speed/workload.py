@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from functools import cache
+from itertools import batched
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,7 +15,6 @@ from typing import Any
 import numpy as np
 import orjson
 
-from app.batching import batched
 from benchmarks.corpora import load
 from tests.services import POSTGRES, Service, empty_postgres
 

@@ -1,19 +1,17 @@
 """The interface of a feature block."""
 
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
 from core.arrays import Arrays, Floats, kernel
 from core.vectors import Documents
 
-Features_co = TypeVar("Features_co", covariant=True)
 
-
-class Block(Protocol[Features_co]):
+class Block[Features](Protocol):
     """One kind of feature, with the statistics of the stream that it needs. It never changes."""
 
-    def encode(self, documents: Documents, *, as_query: bool = False) -> Features_co:
+    def encode(self, documents: Documents, *, as_query: bool = False) -> Features:
         """One sparse or dense row a document, from that document alone. A description is a query."""
 
     def to_arrays(self) -> Arrays: ...

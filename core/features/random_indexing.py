@@ -122,11 +122,11 @@ class ContextVectors:
             # RRI keeps RI's sums until it is finished, so that `nearest` has an answer meanwhile.
             index_vectors.add_documents(*entries, keys[first:stop])
 
-    def finished(self, batches: Callable[[], Iterable[Terms]]) -> "ContextVectors":
+    def finished(self, batches: Callable[[], Iterable[Terms]]) -> ContextVectors:
         """The vectors that a space is built from. Only RRI has work left, and calls `batches` once a pass."""
         return self.reflected(batches, self.idf) if self.settings.variant == "RRI" else self
 
-    def reflected(self, batches: Callable[[], Iterable[Terms]], term_weights: Floats) -> "ContextVectors":
+    def reflected(self, batches: Callable[[], Iterable[Terms]], term_weights: Floats) -> ContextVectors:
         """New vectors, made by passes from terms to documents and back to terms.
 
         Cohen, Schvaneveldt and Widdows, "Reflective random indexing and indirect inference" (2010).

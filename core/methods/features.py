@@ -30,7 +30,7 @@ class TermFeatures:
         # With N + 1, a term that is in all of a few documents still counts.
         return cls(Vocabulary(terms[kept]), np.log((len(counts) + 1) / frequencies[kept]).astype(np.float32))
 
-    def select(self, columns: Ints) -> "TermFeatures":
+    def select(self, columns: Ints) -> TermFeatures:
         return TermFeatures(Vocabulary(self.vocabulary.terms[columns]), self.idf[columns])
 
     def idf_of(self, terms: Ints) -> Floats:

@@ -73,7 +73,7 @@ class Centres:
         tolerance: float = SETTLED,
         iterations: int = MAX_ITERATIONS,
         progress: Callable[[float], None] = lambda share: None,
-    ) -> "Centres":
+    ) -> Centres:
         """EM at fixed width, until the centres' mean squared step is under `tolerance`."""
         centres = self
         for iteration in range(iterations):

@@ -41,7 +41,7 @@ class Trail:
         return cls(ants[:MAX_ANTS].tocsc(), sampled[:MAX_ANTS], remainder, spread), own
 
     @classmethod
-    def mix(cls, parts: Sequence[tuple[float, "Trail"]]) -> Self:
+    def mix(cls, parts: Sequence[tuple[float, Trail]]) -> Self:
         """The sum of trails, each times a factor."""
         return cls(
             sparse.vstack([trail.ants for _, trail in parts], format="csc"),

@@ -27,12 +27,12 @@ def fit_border(
     )
     scales.sparse[labelled.columns] = space.terms.flattening(ranking.features[labelled.columns]) ** 2
     scales.sparse[ranking.fields] = 0
-    scales.sparse[:] /= max(self_similarities(labelled, order, scales, 0)[:, 0].mean(), 1e-6)
+    scales.sparse[:] /= np.maximum(self_similarities(labelled, order, scales, 0)[:, 0].mean(), 1e-6)
     scales.sparse[ranking.fields] = ranking.scales.sparse[ranking.fields]
     costs = (
         settings.border_cost
         * training.weights
-        * np.where(training.relevant, 1, min((relevant + 1) / (irrelevant + 1), 1))
+        * np.where(training.relevant, 1, np.minimum((relevant + 1) / (irrelevant + 1), 1))
     )
     weights, (duals,) = solve([Examples(labelled, order, training.relevant[order], costs[order])], scales)
     own = self_similarities(labelled, rows, scales, 0)[:, 0]

@@ -54,7 +54,7 @@ def _field_scales(space: Space, training: TrainingSet, tallies: Floats, columns:
     stored = np.isin(training.origins, (Origin.LABEL, Origin.IMPLICIT))
     weights = [training.weights[stored & (training.relevant == side)] for side in (False, True)]
     size, held = len(space.sample), tallies[:, columns]
-    usual = (size * _rates_in_sample(space, columns) + held.sum(axis=0)) / max(
+    usual = (size * _rates_in_sample(space, columns) + held.sum(axis=0)) / np.maximum(
         size + training.weights[stored].sum(), 1e-9
     )
     excess = np.zeros(len(columns))

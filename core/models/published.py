@@ -40,7 +40,8 @@ class Margins:
             return decision
         margins = evidence.labelled @ blend
         levels = (
-            margins[side].sum() / max(side.sum(), 1) for side in (evidence.relevant, ~evidence.relevant)
+            margins[side].sum() / np.maximum(side.sum(), 1)
+            for side in (evidence.relevant, ~evidence.relevant)
         )
         return decision.moved_to(max(float(sum(levels)) / 2, decision.margin_threshold))
 

@@ -106,11 +106,11 @@ class HiddenLayer(Trained):
         targets = np.pad(training.relevant, (0, len(background))).astype(np.float64)
         weights = np.append(training.weights, np.full(len(background), BACKGROUND_WEIGHT))
         output, held_out = fit_output(
-            self.centres.activations(documents), targets[:, None], weights, ridge=ridge, unseen=unseen
+            self.centres.activations(documents), targets[:, None], weights, ridge=float(ridge), unseen=unseen
         )
         return output, held_out[:, 0]
 
-    def fit(self, space: Space, training: TrainingSet, goal: Goal) -> "Rbf":
+    def fit(self, space: Space, training: TrainingSet, goal: Goal) -> Rbf:
         training = training.ordered()
         output, held_out = self.regress(training, space.sample.counts.take(space.unjudged(training.keys)))
         blank = output(self.centres.activations(sparse.csr_array((1, len(self.features)))))

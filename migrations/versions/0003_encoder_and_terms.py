@@ -6,11 +6,11 @@ serve with the terms that are unchanged, until the jobs that are queued here hav
 
 import time
 import uuid
+from compression import zstd
 
 import numpy as np
 import safetensors.numpy
 import sqlalchemy as sa
-import zstandard
 from alembic import op
 
 revision = "0003"
@@ -28,8 +28,8 @@ def _complete_space(connection: sa.Connection, space: int) -> None:
         packed = {
             name: connection.scalar(stored, {"space": space, "name": name}) or b"" for name in ("keys", "idf")
         }
-        sampled, terms = (len(safetensors.numpy.load(zstandard.decompress(packed[n][1:]))[n]) for n in packed)
-    except (zstandard.ZstdError, safetensors.SafetensorError):
+        sampled, terms = (len(safetensors.numpy.load(zstd.decompress(packed[n][1:]))[n]) for n in packed)
+    except zstd.ZstdError, safetensors.SafetensorError:
         return
     arrays = {
         "weighting": np.array([0, 0, 1.2]),
@@ -45,7 +45,9 @@ def _complete_space(connection: sa.Connection, space: int) -> None:
         "INSERT INTO space_arrays (space, part, name, \"array\") VALUES (:space, 'space', :name, :array)"
     )
     for name, array in arrays.items():
-        frame = zstandard.ZstdCompressor(write_checksum=True).compress(safetensors.numpy.save({name: array}))
+        frame = zstd.compress(
+            safetensors.numpy.save({name: array}), options={zstd.CompressionParameter.checksum_flag: 1}
+        )
         connection.execute(insert, {"space": space, "name": name, "array": b"\x01" + frame})
 
 

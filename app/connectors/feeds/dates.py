@@ -82,7 +82,7 @@ class DateReader:
             # The start of Unix time stands for no date, and a year such as 1405 is of another calendar.
             is_real = moment and abs(moment.timestamp()) > 86_400 and moment.year >= _MIN_YEAR
             return moment.astimezone(UTC) if moment and is_real else None
-        except (ValueError, OverflowError, LookupError, OSError):
+        except ValueError, OverflowError, LookupError, OSError:
             return None
 
     def _read(self, text: str) -> datetime | None:

@@ -37,7 +37,7 @@ def _sketch(text: str) -> bytes:
 
 
 def _is_similar(first: bytes, second: bytes) -> bool:
-    return sum(map(int.__eq__, first, second)) >= MIN_SIMILARITY * _SKETCH_BYTES
+    return sum(map(int.__eq__, first, second, strict=False)) >= MIN_SIMILARITY * _SKETCH_BYTES
 
 
 class Fingerprint(NamedTuple):

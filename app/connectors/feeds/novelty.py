@@ -49,7 +49,7 @@ def _pairs(
         is_permalink = bool(new.link) and link_uses[new.link] == len(ids_of_link[new.link]) == 1
         for old in dict.fromkeys(old for key in _keys(new) for old in index[key][:_MAX_CANDIDATES]):
             if is_same_entry(old, new, is_permalink=is_permalink, trusts_guids=trusts_guids):
-                shared = sum(map(int.__eq__, old.content, new.content))
+                shared = sum(map(int.__eq__, old.content, new.content, strict=False))
                 yield shared + (old.guid == new.guid) + 2 * (old.text == new.text), number, old
 
 

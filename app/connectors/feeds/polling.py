@@ -4,10 +4,10 @@ import threading
 import time
 from collections import Counter
 from functools import cached_property
+from itertools import batched
 from typing import Any
 from urllib.parse import urldefrag
 
-from app.batching import batched
 from app.connectors.feeds import entries
 from app.connectors.feeds.history import History
 from app.connectors.feeds.locating import locate
@@ -129,7 +129,7 @@ class _Round:
             # The same feed may have been polled under another address meanwhile.
             ready = history.without_copies(ready)
             batches = batched([dated[change.fingerprint] for change in ready], _BATCH_SIZE)
-            history.save(ready, name, sum(self._ingest(source.stream, batch) for batch in batches))
+            history.save(ready, name, sum(self._ingest(source.stream, list(batch)) for batch in batches))
         if feed.is_cut_short:
             raise RemoteError(
                 "The feed was cut short. Its whole entries were taken, and the rest is to come."

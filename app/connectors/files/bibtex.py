@@ -75,7 +75,7 @@ def _unwrapped(value: str, strings: Mapping[str, str]) -> str:
     return "".join(part[1:-1] if part.startswith('"') else strings.get(part.lower(), part) for part in parts)
 
 
-def _row(location: Location, entry: "Entry", strings: Mapping[str, str]) -> Row:
+def _row(location: Location, entry: Entry, strings: Mapping[str, str]) -> Row:
     from bibtexparser.middlewares.names import split_multiple_persons_names
 
     fields: dict[str, Any] = {"citation_key": entry.key}

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from app.connectors.files.file_report import FileReport
 from app.connectors.files.header import Header
 from app.connectors.files.rows import Location, UnreadableError
-
-Value = TypeVar("Value")
 
 
 @dataclass(slots=True)
@@ -25,12 +23,12 @@ class Cells:
     def get(self, field: str) -> Any:
         return self.values[self.used[field]] if field in self.used else None
 
-    def read(self, field: str, read: Callable[[Any], Value]) -> Value | None:
+    def read[Value](self, field: str, read: Callable[[Any], Value]) -> Value | None:
         """What `read` makes of a field, if the row has it."""
         column = self.used.get(field)
         return None if column is None else self.attempt(column, read, self.values[column])
 
-    def attempt(self, column: str, read: Callable[..., Value], *values: Any) -> Value | None:
+    def attempt[Value](self, column: str, read: Callable[..., Value], *values: Any) -> Value | None:
         """What `read` makes of the values, or None and a note."""
         try:
             return read(*values)

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from app.connectors.files.rows import Location, Rejection
-
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -59,7 +57,7 @@ class Counts:
         )
         return [renumbered] if self.renumbered else []
 
-    def accepted(self, items: Iterable[Item | Rejection]) -> Iterator[Item]:
+    def accepted[Item](self, items: Iterable[Item | Rejection]) -> Iterator[Item]:
         for item in items:
             if isinstance(item, Rejection):
                 self.reject(item)

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import orjson
-
-Result = TypeVar("Result")
 
 MAX_COLUMNS_LISTED = 200
 
@@ -123,7 +121,9 @@ def reading_of(
     return Reading(format=format, encoding=encoding, dates=dates, columns=chosen)
 
 
-def map_rows(read: Callable[[Row], Result], rows: Iterable[Row | Rejection]) -> Iterator[Result | Rejection]:
+def map_rows[Result](
+    read: Callable[[Row], Result], rows: Iterable[Row | Rejection]
+) -> Iterator[Result | Rejection]:
     """What `read` makes of each row, or a rejection in its place where `read` finds it unreadable."""
     for row in rows:
         try:
@@ -170,7 +170,7 @@ class Columns:
                 self._known.setdefault(spelling(name), {}).setdefault(wanted, rank)
         self.arranged = lru_cache(maxsize=256)(self._arrange)
 
-    def chosen(self, choices: Mapping[str, str]) -> "Columns":
+    def chosen(self, choices: Mapping[str, str]) -> Columns:
         """These columns, with the user's word on which column holds which field."""
         if unknown := sorted(choices.keys() - self.names.keys()):
             raise UnreadableError(f"{unknown[0]!r} is not a field; the fields are {', '.join(self.names)}")

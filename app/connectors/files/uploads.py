@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import batched
 from typing import NamedTuple
 
-from app.batching import batched
 from app.connectors.files.counts import Counts
 from app.connectors.files.decoding import unpacked
 from app.connectors.files.import_options import ImportOptions

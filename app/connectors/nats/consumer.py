@@ -7,7 +7,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import closing, suppress
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import nats.errors
 from faststream import AckPolicy
@@ -33,8 +33,6 @@ GATHER_SECONDS = 0.25
 RETRY_SECONDS = 1
 PUBLISHED_AT_ONCE, CONFIRM_SECONDS = 500, 5
 HEADER_BYTES = 2048
-
-Result = TypeVar("Result")
 
 
 class StoppingError(Exception):
@@ -90,7 +88,7 @@ class Consumer:
             await asyncio.wait_for(self._stopping.wait(), seconds)
         return not self._stopping.is_set()
 
-    async def _retry(self, action: str, attempt: Callable[[bool], Awaitable[Result]]) -> Result:
+    async def _retry[Result](self, action: str, attempt: Callable[[bool], Awaitable[Result]]) -> Result:
         """Try until it works, telling each attempt whether there was one before."""
         again = False
         while True:

@@ -11,9 +11,10 @@ from typing import Any
 
 from app.connectors.outbound.client import RemoteError
 from app.domain.errors import Unavailable
+from app.domain.remotes import Remote
 from app.settings import Settings
 from app.storage.database import Database
-from app.storage.remotes import Remotes, Row
+from app.storage.remotes import Remotes
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def failed(failures: int, error: Exception, initial_backoff: float, max_backoff:
     return values | {"paused": True} if error.gone else values
 
 
-def _lease(database: Database, remotes: Remotes[Row], limit: int, seconds: float) -> list[Row]:
+def _lease[Row: Remote](database: Database, remotes: Remotes[Row], limit: int, seconds: float) -> list[Row]:
     # Mostly nothing is due, and a read takes no write lock.
     with database.read() as connection:
         if not remotes.due(connection, limit):
@@ -50,13 +51,13 @@ def _lease(database: Database, remotes: Remotes[Row], limit: int, seconds: float
         return remotes.lease(connection, limit, seconds)
 
 
-def _postpone(database: Database, remotes: Remotes[Row], remote: Row) -> None:
+def _postpone[Row: Remote](database: Database, remotes: Remotes[Row], remote: Row) -> None:
     """Try again soon, in case the secret key has been put back."""
     with database.write() as connection:
         remotes.release(connection, remote, due_at=time.time() + LOCKED_SECONDS)
 
 
-def run(
+def run[Row: Remote](
     database: Database,
     remotes: Remotes[Row],
     attempt: Callable[[Row], None],

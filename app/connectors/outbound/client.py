@@ -12,7 +12,7 @@ from http import HTTPStatus
 from importlib.metadata import version
 from math import inf
 from time import monotonic, time
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import httpcore
 import httpx
@@ -30,8 +30,6 @@ _PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
 _SECONDS_AN_ADDRESS = 4
 _MAX_IGNORED_BYTES = 64 * 1024
 _HEADERS = {"User-Agent": f"{AGENT}/{version('tamiz')}", "Accept-Encoding": "gzip"}
-
-Result = TypeVar("Result")
 
 
 class RemoteError(Exception):
@@ -97,7 +95,7 @@ def _retry_after(response: httpx.Response) -> float:
     value = response.headers.get("retry-after", "")
     try:
         return float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
 
 
@@ -171,7 +169,7 @@ class Client:
         """A redirect is a failure: following it would hand the message to a server that nobody chose."""
         self._run(self._post(url, headers, body), self._settings.outbound_seconds)
 
-    def _run(self, exchange: Coroutine[None, None, Result], seconds: float) -> Result:
+    def _run[Result](self, exchange: Coroutine[None, None, Result], seconds: float) -> Result:
         try:
             return self._runner.run(asyncio.wait_for(exchange, min(seconds, self._deadline - monotonic())))
         except TimeoutError as error:
