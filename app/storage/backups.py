@@ -18,7 +18,9 @@ _COMPANIONS = ("", "-wal", "-shm")
 
 
 def _open(file: Path, mode: str) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", TIMEOUT_SECONDS, uri=True))
+    return closing(
+        sqlite3.connect(f"{file.resolve().as_uri()}?mode={mode}", timeout=TIMEOUT_SECONDS, uri=True)
+    )
 
 
 @contextmanager
