@@ -1,13 +1,15 @@
 """Storage and API tests run on SQLite, and on Postgres too when TEST_POSTGRES_URL names a server."""
 
+import gc
 import os
+import shutil
 
 from app.runtime.stream import RuntimeCache
 from app.services import startup
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 
 import pytest
 from fastapi.testclient import TestClient
@@ -19,9 +21,16 @@ from app.process import open_database
 from app.services import auth
 from app.settings import Settings
 from app.storage import jobs
+from app.storage.database import Database
 from tests.encoder import tiny
 from tests.feed_server import FeedServer
-from tests.services import ADMIN_KEY, POSTGRES, SECRET_KEY, Api, Service, empty_postgres
+from tests.services import ADMIN_KEY, DATABASES, POSTGRES, SECRET_KEY, Api, Service, empty_postgres
+
+
+def pytest_collection_finish():
+    # As in the service, the collector need not walk the imported modules again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -39,10 +48,36 @@ def postgres_url():
         yield url
 
 
-@pytest.fixture(params=["sqlite", "postgres"] if POSTGRES else ["sqlite"])
+def _migrate(url):
+    with closing(Database(url, SECRET_KEY)) as database:
+        database.migrate()
+
+
+# Copying a migrated database takes a fraction of the time that migrating one does.
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    file = tmp_path_factory.mktemp("migrated") / "tamiz.db"
+    _migrate(f"sqlite:///{file}")
+    return file
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres():
+    if not POSTGRES:
+        pytest.skip("TEST_POSTGRES_URL is not set")
+    with empty_postgres() as url:
+        _migrate(url)
+        yield url
+
+
+@pytest.fixture(params=DATABASES)
 def database_url(request):
-    """None, for SQLite in the data folder, or the URL of an empty Postgres database."""
-    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+    """None, for SQLite in the data folder, or the URL of a Postgres database with empty tables."""
+    is_postgres = request.param == "postgres"
+    with (
+        empty_postgres(request.getfixturevalue("migrated_postgres")) if is_postgres else nullcontext() as url
+    ):
+        yield url
 
 
 @contextmanager
@@ -69,7 +104,7 @@ def _app_in_process(settings):
 
 
 @pytest.fixture
-def open_api(tmp_path, database_url):
+def open_api(tmp_path, database_url, migrated_sqlite):
     """Open the app in this process, as often as wanted, on one database. Jobs run only in `settle`."""
     with ExitStack() as opened:
 
@@ -81,6 +116,8 @@ def open_api(tmp_path, database_url):
                 "secret_key": SECRET_KEY,
                 "encoder": "off",
             }
+            if not database_url and not (tmp_path / "tamiz.db").exists():
+                shutil.copy(migrated_sqlite, tmp_path)
             chosen = Settings(**usual | settings)
             return opened.enter_context(_app_in_process(chosen))
 

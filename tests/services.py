@@ -21,6 +21,7 @@ from app.storage.database import address
 ADMIN_KEY = "test-admin-key-0123456789"
 SECRET_KEY = "test-secret-key-0123456789-0123456789"
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
+DATABASES = ["sqlite", "postgres"] if POSTGRES else ["sqlite"]
 
 on_sqlite = pytest.mark.parametrize("database_url", [None])
 """For a test that Postgres would add nothing to."""
@@ -50,12 +51,13 @@ def program(*names):
 
 
 @contextmanager
-def empty_postgres():
-    """The URL of a new database on the test server."""
+def empty_postgres(like=None):
+    """The URL of a new database on the test server, which may copy the database of another URL."""
     name = f"tamiz_{uuid.uuid4().hex}"
     server = sa.create_engine(address(POSTGRES), isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
     with server.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        template = sa.make_url(like).database if like else "template1"
+        connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield sa.make_url(POSTGRES).set(database=name).render_as_string(hide_password=False)
     finally:

@@ -18,7 +18,7 @@ from app.connectors.webhooks import sending
 from app.storage.database import Database
 from tests import news
 from tests.feed_server import LOOPBACK
-from tests.services import SECRET_KEY
+from tests.services import DATABASES, SECRET_KEY
 from tests.stored.record import MODELS, contents
 
 HERE = Path(__file__).parent
@@ -94,6 +94,12 @@ def _copy_to_postgres(file, url):
             with connection.connection.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
                 for row in source.execute(f"SELECT {columns} FROM {table.name}"):
                     copy.write_row(row)
+
+
+@pytest.fixture(params=DATABASES)
+def database_url(request):
+    """On Postgres, a database with no tables."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0002"])
