@@ -28,6 +28,8 @@ class HandSet:
     """A margin this share of the way from a blank document to the relevant examples is always delivered."""
     min_likeness: float = 0.2
     """With no stream to compare, the least such share that one example delivers."""
+    tail_log_odds: float = -3.0
+    """Below these log odds, labels correct the score curve in full. The correction ends one higher."""
     implicit_weight: float = 0.5
     """What an unjudged delivery weighs, for someone who only ever labels one way."""
     implicit_min_irrelevant: int = 5

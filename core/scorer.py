@@ -152,14 +152,14 @@ class _Group:
     margins: Callable[[Vectors], Floats]
     profiles: Ints
     decisions: Floats
-    """Four rows: slopes, intercepts, flattenings and thresholds."""
+    """Five rows: slopes, intercepts, flattenings, tail drops and thresholds."""
     live: Flags
 
     @classmethod
     def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> _Group:
         decisions = [
-            (m.decision.slope, m.decision.intercept, m.decision.flattening, m.decision.margin_threshold)
-            for m in models.values()
+            (each.slope, each.intercept, each.flattening, each.tail_drop, each.margin_threshold)
+            for each in (model.decision for model in models.values())
         ]
         return cls(
             margins, np.array(list(models), np.uint32), np.array(decisions).T, np.ones(len(models), bool)
@@ -171,11 +171,11 @@ class _Group:
         )
 
     def scores(self, margins: Floats, columns: Ints) -> Floats:
-        return probabilities(margins, *(row[columns] for row in self.decisions[:3]))
+        return probabilities(margins, *(row[columns] for row in self.decisions[:4]))
 
     @cached_property
     def thresholds(self) -> Floats:
-        return np.where(self.live, self.decisions[3], np.finfo(np.float32).max).astype(np.float32)
+        return np.where(self.live, self.decisions[4], np.finfo(np.float32).max).astype(np.float32)
 
 
 def _alone(profile: int, model: Model) -> _Group:

@@ -58,7 +58,9 @@ class Fit:
         model = guards.excluding(self._pruned(weights, decision), float(self.evidence.fitted @ weights))
         decision = guards.bounded(model, self._training, size)
         decision = self._no_fewer(decision, model, weights, calibrator)
-        return replace(model, decision=aimed(decision, self._whole, weights, goal, self._space.per_day))
+        whole = self._whole
+        decision = decision.with_tail_from(whole.labelled @ weights, whole.relevant, whole.weights)
+        return replace(model, decision=aimed(decision, whole, weights, goal, self._space.per_day))
 
     def _no_fewer(
         self, decision: Decision, model: Linear, weights: Floats, calibrator: Calibrator

@@ -28,3 +28,15 @@ def test_a_stored_decision_of_three_numbers_is_a_plain_logistic_curve():
     decision = Decision.from_arrays({"decision": np.array([2, -1, 0.75])})
     assert decision.scores(MARGINS) == pytest.approx(expit(2 * MARGINS - 1))
     assert decision.margin_threshold == 0.75
+
+
+@pytest.mark.parametrize(("relevant", "is_lowered"), [(0, True), (3, False)])
+def test_labels_on_low_scores_lower_only_those_and_only_if_too_few_are_relevant(relevant, is_lowered):
+    labelled = np.full(100, -1.5, np.float32)
+    corrected = FLATTENED.with_tail_from(labelled, np.arange(100) < relevant, np.ones(100, np.float32))
+    margins = np.linspace(-3, 3, 61)
+    before, after = FLATTENED.scores(margins), corrected.scores(margins)
+    assert (after < before / 2)[margins < -1].all() == is_lowered
+    assert after[margins > -0.4] == pytest.approx(before[margins > -0.4])
+    assert (np.diff(after) > 0).all()
+    assert Decision.from_arrays(corrected.to_arrays()) == corrected
