@@ -60,7 +60,8 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
         )
         # What start-up made lives for ever, and every full collection would walk it again.
         gc.freeze()
-        gc.set_threshold(20_000)
+        # Above the objects of a batch, which are freed without the collector.
+        gc.set_threshold(100_000)
         (settings.data_dir / URL_FILE).write_text(f"{url}\n")
         listener.listen(config.backlog)
         print(f"Tamiz is listening on {url}", flush=True)

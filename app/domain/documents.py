@@ -43,8 +43,9 @@ def _metadata(metadata: dict[str, Any]) -> dict[str, Any]:
         values = (
             value for outer in level for value in (outer.values() if isinstance(outer, dict) else outer)
         )
-        level = [value for value in values if isinstance(value, dict | list)]
-    if level:
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            break
+    else:
         raise ValueError(f"nest it at most {MAX_METADATA_DEPTH} deep")
     if len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode()) > MAX_METADATA_BYTES:
         raise ValueError(f"keep it within {MAX_METADATA_BYTES:,} bytes of JSON")
