@@ -11,7 +11,7 @@ from app.runtime.vector_cache import VectorCache
 from app.storage.database import Database
 
 MAX_IDLE_SECONDS = 600
-# Rounded up from the resident size of processes that held streams of news.
+# Rough sizes, which only have to keep the cache near its limit.
 _BYTES_PER_STREAM, _BYTES_PER_PROFILE, _BYTES_PER_DOCUMENT, _BYTES_PER_TERM = 1_000_000, 100_000, 5000, 1500
 _SIGNATURE_BYTES = 9_000_000
 
