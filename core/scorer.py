@@ -152,30 +152,30 @@ class _Group:
     margins: Callable[[Vectors], Floats]
     profiles: Ints
     decisions: Floats
-    """Four rows: slopes, intercepts, flattenings and thresholds."""
+    """Five rows: slopes, intercepts, flattenings, tail drops and thresholds."""
     live: Flags
 
     @classmethod
-    def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> "_Group":
+    def of(cls, models: Mapping[int, Model], margins: Callable[[Vectors], Floats]) -> _Group:
         decisions = [
-            (m.decision.slope, m.decision.intercept, m.decision.flattening, m.decision.margin_threshold)
-            for m in models.values()
+            (each.slope, each.intercept, each.flattening, each.tail_drop, each.margin_threshold)
+            for each in (model.decision for model in models.values())
         ]
         return cls(
             margins, np.array(list(models), np.uint32), np.array(decisions).T, np.ones(len(models), bool)
         )
 
-    def without(self, profiles: Vocabulary) -> "_Group":
+    def without(self, profiles: Vocabulary) -> _Group:
         return _Group(
             self.margins, self.profiles, self.decisions, self.live & (profiles.columns(self.profiles) < 0)
         )
 
     def scores(self, margins: Floats, columns: Ints) -> Floats:
-        return probabilities(margins, *(row[columns] for row in self.decisions[:3]))
+        return probabilities(margins, *(row[columns] for row in self.decisions[:4]))
 
     @cached_property
     def thresholds(self) -> Floats:
-        return np.where(self.live, self.decisions[3], np.finfo(np.float32).max).astype(np.float32)
+        return np.where(self.live, self.decisions[4], np.finfo(np.float32).max).astype(np.float32)
 
 
 def _alone(profile: int, model: Model) -> _Group:
@@ -202,7 +202,7 @@ class Scorer:
         self._stacks: list[_Group] = []
         self._others: list[_Group] = []
 
-    def changed(self, models: Mapping[int, Model | None]) -> "Scorer":
+    def changed(self, models: Mapping[int, Model | None]) -> Scorer:
         """A scorer in which some profiles have another model, or none."""
         moved, scorer = Vocabulary(np.array(list(models), np.uint32)), Scorer()
         pending = {profile: model for profile, model in models.items() if isinstance(model, Linear)}

@@ -1,7 +1,7 @@
 """The arguments that FastAPI fills in for a route."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, cast
 
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -18,8 +18,6 @@ from app.services import access
 from app.services.ingest import Ingestor
 from app.settings import Settings
 from app.storage.database import Database
-
-Item = TypeVar("Item")
 
 
 async def _database(request: Request) -> Database:
@@ -104,8 +102,7 @@ def _stream(
 async def _writable_stream(request: Request, stream: NamedStream = None, user: NamedUser = None) -> int:
     caller = request.state.caller
     # The busiest route is spared a query and a thread.
-    if stream is None and caller.key.stream is None:
-        caller.require("ingest")
+    if stream is None and caller.key.stream is None and caller.may("ingest"):
         return DEFAULT_STREAM
     found = await run_in_threadpool(access.stream, request.app.state.database, caller, stream, user, "writer")
     return found.number
@@ -130,7 +127,7 @@ class _Slice:
     after: After = None
     limit: Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE)] = None
 
-    def __call__(self, items: list[Item]) -> Page[Item]:
+    def __call__[Item](self, items: list[Item]) -> Page[Item]:
         first = position(self.after)
         chosen = items[first : first + (self.limit or len(items))]
         return Page(items=chosen, cursor=str(first + len(chosen)), more=first + len(chosen) < len(items))

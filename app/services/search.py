@@ -1,11 +1,10 @@
 """Search a stream. The index gives candidates, and the documents themselves decide."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched, islice
 
 import numpy as np
 
-from app.batching import batched
 from app.domain.content import subjects_of
 from app.domain.documents import Document, DocumentView
 from app.domain.queries import DocumentFilter

@@ -120,6 +120,16 @@ def put(
     return patch(database, caller, name, user, dict(settings), etag)
 
 
+def leave(database: Database, caller: Caller, name: str, user: str | None) -> None:
+    number = access.stream(database, caller, name, user).number
+    caller.require_unconfined()
+    with database.write(number) as connection:
+        members = dict(streams.members(connection, [number])[number])
+        if members.pop(caller.key.user, None) is None:
+            raise Conflict("Only a member can leave a stream. Its owner can delete it.", field="id")
+        set_members(connection, streams.read(connection, number), members)
+
+
 def remove(database: Database, number: int) -> None:
     """If this is cut short, the stream is gone all the same, and a periodic task erases the rest."""
     with database.write(number) as connection:
@@ -135,12 +145,17 @@ def delete(database: Database, caller: Caller, name: str, user: str | None) -> N
     remove(database, stream.number)
 
 
+def is_over_quota(connection: Connection, user: str, size: int, megabytes: float) -> bool:
+    """An admin has none."""
+    return size > megabytes * 2**20 and not keys.is_admin(connection, user)
+
+
 def check_room(connection: Connection, stream: Stream, added: int, megabytes: float) -> None:
-    """Refuse bytes that would take a stream's owner over their quota. An admin has none."""
+    """Refuse bytes that would take a stream's owner over their quota."""
     if stream.owner is None or added <= 0:
         return
-    if streams.size_owned_by(connection, stream.owner) + added > megabytes * 2**20 and not keys.is_admin(
-        connection, stream.owner
+    if is_over_quota(
+        connection, stream.owner, streams.size_owned_by(connection, stream.owner) + added, megabytes
     ):
         remedy = "Delete documents or a stream, set a retention, or ask an admin."
         raise Conflict(f"A user's streams may hold {megabytes:,g} MB of documents. {remedy}", field="stream")

@@ -31,7 +31,7 @@ class Term(NamedTuple):
 
 class Operation(NamedTuple):
     operator: Literal["AND", "OR"]
-    operands: list["Term | Operation"]
+    operands: list[Term | Operation]
 
 
 Requirement = Term | Operation

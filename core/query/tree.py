@@ -53,17 +53,17 @@ class Range:
 
 @dataclass(frozen=True, slots=True)
 class Not:
-    operand: "Query"
+    operand: Query
 
 
 @dataclass(frozen=True, slots=True)
 class And:
-    operands: tuple["Query", ...]
+    operands: tuple[Query, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
-    operands: tuple["Query", ...]
+    operands: tuple[Query, ...]
 
 
 Clause = Words | Value | Range

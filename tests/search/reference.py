@@ -52,7 +52,7 @@ def _holds(window, phrase):
         for at, token in enumerate(tokens(phrase))
     ]
     starts = range(len(window) - len(wanted) + 1)
-    return any(all(map(_is_match, wanted, window[start:])) for start in starts)
+    return any(all(map(_is_match, wanted, window[start:], strict=False)) for start in starts)
 
 
 def _are_near(text, words, slop):

@@ -12,7 +12,7 @@ from http import HTTPStatus
 from importlib.metadata import version
 from math import inf
 from time import monotonic, time
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import httpcore
 import httpx
@@ -30,8 +30,6 @@ _PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
 _SECONDS_AN_ADDRESS = 4
 _MAX_IGNORED_BYTES = 64 * 1024
 _HEADERS = {"User-Agent": f"{AGENT}/{version('tamiz')}", "Accept-Encoding": "gzip"}
-
-Result = TypeVar("Result")
 
 
 class RemoteError(Exception):
@@ -97,7 +95,7 @@ def _retry_after(response: httpx.Response) -> float:
     value = response.headers.get("retry-after", "")
     try:
         return float(value) if value.isdigit() else parsedate_to_datetime(value).timestamp() - time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
 
 
@@ -116,12 +114,12 @@ def _new_address(redirected: httpx.Request, first: httpx.URL) -> str | None:
     return url if len(url) <= MAX_URL_LENGTH else None
 
 
-async def _read(response: httpx.Response, most_bytes: int) -> bytes:
+async def _read(response: httpx.Response, max_bytes: int) -> bytes:
     """The body as it was sent, cut off soon after a limit."""
     body = bytearray()
     async for chunk in response.aiter_raw():
         body += chunk
-        if len(body) > most_bytes:
+        if len(body) > max_bytes:
             break
     return bytes(body)
 
@@ -171,7 +169,7 @@ class Client:
         """A redirect is a failure: following it would hand the message to a server that nobody chose."""
         self._run(self._post(url, headers, body), self._settings.outbound_seconds)
 
-    def _run(self, exchange: Coroutine[None, None, Result], seconds: float) -> Result:
+    def _run[Result](self, exchange: Coroutine[None, None, Result], seconds: float) -> Result:
         try:
             return self._runner.run(asyncio.wait_for(exchange, min(seconds, self._deadline - monotonic())))
         except TimeoutError as error:
@@ -197,15 +195,15 @@ class Client:
 
     async def _content(self, response: httpx.Response) -> bytes:
         megabytes = self._settings.feed_megabytes
-        most_bytes = megabytes * 2**20
-        body = await _read(response, most_bytes)
-        if len(body) <= most_bytes:
+        max_bytes = megabytes * 2**20
+        body = await _read(response, max_bytes)
+        if len(body) <= max_bytes:
             try:
                 # httpx would inflate each chunk whole, whatever it grows to.
-                body = unpacked(io.BytesIO(body)).read(most_bytes + 1)
+                body = unpacked(io.BytesIO(body)).read(max_bytes + 1)
             except (OSError, EOFError, zlib.error) as error:
                 raise RemoteError("The server's answer is damaged gzip.") from error
-        if len(body) > most_bytes:
+        if len(body) > max_bytes:
             raise RemoteError(f"The answer is over {megabytes} MiB. To allow it, raise TAMIZ_FEED_MEGABYTES.")
         return body
 
