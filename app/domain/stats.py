@@ -90,6 +90,8 @@ class Stats(Output):
     indexed_arrivals: int
     arrivals: int
     """Documents and revisions ever taken."""
+    search_backlog: int
+    """Arrivals that the search index lacks. A search reads those, which is slower."""
     encoder: EncoderStatus
 
 

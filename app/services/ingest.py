@@ -129,7 +129,9 @@ class Ingestor:
         contents = contents_of(readable)
         terms, texts = read_terms(contents), as_bytes(contents)
         vectors = snapshot.fitter.vectorizer.posted(readable, terms)
-        judged = list(map(Judged.of, posted, contents, _match(snapshot, vectors, posted, readable), strict=True))
+        judged = list(
+            map(Judged.of, posted, contents, _match(snapshot, vectors, posted, readable), strict=True)
+        )
         signatures, keys = copies.sign(texts), keys_of(texts)
         with runtime.commit_lock:
             with self._database.write(runtime.stream) as connection:

@@ -162,6 +162,7 @@ def of_stream(database: Database, caller: Caller, stream: Stream) -> Stats:
             space=stream.space,
             indexed_arrivals=stream.indexed_arrivals,
             arrivals=stream.arrivals,
+            search_backlog=stream.last_arrival - stream.searchable,
             encoder=encoder_use.describe(
                 connection, stream, encoders.if_ready(stream.space_encoder) is not None
             ),

@@ -12,7 +12,18 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import encoder, in_memory, ingest, nats, pages, prepared, reading, size, streams
+from benchmarks.speed import (
+    encoder,
+    in_memory,
+    ingest,
+    nats,
+    pages,
+    prepared,
+    queries,
+    reading,
+    size,
+    streams,
+)
 
 PARTS = {
     "memory": in_memory.run,
@@ -22,6 +33,9 @@ PARTS = {
     "prepared": prepared.run,
     "nats": nats.run,
     "streams": streams.run,
+    "rules": queries.rules,
+    "alerts": queries.alerts,
+    "search": queries.search,
     "feedback": reading.feedback,
     "reading": reading.run,
     "pages": pages.run,

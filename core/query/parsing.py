@@ -1,18 +1,23 @@
 """Parse Lucene's query syntax with luqum, and refuse what would not mean what its writer expects."""
 
+import io
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from functools import lru_cache
 from typing import Any
 
 from luqum import tree as syntax
 from luqum.exceptions import ParseError
-from luqum.parser import parser
 
 from core.query.phrases import read_phrases
 from core.query.tree import EVERYTHING, TEXT, TITLE, And, Not, Or, Query, Range, Value, Words
 from core.query.values import METADATA, PUBLISHED, SOURCE, UNBOUNDED, date_span, fold_value, number_span
+
+# luqum prints notes on its own grammar when it builds its tables.
+with redirect_stderr(io.StringIO()):
+    from luqum.parser import parser
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 20

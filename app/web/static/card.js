@@ -5,11 +5,13 @@ import { button } from "./controls.js";
 import { fill, h, icon, outward } from "./dom.js";
 import { ago, count, percent } from "./format.js";
 import { decidingWords, excerpt, marked } from "./highlight.js";
+import { documentPlace } from "./places.js";
 import { inFull, inOneLine } from "./reasons.js";
 
-const LONGEST_TITLE = 300;
+export const LONGEST_TITLE = 300;
 const LONGEST_TEXT = 100_000;
 const MAX_COPIES = 20;
+export const SAID = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
 
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
@@ -33,7 +35,7 @@ function otherVote([user, relevant]) {
   return h(`span.voter.${relevant ? "yes" : "no"}`, h("bdi", user), relevant ? " voted up" : " voted down");
 }
 
-function thumb(relevant, entry, vote) {
+export function thumb(relevant, entry, vote) {
   const label = relevant ? "More like this" : "Less like this";
   const attributes = { type: "button", title: label, "aria-label": label, "aria-pressed": entry.own === relevant };
   // The second half of a double click would land on the next card.
@@ -86,6 +88,7 @@ export function card({ profile, stream }, entry, { vote, explained }) {
       byline(content),
       copies.length > 0 && (stream ? button(folds, unfold, "link") : h("span", folds)),
       more,
+      stream && h("a.quiet", { href: documentPlace(stream.name, content.id) }, "Its page"),
       verdict && entry.others.map(otherVote),
     ),
     h("div.thumbs", thumb(true, entry, vote), thumb(false, entry, vote)),

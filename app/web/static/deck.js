@@ -1,7 +1,7 @@
 // A list of documents to judge, by thumb or by key. Each vote teaches the profile and ranks the rest anew.
 
 import { post, profileRoute } from "./api.js";
-import { card, titleOf } from "./card.js";
+import { card, SAID, titleOf } from "./card.js";
 import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { complain, say } from "./toast.js";
@@ -9,7 +9,6 @@ import { complain, say } from "./toast.js";
 const MAX_VERDICTS = 100;
 const SLIDE = { duration: 260, easing: "cubic-bezier(.2, .7, .2, 1)" };
 const KEYS = [["j k", "move"], ["y", "more like this"], ["n", "less"], ["u", "undo"], ["w", "why"], ["o", "open"]];
-const SAID = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
 
 const idOf = (entry) => entry.document.id;
 

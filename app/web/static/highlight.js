@@ -6,8 +6,8 @@ import { h } from "./dom.js";
 const NOTABLE = 0.15;
 const MAX_FOR = 6;
 const MAX_AGAINST = 2;
-const EXCERPT_LENGTH = 260;
-const LEAD_IN = 80;
+export const EXCERPT_LENGTH = 260;
+export const LEAD_IN = 80;
 
 // These scripts put no spaces between words, so a word of theirs may start anywhere.
 const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;

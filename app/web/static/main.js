@@ -3,10 +3,12 @@
 import { all, get, hasToken, signOut } from "./api.js";
 import { button, empty, linkButton, switcher } from "./controls.js";
 import { fill, h } from "./dom.js";
+import { documentPage } from "./pages/document.js";
 import { heldBack } from "./pages/held-back.js";
 import { inbox } from "./pages/inbox.js";
 import { newProfile } from "./pages/new-profile.js";
 import { newStream } from "./pages/new-stream.js";
+import { search } from "./pages/search.js";
 import { settings } from "./pages/settings.js";
 import { signInPage } from "./pages/sign-in.js";
 import { sources } from "./pages/sources.js";
@@ -29,6 +31,8 @@ const TABS = new Map([
 const PAGES = new Map([
   ["new", ["New profile", newProfile]],
   ["new-stream", ["New stream", newStream]],
+  ["search", ["Search", search]],
+  ["document", ["Document", documentPage]],
   ["sources", ["Sources", sources]],
 ]);
 const LAST_PROFILE = "tamiz.profile";

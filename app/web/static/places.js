@@ -8,6 +8,8 @@ export const NEW_STREAM = "#/new-stream";
 
 export const newProfilePlace = (stream) => `${NEW_PROFILE}/${route(stream)}`;
 export const sourcesPlace = (stream, ...steps) => `${SOURCES}/${route(stream, ...steps)}`;
+export const searchPlace = (stream, query) => `#/search/${route(stream, query)}`;
+export const documentPlace = (stream, id, query = "") => `#/document/${route(stream, id, query)}`;
 
 export function profilePlace({ id, user, shared }, ...steps) {
   return `#/${route(...(shared ? ["shared", user] : ["profiles"]), id, ...steps)}`;

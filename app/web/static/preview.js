@@ -14,18 +14,20 @@ function withoutCopies(items) {
   return [...new Map(items.map((entry) => [entry.duplicate_of ?? entry.document.id, entry.document])).values()];
 }
 
-function outcome({ items, considered, delivered, per_day }, stream) {
+function outcome({ items, considered, delivered, per_day, saved }, stream) {
   if (!considered) {
     const advice = stream ? h("a", { href: sourcesPlace(stream) }, "add feeds or a file") : "add feeds or a file";
     return h("p.muted", "There is nothing to try it on yet. Go ahead, and then ", advice, ".");
   }
+  const change = saved?.gained + saved?.lost > 0 && h("p.muted", `Against what is saved, ${number(saved.gained)} more and ${number(saved.lost)} fewer.`);
   if (!delivered) {
-    return h("p", `None of ${count(considered, "document")} would pass. Try words that the stories themselves use.`);
+    return [h("p", `None of ${count(considered, "document")} would pass. Try words that the stories themselves use.`), change];
   }
   const shown = withoutCopies(items).slice(0, SHOWN);
   const rate = per_day < delivered && `, about ${number(per_day)} a day`;
   return [
     h("p", h("strong", `${number(delivered)} of ${count(considered, "document")}`), " would have passed", rate, "."),
+    change,
     h("ul.rows", shown.map((each) => h("li", h("bdi.title", titleOf(each)), h("span.byline", byline(each))))),
   ];
 }

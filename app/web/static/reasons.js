@@ -8,6 +8,7 @@ const RULES = {
   never: (phrase) => `it has “${phrase}”`,
   allow_sources: (sources) => `its source is not one of ${sources}`,
   block_sources: (source) => `${source} is blocked`,
+  query: (clause) => `it does not match ${clause}`,
 };
 const ORIGINS = {
   own: ["You wrote", "You liked", "You turned down"],
@@ -16,6 +17,7 @@ const ORIGINS = {
 
 function ruleInWords(rule) {
   const [, name, subject] = rule.match(/^(\w+): (.*)$/s);
+  if (name === "always") return `Your rule delivers it: it matches ${subject}.`;
   return `Your rule holds it back: ${RULES[name](subject)}.`;
 }
 

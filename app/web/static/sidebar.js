@@ -1,10 +1,10 @@
-// The way round: profiles, sources and signing out. On a phone it folds into a bar.
+// The way round: search, profiles, sources and signing out. On a phone it folds into a bar.
 
 import { signOut } from "./api.js";
 import { button } from "./controls.js";
 import { fill, h, icon } from "./dom.js";
-import { NEW_PROFILE, profilePlace, SOURCES } from "./places.js";
-import { streamTitle } from "./streams.js";
+import { go, NEW_PROFILE, profilePlace, searchPlace, SOURCES } from "./places.js";
+import { likeliestStream, streamTitle } from "./streams.js";
 
 const SEARCH_FROM = 12;
 const MAX_LISTED = 100;
@@ -39,7 +39,18 @@ function profileList(me, profiles, chosen) {
   return [h("p.heading", "Profiles"), profiles.length > SEARCH_FROM && search, list];
 }
 
-export function sidebar({ me, profiles, profile }, section) {
+function searchBox(context) {
+  const [stream, label] = [context.stream ?? likeliestStream(context), "Search documents"];
+  const box = h("input", { type: "search", placeholder: label, "aria-label": label, dir: "auto" });
+  function onsubmit(event) {
+    event.preventDefault();
+    go(searchPlace(stream.name, box.value.trim()));
+  }
+  return stream && h("form", { role: "search", onsubmit }, box);
+}
+
+export function sidebar(context, section) {
+  const { me, profiles, profile } = context;
   const onclick = () => (toggle.ariaExpanded = toggle.ariaExpanded !== "true");
   const toggle = h("button.menu", { "aria-label": "Menu", "aria-expanded": false, onclick }, icon("menu"));
   return h(
@@ -49,6 +60,7 @@ export function sidebar({ me, profiles, profile }, section) {
     h(
       "nav",
       { "aria-label": "Main" },
+      searchBox(context),
       profiles.length > 0 && profileList(me, profiles, profile),
       h(
         "ul.plain",

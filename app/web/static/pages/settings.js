@@ -6,6 +6,7 @@ import { count } from "../format.js";
 import { membersPanel } from "../members.js";
 import { go, profilePlace } from "../places.js";
 import { preview } from "../preview.js";
+import { ruleFields } from "../rule-fields.js";
 import { ownsStream } from "../streams.js";
 import { say } from "../toast.js";
 
@@ -15,12 +16,6 @@ const GOALS = {
   precision: ["Few false alarms", "Wanted, of what passes (%)", 80, 100, 100],
   recall: ["Miss little", "Caught, of what you want (%)", 90, 100, 100],
   per_day: ["So many a day", "Documents a day", 10, 1e9, 1],
-};
-const RULES = {
-  must: "Must have all of",
-  never: "Must have none of",
-  allow_sources: "Only these sources",
-  block_sources: "Never these sources",
 };
 
 /** Each part of the form gives its element, and a function that reads its value. */
@@ -40,18 +35,6 @@ function goalFields(goal) {
   return [h("div.pair", field("Goal", kind), place), read];
 }
 
-function ruleFields(rules) {
-  const boxes = Object.keys(RULES).map((name) => [name, h("textarea", { rows: 2, dir: "auto" }, rules[name].join("\n"))]);
-  const lines = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
-  const element = h(
-    "fieldset",
-    h("legend", "Rules"),
-    h("p.muted", "A rule beats the model. Put one word, phrase or source on each line."),
-    h("div.pair", boxes.map(([name, box]) => field(RULES[name], box))),
-  );
-  return [element, () => Object.fromEntries(boxes.map(([name, box]) => [name, lines(box)]))];
-}
-
 /** Refused if the profile has changed since this page read it. */
 async function change(profile, method, steps, body) {
   try {
@@ -61,9 +44,9 @@ async function change(profile, method, steps, body) {
   }
 }
 
-function interestPanels(profile, signal) {
+async function interestPanels({ profile, stream: readable, signal }) {
   const description = h("textarea", { rows: 3, dir: "auto" }, profile.description);
-  const [[goal, readGoal], [rules, readRules]] = [goalFields(profile.goal), ruleFields(profile.rules)];
+  const [[goal, readGoal], [rules, readRules]] = [goalFields(profile.goal), await ruleFields(profile.rules, readable)];
   const changes = () => ({ description: description.value.trim() || null, goal: readGoal(), rules: readRules() });
   async function save() {
     const { note } = await change(profile, "PATCH", [], changes());
@@ -163,12 +146,11 @@ export async function settings(context) {
     const people = [row(profile.user, "owner"), profile.members.map((user) => row(user))];
     return [
       notice(`Only ${profile.user} can change this profile. You can read it, vote, and make your own Atom links.`),
-      interestPanels(profile),
+      await interestPanels(context),
       await atomPanel(profile),
       panel("Members", rule, h("ul.rows", people), leaveButton(profile)),
     ];
   }
-  const [atom, startOver] = await Promise.all([atomPanel(profile), startOverPanel(profile)]);
-  const sharing = sharePanel(profile, context);
-  return [interestPanels(profile, context.signal), atom, sharing, renamePanel(profile), startOver, deletePanel(profile)];
+  const [interest, atom, startOver] = await Promise.all([interestPanels(context), atomPanel(profile), startOverPanel(profile)]);
+  return [interest, atom, sharePanel(profile, context), renamePanel(profile), startOver, deletePanel(profile)];
 }

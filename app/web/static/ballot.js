@@ -1,0 +1,48 @@
+// Votes on documents outside a profile's own lists: the reader chooses which profile they teach.
+
+import { all, post, profileRoute } from "./api.js";
+import { SAID, thumb, titleOf } from "./card.js";
+import { field, select } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { complain, say } from "./toast.js";
+
+/** Gives the choice of a profile, and `thumbs(document)`. Both are empty where the stream has no profile. */
+export async function ballot({ me, profiles, lastProfile }, stream) {
+  const taught = profiles.filter((each) => each.stream === stream.name);
+  if (!taught.length) return { thumbs: () => null };
+  const names = taught.map(({ id, user, shared }, at) => [at, shared ? `${id} by ${user}` : id]);
+  const [choice, places] = [select(names, Math.max(taught.indexOf(lastProfile), 0)), new Map()];
+  let profile, votes;
+
+  async function choose() {
+    const chosen = taught[choice.value];
+    const labels = await all(profileRoute(chosen, "labels"));
+    if (chosen !== taught[choice.value]) return;
+    const own = labels.filter(({ by, set_aside }) => by === me.user && !set_aside);
+    [profile, votes] = [chosen, new Map(own.map(({ document, relevant }) => [document, relevant]))];
+    for (const content of places.keys()) draw(content);
+  }
+
+  async function vote(content, wanted) {
+    const [{ id, user }, own] = [profile, votes];
+    const relevant = own.get(content.id) === wanted ? null : wanted;
+    await post("feedback", { user, profile: id, document: content.id, relevant });
+    own.set(content.id, relevant);
+    draw(content).children[wanted ? 0 : 1].focus();
+    say(`${SAID.get(relevant)} “${titleOf(content)}” in ${id}`);
+  }
+
+  function draw(content) {
+    const press = (relevant) => vote(content, relevant).catch(complain);
+    return fill(places.get(content), [true, false].map((side) => thumb(side, { own: votes.get(content.id) }, press)));
+  }
+
+  function thumbs(content) {
+    places.set(content, h("div.thumbs"));
+    return draw(content);
+  }
+
+  choice.addEventListener("change", () => choose().catch(complain));
+  await choose();
+  return { choice: field("Thumbs teach", choice), thumbs };
+}
