@@ -6,7 +6,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import batched
+from itertools import batched, pairwise
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -39,9 +39,7 @@ class Queries:
     def __init__(self, work: Workload) -> None:
         texts = [re.findall(r"[a-z]+", document["text"].lower()) for document in work.history]
         words = Counter(word for text in texts for word in dict.fromkeys(text) if len(word) > 3)
-        pairs = Counter(
-            f"{one} {two}" for text in texts for one, two in dict.fromkeys(zip(text, text[1:], strict=False))
-        )
+        pairs = Counter(f"{one} {two}" for text in texts for one, two in dict.fromkeys(pairwise(text)))
         self._words, self._pairs = (
             [each for each, n in found.items() if 5 <= n <= 100] for found in (words, pairs)
         )

@@ -104,7 +104,7 @@ def test_odd_documents_and_queries_stay_text(api):
     ):
         assert found(api, query) == ["odd"]
     assert (found(api, "w149999x"), found(api, f"{long}z")) == (["huge"], [])
-    assert api.get("/documents", q="near\0")["items"][0]["id"] == "odd"
+    assert api.status("GET", "/documents", q="near\0") == 422
     problem = api.request("GET", "/documents", q="oil (gas").json()
     assert (problem["status"], problem["field"]) == (422, "q")
     assert problem["detail"] == "q: at character 5, '(gas': close this bracket."
