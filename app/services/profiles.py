@@ -47,11 +47,20 @@ def _members(connection: Connection, profile: Profile) -> list[str]:
     return profile_members.of_profiles(connection, [profile.number])[profile.number]
 
 
+def _rules_note(connection: Connection, profile: Profile) -> str | None:
+    rules, settings = profile.rules, profile.settings
+    if not (rules.must or rules.query) or rules.always or settings["description"] or settings["examples"]:
+        return None
+    if labels.counts(connection, [profile.number])[profile.number].relevant:
+        return None
+    return "These rules only hold documents back. To deliver every mention, put the words in rules.always."
+
+
 def describe(connection: Connection, profile: Profile, viewer: str) -> ProfileView:
     stream = streams.read(connection, profile.stream)
     fields = view_fields(connection, profile, stream, _members(connection, profile), viewer)
-    note = " ".join(filter(None, [fields["note"], source_names.warning(connection, profile)])) or None
-    return ProfileView.model_validate(fields | {"note": note})
+    notes = fields["note"], _rules_note(connection, profile), source_names.warning(connection, profile)
+    return ProfileView.model_validate(fields | {"note": " ".join(filter(None, notes)) or None})
 
 
 def _viewer(caller: Caller, profile: Profile) -> str:

@@ -81,3 +81,8 @@ def test_an_unknown_source_is_warned_of(api):
     note = api.profile("p", rules={"always": "source:secret", "block_sources": ["Reuter"]})["note"]
     assert note == "No document in this stream has the source 'Reuter', 'secret' yet. Did you mean 'Reuters'?"
     assert api.stats("p")["note"] == note
+
+
+def test_a_profile_of_required_words_alone_is_told_how_to_deliver_them(api):
+    assert "rules.always" in api.profile("ibm", rules={"must": ["IBM"]})["note"]
+    assert api.profile("ibm", description="computers", rules={"must": ["IBM"]})["note"] is None
