@@ -48,7 +48,9 @@ def candidates(connection: Connection, required: Requirement, first: int, last: 
         number, matches = _fts5.c.rowid, _fts5.c.search_index.match(text)
     else:
         number, matches = search_terms.c.document, search_terms.c.terms.bool_op("@@")(sa.cast(text, TSQUERY))
-    return sorted_numbers(connection, sa.select(number).where(matches, number.between(first, last)))
+    # As parameters, Postgres's generic plan would take the run for a short one, and scan it without the index.
+    run = number.between(*(sa.literal(end, literal_execute=True) for end in (first, last)))
+    return sorted_numbers(connection, sa.select(number).where(matches, run))
 
 
 def purge(database: Database) -> None:

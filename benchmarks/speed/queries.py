@@ -10,6 +10,7 @@ from itertools import batched, pairwise
 from pathlib import Path
 from statistics import median, quantiles
 
+import numpy as np
 import tantivy
 
 from app.runtime.search_indexer import MIN_BATCH_SIZE
@@ -84,7 +85,7 @@ def rules(folder: Path) -> None:
 
 def _tamiz(texts: Sequence[str]) -> Callable[[Sequence[Document]], int]:
     percolator = Percolator.of(list(map(parse, texts)))
-    return lambda some: len(percolator.match([Subject(d["title"], d["text"]) for d in some]).nonzero()[0])
+    return lambda some: len(np.flatnonzero(percolator.match([Subject(d["title"], d["text"]) for d in some])))
 
 
 def _tantivy(texts: Sequence[str]) -> Callable[[Sequence[Document]], int]:
