@@ -49,7 +49,7 @@ def candidates(connection: Connection, required: Requirement, first: int, last: 
     else:
         number, matches = search_terms.c.document, search_terms.c.terms.bool_op("@@")(sa.cast(text, TSQUERY))
     # As parameters, Postgres's generic plan would take the run for a short one, and scan it without the index.
-    run = number.between(*(sa.literal(end, literal_execute=True) for end in (first, last)))
+    run = number.between(sa.literal(first, literal_execute=True), sa.literal(last, literal_execute=True))
     return sorted_numbers(connection, sa.select(number).where(matches, run))
 
 
