@@ -48,7 +48,7 @@ def candidates(connection: Connection, required: Requirement, first: int, last: 
         number, matches = _fts5.c.rowid, _fts5.c.search_index.match(text)
     else:
         number, matches = search_terms.c.document, search_terms.c.terms.bool_op("@@")(sa.cast(text, TSQUERY))
-    # As parameters, Postgres's generic plan would take the run for a short one, and scan it without the index.
+    # With parameters, Postgres's generic plan takes the run for a short one and does without the index.
     run = number.between(sa.literal(first, literal_execute=True), sa.literal(last, literal_execute=True))
     return sorted_numbers(connection, sa.select(number).where(matches, run))
 
