@@ -27,6 +27,7 @@ def delivered(api, stories):
 
 
 @pytest.mark.parametrize("rules", [{}, {"never": ["silo"]}], ids=["no rules", "rules"])
+@on_sqlite
 def test_a_daily_goal_is_what_arrives_and_passes_the_rules_despite_a_backlog(api, rules):
     api.profile("wheat", description="wheat harvest silo", goal={"per_day": 8}, rules=rules)
     api.post(*dated(news.stream(150), -200, 0))

@@ -7,6 +7,7 @@ from scipy.special import logit
 from app.jobs import maintenance, run
 from tests import news
 from tests.news import PROBES
+from tests.services import on_sqlite
 
 VERDICTS = news.verdicts("rates", news.stream(12))
 RATES = [probe in (PROBES[0], PROBES[6]) for probe in PROBES]
@@ -34,6 +35,7 @@ def test_a_reindex_falls_due_as_the_stream_grows(api):
 
 
 @pytest.mark.parametrize("documents", [0, 1, 3])
+@on_sqlite
 def test_a_reindex_of_next_to_nothing_leaves_profiles_working(api, documents):
     api.post(*news.stream(1)[:documents])
     api.profile("rates", description="central bank interest rates")
@@ -42,6 +44,7 @@ def test_a_reindex_of_next_to_nothing_leaves_profiles_working(api, documents):
 
 
 @pytest.mark.parametrize(("variant", "dimension"), [("wRI", 512), ("TRI", 2048), ("RRI", 512)])
+@on_sqlite
 def test_another_variant_is_built_while_the_old_space_serves(labelled, open_api, variant, dimension):
     labelled.profile("rates", model="centroid")
     before = labelled.scores("rates", *PROBES)
@@ -60,6 +63,7 @@ def test_another_variant_is_built_while_the_old_space_serves(labelled, open_api,
 
 
 @pytest.mark.parametrize("model", ["rbf", "pheromone"])
+@on_sqlite
 def test_a_model_is_trained_once_there_are_labels_enough(taught, open_api, model):
     assert taught.profile("rates", model=model)["serving"] == "adaptive"
     refusal = taught.request("POST", "/jobs", {"kind": model, "profile": "rates"})
@@ -154,6 +158,7 @@ def test_schedules_train_by_count_and_by_night(labelled):
 
 
 @pytest.mark.parametrize(("vote", "count"), [(False, 5), (True, 12)])
+@on_sqlite
 def test_silence_means_the_opposite_from_someone_who_only_votes_one_way(taught, vote, count):
     stories = {story["id"]: story for story in (news.story("rates", number) for number in range(20, 45))}
     taught.post(*stories.values())

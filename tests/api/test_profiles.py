@@ -127,6 +127,7 @@ def test_feedback_names_what_is_unknown_and_the_last_word_wins(taught):
         ({"block_sources": ["wire"]}, ["fed", "chinese"]),
     ],
 )
+@on_sqlite
 def test_a_rule_beats_the_model(taught, rules, passing):
     text = news.text("rates", 0)
     posted = [

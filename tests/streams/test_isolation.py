@@ -17,7 +17,8 @@ from tests.feed_server import LOOPBACK
 SECRET = "zebrafish"
 PRIVATE = "ana/acme"
 READS = (
-    r"GET /(documents|terms|stats|streams/|sources(?!/opml)|matches|jobs$|profiles$|webhooks|imports$)|"
+    r"GET /(documents|source-names|terms|stats|streams/|sources(?!/opml)|matches|jobs$|profiles$|"
+    r"webhooks|imports$)|"
     r"POST /(preview|score)"
 )
 WRITES = r"POST /(documents|files|imports$)|\w+ /sources"

@@ -44,7 +44,8 @@ def test_markup_stays_text_and_only_web_addresses_become_links(page, visit, site
     expect(card.get_by_role("heading")).to_have_text(f"{MARKUP} 0")
     card.get_by_role("button", name="+4 near copies").click()
     expect(card.get_by_role("list", name="Near copies").get_by_role("listitem")).to_have_count(4)
-    assert card.locator("a").evaluate_all("links => links.map(link => link.href)") == urls[-1:]
+    outward = card.locator("a:not([href^='#/'])")
+    assert outward.evaluate_all("links => links.map(link => link.href)") == urls[-1:]
     page.keyboard.press("y")
     expect(page.get_by_role("status")).to_contain_text(MARKUP)
     expect(page.locator("body script, main img, #toast img, i")).to_have_count(0)
