@@ -17,6 +17,9 @@ x-tamiz: &tamiz
   environment:
     TAMIZ_SECRETS_DIR: /secrets
     TAMIZ_ENCODER: ${TAMIZ_ENCODER:-auto}
+    TAMIZ_PUBLIC_URL: ${TAMIZ_PUBLIC_URL:-}
+    TAMIZ_SMTP_URL: ${TAMIZ_SMTP_URL:-}
+    TAMIZ_MAIL_FROM: ${TAMIZ_MAIL_FROM:-}
   volumes:
     - data:/data
     - models:/models

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -24,6 +25,13 @@ _COMMA_SEPARATED = BeforeValidator(lambda v: v.replace(",", " ").split() if isin
 def _absolute_if_folder(model: str) -> str:
     folder = Path(model).expanduser()
     return str(folder.absolute()) if folder.is_dir() else model
+
+
+def _smtp_url(url: SecretStr) -> SecretStr:
+    parts = urlsplit(url.get_secret_value())
+    if parts.scheme not in ("smtp", "smtps") or not parts.hostname or parts.port == 0:
+        raise ValueError("give smtp://HOST:PORT or smtps://HOST:PORT, perhaps with USER:PASSWORD@")
+    return url
 
 
 class Settings(BaseSettings):
@@ -65,6 +73,8 @@ class Settings(BaseSettings):
     retention_days: float | None = Field(None, gt=0)
 
     public_url: HttpUrl | None = None
+    smtp_url: Annotated[SecretStr, AfterValidator(_smtp_url)] | None = None
+    mail_from: str | None = Field(None, pattern=r"^[^\r\n]+@[^\r\n]+$")
     allowed_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _COMMA_SEPARATED] = ()
     outbound_seconds: float = Field(20, gt=0, le=600)
     feed_megabytes: int = Field(16, ge=1)
@@ -79,6 +89,15 @@ class Settings(BaseSettings):
     @model_validator(mode="after")
     def _check_indexing(self) -> Self:
         _ = self.indexing
+        return self
+
+    @model_validator(mode="after")
+    def _check_mail(self) -> Self:
+        # Without a public URL, a request's Host header would choose where a mail's links lead.
+        if self.smtp_url and not (self.mail_from and self.public_url):
+            raise ValueError(
+                "TAMIZ_SMTP_URL needs TAMIZ_MAIL_FROM, and TAMIZ_PUBLIC_URL for the links in mails"
+            )
         return self
 
     @property

@@ -52,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in [content] if isinstance(content, bytes) else content:
             self.wfile.write(chunk)
 
-    do_GET = do_POST = answer  # noqa: N815
+    do_GET = do_POST = do_PUT = answer  # noqa: N815
 
     def handle(self):
         with suppress(OSError):

@@ -194,6 +194,7 @@ class Service(Process):
 
     def __init__(self, folder, *options, **settings):
         port = free_port()
+        settings |= {"public_url": f"http://127.0.0.1:{port}"} if "smtp_url" in settings else {}
         super().__init__(folder, "serve", "--port", str(port), *options, **settings)
         self.url = f"http://127.0.0.1:{port}"
         self.api = Api(httpx.Client(base_url=self.url, timeout=60, trust_env=False))

@@ -1,5 +1,6 @@
 """The arguments that FastAPI fills in for a route."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, cast
 
@@ -127,10 +128,18 @@ class _Slice:
     after: After = None
     limit: Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE)] = None
 
-    def __call__[Item](self, items: list[Item]) -> Page[Item]:
+    def __call__[Item](self, items: Sequence[Item]) -> Page[Item]:
+        return self.of(items, list)
+
+    def of[Row, Item](
+        self, rows: Sequence[Row], describe: Callable[[Sequence[Row]], list[Item]]
+    ) -> Page[Item]:
+        """For items that are costly to make."""
         first = position(self.after)
-        chosen = items[first : first + (self.limit or len(items))]
-        return Page(items=chosen, cursor=str(first + len(chosen)), more=first + len(chosen) < len(items))
+        chosen = rows[first : first + (self.limit or len(rows))]
+        return Page(
+            items=describe(chosen), cursor=str(first + len(chosen)), more=first + len(chosen) < len(rows)
+        )
 
 
 Paged = Annotated[_Slice, Depends()]

@@ -17,6 +17,7 @@ from app.cli import (
     insight,
     jobs,
     lists,
+    notifications,
     operations,
     outputs,
     profiles,
@@ -60,6 +61,7 @@ app.add_typer(imports.app, name="imports")
 app.add_typer(exporting.app, name="export")
 app.add_typer(sources.app, name="sources")
 app.add_typer(outputs.app, name="outputs")
+app.add_typer(notifications.app, name="notifications")
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.keys, name="keys")

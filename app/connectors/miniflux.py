@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, BaseModel
 
 from app.connectors.feeds import entries, markup, save_labels
+from app.connectors.feeds.items import Enclosed
 from app.connectors.outbound.attempts import succeeded
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, Problem, Unauthorized
@@ -30,6 +31,11 @@ class _Feed(BaseModel):
     category: _Category | None = None
 
 
+class _Enclosure(BaseModel):
+    url: str = ""
+    mime_type: str = ""
+
+
 class _Entry(BaseModel):
     id: int
     hash: str = ""
@@ -38,6 +44,7 @@ class _Entry(BaseModel):
     content: str = ""
     author: str = ""
     tags: list[str] | None = None
+    enclosures: list[_Enclosure] | None = None
     published_at: AwareDatetime | None = None
     feed: _Feed | None = None
 
@@ -73,11 +80,12 @@ def _document(source: Source, entry: _Entry | Problem, feed: _Feed | None) -> Ne
         id=entries.document_id("miniflux", f"{entry.id} {entry.hash}"),
         source=entries.as_source_name(feed.title) or source.name or "",
         title=entry.title,
-        text=markup.shown(entry.content),
+        body=markup.of_html(entry.content),
         url=entries.link("", entry.url),
         published=entry.published_at,
         author=entry.author,
         tags=entry.tags or [],
+        enclosures=[Enclosed(each.url, each.mime_type) for each in entry.enclosures or []],
         category=feed.category.title if feed.category else "",
     )
 

@@ -12,3 +12,5 @@ EncoderMode = Literal["auto", "on", "off"]
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 QueueOrder = Literal["score", "uncertain", "held_back", "sample"]
 PreviewList = Literal["delivered", "gained", "lost"]
+Frequency = Literal["match", "day", "week"]
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]

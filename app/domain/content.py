@@ -11,13 +11,12 @@ import xxhash
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
+from app.domain.articles import FORMATTING, ExtractedDocument
 from app.domain.documents import Document, NewDocument
 from core.arrays import Ints
 from core.query.values import Subject
 
-# Left open, a formatting tag is cloned into every later paragraph, and a list indents every later line:
-# a few kilobytes would grow to gigabytes. Plain tags in their place show the same words.
-_FORMATTING = re.compile(r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I)
+# Left open, a list indents every later line. Plain tags in place of lists and formatting show the same words.
 _LIST = re.compile(r"<(/?)[ou]l(?=[\s/>])", re.I)
 _ANCHOR = re.compile(r"<(/?)a(?:\s[^<>]*+)?>", re.I)
 Content = tuple[str, str]
@@ -25,11 +24,12 @@ Content = tuple[str, str]
 
 
 def content_of(document: NewDocument) -> Content:
-    return with_html(document.title or "", document.text or "", document.html)
+    is_unread = document.html and not isinstance(document, ExtractedDocument)
+    return with_html(document.title or "", document.text or "", document.html if is_unread else None)
 
 
 def _with_plain_tags(html: str) -> str:
-    return _LIST.sub(r"<\1div", _FORMATTING.sub(r"<\1span", html))
+    return _LIST.sub(r"<\1div", FORMATTING.sub(r"<\1span", html))
 
 
 def main_text(html: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from textwrap import wrap
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
@@ -15,6 +16,7 @@ MAX_TAGS = 50_000
 """Parsing badly nested HTML takes time by the square of its tags."""
 MAX_METADATA_BYTES = 256 * 1024
 MAX_METADATA_DEPTH = 32
+MAX_HEADLINE_LENGTH = 300
 ROW_BYTES = 200
 """About what a document takes beside its text."""
 
@@ -73,7 +75,7 @@ class NewDocument(Input):
     text: str | None = Field(None, max_length=MAX_CHARACTERS)
     """Plain text, never read as markup."""
     html: Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_html)] | None = None
-    """Kept as the text that it shows, after `text`."""
+    """The text that it shows is added to `text`, and it is kept sanitised as the article."""
     url: str | None = Field(None, max_length=MAX_URL_LENGTH)
     source: SourceField | None = None
     published: Moment | None = None
@@ -104,13 +106,21 @@ class Document(NamedTuple):
     """A JSON object."""
     title: str
     text: str
+    html: str | None = None
+    """Sanitised."""
 
     @property
     def size(self) -> int:
         """The bytes that count towards a quota."""
-        return (
-            len(f"{self.id}{self.url or ''}{self.metadata or ''}{self.title}{self.text}".encode()) + ROW_BYTES
-        )
+        parts = self.id, self.url, self.metadata, self.title, self.text, self.html
+        return len("".join(filter(None, parts)).encode()) + ROW_BYTES
+
+
+def headline(title: str, text: str) -> str:
+    """The title, or else the start of the text."""
+    # `shorten` keeps only whole words, and so nothing of a script without spaces.
+    lines = wrap(" ".join(text[:MAX_HEADLINE_LENGTH].split()), 100)
+    return title[:MAX_HEADLINE_LENGTH] or "".join(lines[:1]) + "…" * (len(lines) > 1)
 
 
 class DocumentView(Output):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import orjson
 import xxhash
 
+from app.domain.articles import ExtractedDocument
 from app.domain.documents import Document, NewDocument
 from app.domain.values import moment_or_none
 
@@ -23,10 +24,19 @@ class Fields(NamedTuple):
     metadata: str | None
     title: str
     text: str
+    html: str | None = None
 
     @classmethod
     def of(cls, stored: Document) -> Self:
-        return cls(stored.published, stored.source, stored.url, stored.metadata, stored.title, stored.text)
+        return cls(
+            stored.published,
+            stored.source,
+            stored.url,
+            stored.metadata,
+            stored.title,
+            stored.text,
+            stored.html,
+        )
 
     @classmethod
     def of_json(cls, packed: str) -> Self:
@@ -36,7 +46,8 @@ class Fields(NamedTuple):
         return orjson.dumps([*self]).decode()
 
     def digest(self) -> int:
-        return xxhash.xxh3_64_intdigest(orjson.dumps([*self])) >> 1
+        """Of all but the HTML, which only dresses the text."""
+        return xxhash.xxh3_64_intdigest(orjson.dumps(self[:-1])) >> 1
 
     def parsed_metadata(self) -> dict[str, Any]:
         return json.loads(self.metadata) if self.metadata else {}
@@ -44,4 +55,4 @@ class Fields(NamedTuple):
     def document(self, id: str) -> NewDocument:
         """Unchecked, since each field has been through the checks."""
         given = {"published": moment_or_none(self.published), "metadata": json.loads(self.metadata or "null")}
-        return NewDocument.model_construct(id=id, **self._asdict() | given)
+        return ExtractedDocument.model_construct(id=id, **self._asdict() | given)

@@ -1,5 +1,6 @@
 """Labels."""
 
+import json
 from collections.abc import Iterable
 from datetime import datetime
 from math import fsum
@@ -25,6 +26,15 @@ class Label(NamedTuple):
     set_aside: int
     teaches: bool
     """Whether it is the one of the document's labels that the profile learns from."""
+    replaced: str | None = None
+    """As JSON, the label that was set aside when this one took its place. It returns if this is withdrawn."""
+
+    def as_json(self) -> str:
+        return json.dumps(self._asdict())
+
+    def parsed(self, stored: str) -> Label:
+        """An earlier label in this one's place, from its JSON."""
+        return Label(**json.loads(stored))._replace(document=self.document)
 
 
 def deciding(given: Iterable[Label], owner: str) -> Label | None:

@@ -22,6 +22,11 @@ class Entry(Output):
     """The label that the profile learns from."""
     labels: dict[str, bool] = Field(default_factory=dict)
     """Each person's own label."""
+    weights: dict[str, float] = Field(default_factory=dict)
+    """The weights of those that count less than 1."""
+    read: bool | None = None
+    """Whether the caller has read it. Null where no one reader is meant."""
+    saved: bool | None = None
 
 
 class Match(Entry):

@@ -46,15 +46,21 @@ def _metadata(stored: Fields, given: Fields, *, prefer_given: bool) -> str | Non
     return metadata_json(old | {name: better[name] for name in _IDENTIFYING if name in better})
 
 
+def _html(text: str, *versions: Fields) -> str | None:
+    return next((each.html for each in versions if each.html and each.text == text), None)
+
+
 def merged(stored: Fields, given: Fields) -> Fields:
     """The fuller value of each field."""
+    text = _fuller_text(stored.text, given.text)
     return Fields(
         _fuller_date(stored.published, given.published),
         stored.source or given.source,
         stored.url or given.url,
         _metadata(stored, given, prefer_given=False),
         _fuller_text(stored.title, given.title),
-        _fuller_text(stored.text, given.text),
+        text,
+        _html(text, stored, given),
     )
 
 
@@ -62,11 +68,13 @@ def corrected(stored: Fields, given: Fields, *, may_shorten: bool) -> Fields:
     """The given value of each field that has one, unless it is the stored text cut short."""
     old, new = words(stored.text), words(given.text)
     is_excerpt = len(new) < _MIN_SHARE_CORRECTED * len(old) and (not may_shorten or is_start_of(new, old))
+    text = stored.text if is_excerpt else given.text
     return Fields(
         stored.published if given.published is None else given.published,
         given.source or stored.source,
         given.url or stored.url,
         _metadata(stored, given, prefer_given=True),
         given.title or stored.title,
-        stored.text if is_excerpt else given.text,
+        text,
+        _html(text, given, stored),
     )

@@ -1,8 +1,9 @@
 """A profile's outputs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from app.domain.cursors import Cursor, Selection
 from app.domain.remotes import Remote, RemoteView
@@ -20,6 +21,8 @@ class AtomFeed(NamedTuple):
     name: str
     votes: bool
     created_at: float
+    backlog: Sequence[Sequence[Any]] = ()
+    """The number and the score of what the profile found among earlier documents, when the feed was made."""
 
 
 class AtomFeedView(Output):

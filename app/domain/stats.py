@@ -49,6 +49,15 @@ class EncoderStatus(Output):
     """Why they do not."""
 
 
+class Earlier(Output):
+    """The documents that were in the stream before the profile, by today's model."""
+
+    documents: int
+    passing: int
+    missed: Share | None
+    """The share of the others that is relevant, by the labels on a random sample of them."""
+
+
 class ProfileStats(Output):
     labels: LabelCounts
     set_aside: int
@@ -76,7 +85,9 @@ class ProfileStats(Output):
     recall_note: str | None
     """Why `recall` is null."""
     volume: list[DayCount]
-    """Deliveries a day, over the latest thousand."""
+    """Deliveries a day, over the latest 50,000."""
+    earlier: Earlier | None
+    """With `earlier=true`."""
     top_terms: list[WeightedTerm]
 
 

@@ -42,8 +42,17 @@ _REMEDIES = {
 }
 
 
+def _is_branch_of(place: tuple[Any, ...], unions: Collection[tuple[Any, ...]]) -> bool:
+    return bool(place and _BRANCH.fullmatch(str(place[-1]))) and place[:-1] in unions
+
+
 def invalid(faults: Sequence[Mapping[str, Any]]) -> Invalid:
     """Turn pydantic's findings into one problem, without echoing the input."""
+    # Where an object was given, that it is not one of a union's constants says nothing.
+    inside = {fault["loc"][:at] for fault in faults[:20] for at in range(len(fault["loc"]) - 1)}
+    faults = [
+        f for f in faults[:20] if not (f["type"] == "literal_error" and _is_branch_of(f["loc"], inside))
+    ]
     paths = (
         [str(step)[:100] for step in fault["loc"] if not _BRANCH.fullmatch(str(step))] for fault in faults[:5]
     )

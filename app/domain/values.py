@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import orjson
 import xxhash
@@ -44,6 +45,14 @@ def _aware(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError) as error:
+        raise ValueError("name a time zone, such as Europe/Madrid") from error
+
+
+TimeZone = Annotated[str, Field(max_length=100), AfterValidator(_time_zone)]
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(check_name)]
 """The id of a profile, a stream or a user."""
 Moment = Annotated[datetime, AfterValidator(_aware)]

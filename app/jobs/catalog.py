@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from app.connectors.feeds import polling
+from app.connectors.notifications import sending as notifications
 from app.connectors.outbound.attempts import in_background
-from app.connectors.webhooks import sending
+from app.connectors.webhooks import sending as webhooks
 from app.jobs import encoder, maintenance
 from app.jobs.implicit_labels import freeze
 from app.jobs.reindex import reindex
@@ -36,5 +37,5 @@ PERIODIC_TASKS = {
     "encoder": PeriodicTask("* * * * *", maintenance.resume_encoder),
     "rate": PeriodicTask("30 */4 * * *", maintenance.follow_rate),
     "nightly": PeriodicTask("0 3 * * *", maintenance.nightly),
-    "outbound": PeriodicTask("*/2 * * * * *", in_background(polling.poll, sending.send)),
+    "outbound": PeriodicTask("*/2 * * * * *", in_background(polling.poll, webhooks.send, notifications.send)),
 }

@@ -9,6 +9,7 @@ import time
 import uuid
 from contextlib import suppress
 
+from app.connectors.outbound import attempts
 from app.domain.errors import Unavailable
 from app.jobs.workflows import OWN_QUEUES, Workflows
 from app.process import open_database, retrying
@@ -100,6 +101,7 @@ def run(settings: Settings, *, attached: bool) -> None:
         except Exception:
             log.exception("Could not hand over jobs")
             stopping.wait(1)
+    attempts.stop(settings.outbound_seconds)
     logging.shutdown()
     # A running job is left as a crash would leave it, for the next worker: waiting could take minutes.
     os._exit(0)

@@ -1,8 +1,9 @@
 """The latest documents, kept encoded so that a queue or a preview need only score them."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -17,6 +18,9 @@ MAX_RANKED = 50_000
 """How far back a queue or a preview looks."""
 BLOCK = 2048
 
+Scored = tuple[Ints, Floats]
+"""Documents' numbers and margins."""
+
 
 class VectorCache:
     """Vectors in blocks of consecutive arrivals."""
@@ -26,6 +30,7 @@ class VectorCache:
         self._blocks: LRUCache[int, tuple[tuple[int, str | None], Encoded]] = LRUCache(
             MAX_RANKED + 3 * BLOCK, getsizeof=lambda space_and_block: len(space_and_block[1]) + 1
         )
+        self._accepted_by: WeakKeyDictionary[Model, WeakKeyDictionary[Encoded, Scored]] = WeakKeyDictionary()
 
     def __len__(self) -> int:
         return int(self._blocks.currsize)
@@ -59,14 +64,38 @@ class VectorCache:
             self._blocks[block] = (fitter.number, fitter.encoder), known
             return known
 
-    def _by_block(self, fitter: Fitter, model: Model, numbers: Ints) -> Iterator[tuple[Ints, Floats]]:
-        yield np.empty(0, np.int64), np.empty(0, np.float32)
+    def _blocks_of(self, fitter: Fitter, numbers: Ints) -> Iterator[tuple[Ints, Encoded]]:
         for some in np.split(numbers, np.flatnonzero(np.diff(numbers // BLOCK)) + 1) if len(numbers) else ():
-            encoded = self._block(fitter, some)
-            wanted = within(some, encoded.numbers)
-            yield encoded.numbers[wanted], model.margins(encoded.vectors)[wanted]
+            yield some, self._block(fitter, some)
 
-    def margins(self, fitter: Fitter, model: Model, numbers: Ints) -> tuple[Ints, Floats]:
+    def _accepted(self, model: Model, encoded: Encoded) -> Scored:
+        with self._lock:
+            known = self._accepted_by.setdefault(model, WeakKeyDictionary())
+            found = known.get(encoded)
+        if found is None:
+            margins = model.margins(encoded.vectors)
+            passes = margins >= model.decision.margin_threshold
+            with self._lock:
+                found = known[encoded] = encoded.numbers[passes], margins[passes]
+        return found
+
+    def margins(self, fitter: Fitter, model: Model, numbers: Ints) -> Scored:
         """Those of some rising numbers that are still stored, and their margins."""
-        stored, margins = zip(*self._by_block(fitter, model, numbers), strict=True)
-        return np.concatenate(stored), np.concatenate(margins)
+        blocks = self._blocks_of(fitter, numbers)
+        return _joined((some, encoded.numbers, model.margins(encoded.vectors)) for some, encoded in blocks)
+
+    def accepted(self, fitter: Fitter, model: Model, numbers: Ints) -> Scored:
+        """The same for those that clear the threshold, which are kept while the model and the block last."""
+        blocks = self._blocks_of(fitter, numbers)
+        return _joined((some, *self._accepted(model, encoded)) for some, encoded in blocks)
+
+
+def _joined(blocks: Iterable[tuple[Ints, Ints, Floats]]) -> Scored:
+    """Each block comes as the numbers that are wanted of it, the numbers that it has, and their margins."""
+    all_numbers: list[Ints] = [np.empty(0, np.int64)]
+    all_margins: list[Floats] = [np.empty(0, np.float32)]
+    for wanted, numbers, margins in blocks:
+        kept = within(wanted, numbers)
+        all_numbers.append(numbers[kept])
+        all_margins.append(margins[kept])
+    return np.concatenate(all_numbers), np.concatenate(all_margins)

@@ -77,7 +77,7 @@ def read_stored(database: Database, embedder: Embedder | None, stored: Mapping[i
     return read_documents(readable, lambda _: stored_embeddings(database, embedder, list(stored)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Encoded:
     """Stored documents in one space, by rising number."""
 

@@ -18,6 +18,7 @@ from app.services.streams import set_members
 from app.settings import Settings
 from app.storage import atom_feeds, keys, streams
 from app.storage.database import INSTALLATION, Database
+from app.storage.webhooks import notifications
 
 FROM_SETTING = "setting"
 """The id of the key that TAMIZ_ADMIN_KEY gives."""
@@ -119,6 +120,7 @@ def revoke(database: Database, id: str) -> None:
             key.user == revoked.user and _can_read(key) for key in held.values()
         ):
             atom_feeds.delete(connection, user=revoked.user)
+            notifications.delete(connection, user=revoked.user)
 
 
 def ensure_admin(database: Database, settings: Settings) -> str | None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from app.domain.documents import Document
 from app.domain.streams import Stream
 from app.services import job_triggers
-from app.services.documents import unknown_document
+from app.services.documents import to_keep, unknown_document
 from app.storage import documents, groups, implicit_labels, labels, matches, models, profiles, streams
 from app.storage.database import Database
 from core.models.catalog import METHODS
@@ -58,18 +58,18 @@ def _expire_some(connection: Connection, stream: Stream, before: float) -> bool:
         )
     ):
         return False
-    labelled = labels.labelled(connection, gone)
+    kept = to_keep(connection, gone)
     profiles.change(connection, stream.number, implicit_labels.forget_documents(connection, gone))
     groups.leave(connection, stream.number, gone.values())
-    documents.retire(connection, labelled)
-    documents.delete(connection, gone.keys() - labelled)
+    documents.retire(connection, kept)
+    documents.delete(connection, gone.keys() - kept)
     profiles.count_expired(connection, matches.forget_documents(connection, stream, gone))
     _note_deletion(connection, stream, gone.values())
     return True
 
 
 def expire(database: Database, stream: Stream, days: float) -> None:
-    """Take old documents out of a stream. A labelled one is retired, and stays for its labels."""
+    """Take old documents out of a stream. One that is labelled or saved is retired."""
     before = time.time() - days * DAY
     with database.read() as connection:
         more = any(arrived_at < before for _, arrived_at in documents.oldest(connection, stream))
@@ -79,8 +79,9 @@ def expire(database: Database, stream: Stream, days: float) -> None:
 
 
 def delete_unused(connection: Connection, stream: int) -> None:
-    """Delete the retired documents whose last label has gone."""
-    documents.delete(connection, documents.unused_retired(connection, stream))
+    """Delete the retired documents that are no longer labelled or saved."""
+    retired = documents.retired(connection, stream)
+    documents.delete(connection, set(retired) - to_keep(connection, retired))
 
 
 def replace_versions(connection: Connection, stream: int) -> None:

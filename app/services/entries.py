@@ -1,6 +1,6 @@
 """Documents as items of one profile's lists."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from app.domain.documents import Document, DocumentView
 from app.domain.labels import Label
 from app.domain.matches import Entry
-from app.storage import labels
+from app.storage import labels, marks
 
 
 class Listed(NamedTuple):
@@ -21,20 +21,31 @@ def group_of(document: Document) -> str:
     return document.duplicate_of or document.id
 
 
-def described(connection: Connection, listed: Sequence[tuple[int, Listed]]) -> list[Entry]:
+def newest(copies: Iterable[Document]) -> Document:
+    """A date in the future is a mistake, and makes no copy the newest."""
+    return max(copies, key=lambda each: (min(each.dated, each.arrived_at), each.number))
+
+
+def described(
+    connection: Connection, listed: Sequence[tuple[int, Listed]], reader: str | None = None
+) -> list[Entry]:
     """Each item comes with the number of its profile."""
-    given = labels.of_pairs(
-        connection, {profile for profile, _ in listed}, {item.document.number for _, item in listed}
-    )
+    numbers = {item.document.number for _, item in listed}
+    given = labels.of_pairs(connection, {profile for profile, _ in listed}, numbers)
+    marked = marks.of_documents(connection, reader, numbers) if reader else {}
 
     def entry(item: Listed, its_labels: Collection[Label]) -> Entry:
+        mark, in_force = marked.get(item.document.number), [each for each in its_labels if not each.set_aside]
         return Entry(
             document=DocumentView.of(item.document),
             score=item.score,
             duplicate_of=item.document.duplicate_of,
             copies=item.copies,
             label=next((label.relevant for label in its_labels if label.teaches), None),
-            labels={label.user: label.relevant for label in its_labels if not label.set_aside},
+            labels={label.user: label.relevant for label in in_force},
+            weights={label.user: label.weight for label in in_force if label.weight < 1},
+            read=mark and mark.read_at is not None,
+            saved=mark and mark.saved_at is not None,
         )
 
     return [entry(item, given[profile, item.document.number].values()) for profile, item in listed]

@@ -124,14 +124,18 @@ class _Batch:
             return unknown_document(given.document)
         current, old = self._labels.setdefault(pair, dict(self._stored[pair])), self._stored[pair].get(by)
         if given.relevant is None:
-            current.pop(by, None)
+            if (last := current.pop(by, None)) and last.set_aside:
+                current[by] = last
+            elif last and last.replaced:
+                current[by] = last.parsed(last.replaced)
         elif old and (old.relevant, old.weight, old.set_aside) == (given.relevant, given.weight, 0):
             current[by] = old._replace(note=given.note) if "note" in given.model_fields_set else old
         else:
             given_at = min(given.given_at.timestamp(), self._now) if given.given_at else self._now
             delivered = old.delivered if old else self._decisions.delivered(profile, pair[1])
+            replaced = old and (old.as_json() if old.set_aside else old.replaced)
             current[by] = Label(
-                *pair, by, given.relevant, given.weight, given.note, given_at, delivered, 0, False
+                *pair, by, given.relevant, given.weight, given.note, given_at, delivered, 0, False, replaced
             )
         return pair
 
@@ -177,7 +181,9 @@ def give(
     def reply(item: _Addressed | Problem, pair: Pair | Problem) -> LabelView | Problem:
         if isinstance(item, Problem) or isinstance(pair, Problem):
             return cast(Problem, pair)
-        return _describe(item.profile, item.feedback.document, item.by, current[pair].get(item.by))
+        label = current[pair].get(item.by)
+        in_force = None if label and label.set_aside else label
+        return _describe(item.profile, item.feedback.document, item.by, in_force)
 
     return list(map(reply, addressed, pairs, strict=False))
 

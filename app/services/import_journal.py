@@ -1,6 +1,5 @@
 """Write down what a batch of an import did, in the transaction that does it."""
 
-import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -110,7 +109,7 @@ def note_labels(
     for ((profile, by), number), relevant in given.items():
         old, earlier = stored[profile, number].get(by), first.get((profile, number))
         if old is None or (old.relevant, old.weight, old.set_aside) != (relevant, 1, 0):
-            previous = old and json.dumps(old._asdict())
+            previous = old and old.as_json()
             if old and earlier and old.given_at == earlier.given_at:
                 previous = earlier.previous
             changes.append(LabelChange(batch, number, profile, by, given_at, previous or None))

@@ -1,6 +1,5 @@
 """Undo an import: its labels first, and then its documents. What others did since is kept."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial, reduce
@@ -12,7 +11,6 @@ from app.domain.documents import Document
 from app.domain.fields import Fields
 from app.domain.imports import Change, Import, Kept, Origin, Undone
 from app.domain.keys import Caller
-from app.domain.labels import Label
 from app.domain.papers import doi_of
 from app.domain.streams import Stream
 from app.runtime.near_copies import NearCopyIndex
@@ -45,8 +43,8 @@ def _undo_some_labels(connection: Connection, made: Import, undone: Undone) -> b
         if label.given_at != change.given_at or label.note:
             kept.append(Kept(document=ids[change.document], reason="label_changed"))
         elif change.previous:
-            old = Label(**json.loads(change.previous))
-            restored.append(old._replace(document=label.document, set_aside=old.set_aside or label.set_aside))
+            old = label.parsed(change.previous)
+            restored.append(old._replace(set_aside=old.set_aside or label.set_aside))
         else:
             withdrawn.append(label)
     labels.withdraw(connection, withdrawn)

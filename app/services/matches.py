@@ -1,17 +1,19 @@
 """A profile's matches, as they were decided on arrival."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import batched, islice
 
 from sqlalchemy import Connection
 
+from app.domain.keys import Caller
 from app.domain.matches import Entry
 from app.domain.profiles import Profile
 from app.domain.queries import NO_FILTER, DocumentFilter
 from app.domain.streams import number_at, position_of
 from app.domain.values import Page
-from app.services.entries import Listed, described, group_of
+from app.services import access
+from app.services.entries import Listed, described, group_of, newest
 from app.storage import documents, groups, matches, streams
 from app.storage.database import Database
 from app.storage.match_reader import MatchReader
@@ -37,7 +39,7 @@ def _delivered_copies(
     return delivered
 
 
-def _listed(
+def listed(
     connection: Connection,
     profile: Profile,
     found: Iterator[list[int]],
@@ -61,6 +63,17 @@ def _listed(
                     yield arrival, Listed(document, score / matches.SCALE, ids[1:])
 
 
+def with_newest_shown(connection: Connection, stream: int, items: Sequence[Listed]) -> list[Listed]:
+    """Each group under its newest document, and not its first."""
+    stored = documents.by_id(connection, stream, [id for item in items for id in item.copies])
+
+    def turned(item: Listed) -> Listed:
+        shown = newest([item.document, *(stored[id] for id in item.copies if id in stored)])
+        return Listed(shown, item.score, [id for id in [item.document.id, *item.copies] if id != shown.id])
+
+    return list(map(turned, items))
+
+
 def page(
     database: Database,
     profile: Profile,
@@ -69,19 +82,24 @@ def page(
     *,
     newest_first: bool = False,
     group: bool = False,
+    shows_newest: bool = False,
     wanted: DocumentFilter = NO_FILTER,
+    caller: Caller | None = None,
 ) -> Page[Entry]:
     """`after` and the cursor are positions in the profile's stream."""
     start = None if after is None else number_at(profile.stream, after)
     with database.read() as connection:
+        reader = access.acting_user(connection, caller, profile) if caller else None
         first, last = profile.born_after + 1, streams.read(connection, profile.stream).last_arrival
         if start is not None:
             first, last = (first, min(last, start - 1)) if newest_first else (max(first, start + 1), last)
         found = MatchReader(connection, first - 1, max(last, first - 1)).of_profiles(
             [profile.number], newest_first=newest_first
         )
-        listed = list(islice(_listed(connection, profile, found, limit + 1, group, wanted), limit + 1))
-        entries = described(connection, [(profile.number, item) for _, item in listed[:limit]])
-    more = len(listed) > limit
-    cursor = listed[limit - 1][0] if more else first if newest_first else max(last, start or 0)
+        taken = list(islice(listed(connection, profile, found, limit + 1, group, wanted), limit + 1))
+        items = [item for _, item in taken[:limit]]
+        shown = with_newest_shown(connection, profile.stream, items) if shows_newest else items
+        entries = described(connection, [(profile.number, item) for item in shown], reader)
+    more = len(taken) > limit
+    cursor = taken[limit - 1][0] if more else first if newest_first else max(last, start or 0)
     return Page(items=entries, cursor=str(position_of(cursor)), more=more)

@@ -14,6 +14,7 @@ from app.domain.matches import Queue
 from app.domain.profiles import Profile
 from app.domain.queries import DocumentFilter
 from app.runtime.fitting import Fitter
+from app.runtime.model_cache import ModelSnapshot
 from app.runtime.stream import StreamRuntime
 from app.runtime.vector_cache import MAX_RANKED, VectorCache
 from app.services import access, search
@@ -58,6 +59,26 @@ def _ranked(
     distances = abs(margins - model.decision.margin_threshold) if order == "uncertain" else -margins
     places = np.argsort(distances, kind="stable")
     return numbers[places], margins[places]
+
+
+def passing(
+    database: Database, vectors: VectorCache, snapshot: ModelSnapshot, profile: Profile, numbers: Ints
+) -> tuple[Ints, Floats]:
+    """Those of some rising numbers that a profile would deliver today, and their scores."""
+    model, rules = snapshot.filter(profile)
+    found = numbers[:0]
+    scores: Floats = np.zeros(0)
+    if model:
+        found, margins = vectors.accepted(snapshot.fitter, model, numbers)
+        scores = model.decision.scores(margins)
+    if rules.always:
+        forced = search.matching(database, profile.stream, rules.forced(), numbers)
+        others = ~within(forced, found)
+        found, scores = np.append(found[others], forced), np.append(scores[others], np.ones(len(forced)))
+    if not rules.restricts:
+        return found, scores
+    kept = within(search.matching(database, profile.stream, rules.allowed(), np.sort(found)), found)
+    return found[kept], scores[kept]
 
 
 def _held_back(connection: Connection, profile: Profile, judged: Iterable[_Judged]) -> Iterator[Listed]:
@@ -107,14 +128,13 @@ def queue(
     limit: int,
     skip: int = 0,
     group: bool = False,
+    passes: bool | None = None,
 ) -> Queue:
     with database.read() as connection:
-        labelled = labels.settled_for(
-            connection, profile.number, access.acting_user(connection, caller, profile)
-        )
+        reader = access.acting_user(connection, caller, profile)
+        labelled = labels.settled_for(connection, profile.number, reader)
     numbers = search.latest(database, profile.stream, wanted, MAX_RANKED)
-    after = profile.born_after if order == "sample" else 0
-    numbers = numbers[~within(labelled, numbers) & (numbers > after)]
+    numbers = numbers[~within(labelled, numbers)]
     snapshot = runtime.models.snapshot([profile.number])
     judge = snapshot.filter(profile)
     numbers, margins = _ranked(runtime.vectors, snapshot.fitter, judge.model, numbers, order)
@@ -123,10 +143,14 @@ def queue(
         places: Ints = np.argsort(~within(forced, numbers), kind="stable")
         numbers, margins = numbers[places], margins[places]
     if order == "sample":
+        # Recall is of what arrived after the profile, so those come first.
         places = _shuffled(numbers, profile.number)
+        places = places[np.argsort(numbers[places] <= profile.born_after, kind="stable")]
         numbers, margins = numbers[places], margins[places]
     with database.read() as connection:
-        judged = _judged(connection, judge, numbers, margins)
+        judged = (
+            each for each in _judged(connection, judge, numbers, margins) if passes in (None, each.relevant)
+        )
         if order in ("held_back", "sample"):
             listed = _held_back(connection, profile, judged)
         else:
@@ -134,7 +158,7 @@ def queue(
         if group:
             listed = _folded(listed, set(groups.of_arrivals(connection, labelled.tolist()).values()))
         page = list(islice(listed, skip, skip + limit + 1))
-        items = described(connection, [(profile.number, item) for item in page[:limit]])
+        items = described(connection, [(profile.number, item) for item in page[:limit]], reader)
     if order == "sample" and not wanted.narrows and not group:
         _audit(database, profile, [item.document.number for item in page[:limit]])
     return Queue(items=items, cursor=str(skip + len(items)), more=len(page) > limit, considered=len(numbers))

@@ -1,4 +1,4 @@
-"""What becomes of labels when a document's id is posted with another text.
+"""What becomes of labels and marks when a document's id is posted with another text.
 
 A correction keeps them. Any other text does not: the labelled one is retired, and goes on teaching.
 """
@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 
 from app.domain.content import contents_of
 from app.domain.documents import Document
-from app.storage import documents, implicit_labels, labels, matches, profiles
+from app.services.documents import to_keep
+from app.storage import documents, implicit_labels, labels, marks, matches, profiles
 from core.arrays import Ints
 from core.text.terms import read_terms
 
@@ -44,15 +45,16 @@ def replace(
     numbers = [old.number for old, _ in revisions]
     labelled, first_terms = labels.labelled(connection, numbers), documents.judged_terms(connection, numbers)
     using = labels.in_use(connection, numbers)
-    rewritten, kept_terms = set(), {}
+    marked, rewritten, kept_terms = marks.marked(connection, numbers), set(), {}
     for old, new in revisions:
-        if old.number in using and old.id not in corrections:
+        if (old.number in using or old.number in marked) and old.id not in corrections:
             judged = first_terms.get(old.number) or _terms(old).tobytes()
             if not _keeps_labels(judged, old, new):
                 rewritten.add(old.number)
             if old.number in labelled:
                 kept_terms[old.number] = judged
-    retired = rewritten & labelled
+    retired = to_keep(connection, rewritten) if rewritten else set()
+    marks.forget_documents(connection, rewritten - retired)
     changed = implicit_labels.forget_documents(connection, rewritten).union(
         labels.profiles_using(connection, using - retired)
     )

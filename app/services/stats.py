@@ -2,7 +2,9 @@
 
 import time
 from collections import Counter
+from datetime import date
 from itertools import islice
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from sqlalchemy import Connection
@@ -11,14 +13,25 @@ from app.domain.cursors import Selection
 from app.domain.keys import Caller
 from app.domain.labels import Counts
 from app.domain.profiles import LabelCounts, Profile, ProfileSettings
-from app.domain.stats import DayCount, PrecisionPoint, ProfileStats, ServingModel, Share, Stats, WeightedTerm
+from app.domain.stats import (
+    DayCount,
+    Earlier,
+    PrecisionPoint,
+    ProfileStats,
+    ServingModel,
+    Share,
+    Stats,
+    WeightedTerm,
+)
 from app.domain.streams import Stream
 from app.domain.values import moment
 from app.encoder.cache import encoders
 from app.runtime.fitting import NOTHING_TO_GO_ON, shortfall
-from app.runtime.model_cache import ModelCache
+from app.runtime.model_cache import ModelSnapshot
 from app.runtime.profile_texts import description_note, written
-from app.services import encoder_use, source_names
+from app.runtime.stream import StreamRuntime
+from app.runtime.vector_cache import MAX_RANKED
+from app.services import encoder_use, ranking, source_names
 from app.services.conditions import RecentActivity
 from app.storage import documents, labels, models, profiles
 from app.storage.database import Database
@@ -26,7 +39,6 @@ from app.storage.match_reader import MatchReader
 from core import track_record
 from core.model import Model
 from core.models.catalog import METHODS
-from core.rate import DAY
 from core.reasons import term_pulls
 from core.space import Space
 from core.text.terms import read_terms
@@ -34,7 +46,9 @@ from core.text.terms import read_terms
 MAX_TERMS = 15
 TERMS_FROM = 50
 """Top terms are looked for in this many of the latest relevant documents."""
-VOLUME_OVER = 1000
+VOLUME_OVER = 50_000
+_QUARTER_HOUR = 900
+"""Every time zone is a whole number of these from UTC."""
 FIT_FAILED = (
     "An internal error stopped the profile from being fitted, and it is being tried again. Until then its "
     "last model serves, if it has one. The service's log has more."
@@ -58,10 +72,30 @@ def _top_terms(
     ]
 
 
-def _volume(connection: Connection, reader: MatchReader, profile: Profile) -> list[DayCount]:
-    found = islice(reader.arrivals(profile.number, newest_first=True), VOLUME_OVER)
-    days = Counter(dated // DAY for dated in documents.dates_of(connection, list(found)))
-    return [DayCount(day=moment(day * DAY).date(), delivered=days[day]) for day in sorted(days)]
+def _volume(connection: Connection, reader: MatchReader, profile: Profile, zone: ZoneInfo) -> list[DayCount]:
+    found = list(islice(reader.arrivals(profile.number, newest_first=True), VOLUME_OVER))
+    quarters = Counter(dated // _QUARTER_HOUR for dated in documents.dates_of(connection, found))
+    days: Counter[date] = Counter()
+    for quarter, count in quarters.items():
+        days[moment(quarter * _QUARTER_HOUR).astimezone(zone).date()] += count
+    # Where the count was cut off, the first day is not whole.
+    whole = sorted(days)[len(found) == VOLUME_OVER and len(days) > 1 :]
+    return [DayCount(day=day, delivered=days[day]) for day in whole]
+
+
+def _earlier(
+    database: Database, runtime: StreamRuntime, snapshot: ModelSnapshot, profile: Profile
+) -> Earlier:
+    with database.read() as connection:
+        numbers = documents.latest(connection, profile.stream, MAX_RANKED)
+        audits = labels.on_audits(connection, profile.number, before_profile=True)
+    numbers = numbers[numbers <= profile.born_after]
+    missed = track_record.wilson(sum(audits) / len(audits), len(audits)) if audits else None
+    return Earlier(
+        documents=len(numbers),
+        passing=len(ranking.passing(database, runtime.vectors, snapshot, profile, numbers)[0]),
+        missed=missed and Share(**missed._asdict(), judged=len(audits)),
+    )
 
 
 def _recall(
@@ -104,11 +138,14 @@ def _model(connection: Connection, profile: Profile, serving: str, space: int) -
     )
 
 
-def of_profile(database: Database, cache: ModelCache, profile: Profile) -> ProfileStats:
+def of_profile(
+    database: Database, runtime: StreamRuntime, profile: Profile, timezone: str, *, with_earlier: bool
+) -> ProfileStats:
     number, settings = profile.number, ProfileSettings.model_validate(profile.settings)
-    snapshot = cache.snapshot([number])
+    snapshot = runtime.models.snapshot([number])
+    earlier = _earlier(database, runtime, snapshot, profile) if with_earlier else None
     fitter, model = snapshot.fitter, snapshot.models[number]
-    error = FIT_FAILED if cache.has_failed(number) else None
+    error = FIT_FAILED if runtime.models.has_failed(number) else None
     serving = model.name if model else "adaptive"
     with database.read() as connection:
         reader, counts = (
@@ -147,7 +184,8 @@ def of_profile(database: Database, cache: ModelCache, profile: Profile) -> Profi
             ],
             recall=recall if isinstance(recall, Share) else None,
             recall_note=recall if isinstance(recall, str) else None,
-            volume=_volume(connection, reader, profile),
+            volume=_volume(connection, reader, profile, ZoneInfo(timezone)),
+            earlier=earlier,
             top_terms=_top_terms(connection, profile, settings, fitter.space, model) if model else [],
         )
 

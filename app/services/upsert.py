@@ -10,6 +10,7 @@ import numpy as np
 import xxhash
 from sqlalchemy import Connection
 
+from app.domain.articles import html_of
 from app.domain.content import Content
 from app.domain.documents import Document, NewDocument, Status
 from app.domain.fields import Fields, metadata_json
@@ -30,7 +31,8 @@ class Judged(NamedTuple):
         url, source = posted.url, posted.source
         id = posted.id or xxhash.xxh3_128_hexdigest(json.dumps([*content, url, source]).encode())
         published = posted.published.timestamp() if posted.published else None
-        return cls(id, Fields(published, source, url, metadata_json(posted.metadata), *content), packed)
+        html = html_of(posted) if posted.html else None
+        return cls(id, Fields(published, source, url, metadata_json(posted.metadata), *content, html), packed)
 
 
 class Outcome(NamedTuple):

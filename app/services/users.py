@@ -10,9 +10,9 @@ from app.domain.errors import NotFound
 from app.domain.keys import Caller, UserView
 from app.services import feedback
 from app.services import streams as stream_service
-from app.storage import atom_feeds, imports, keys, labels, profile_members, profiles, streams
+from app.storage import atom_feeds, imports, keys, labels, marks, profile_members, profiles, streams
 from app.storage.database import Database
-from app.storage.webhooks import webhooks
+from app.storage.webhooks import notifications, webhooks
 
 
 def every(database: Database) -> list[UserView]:
@@ -65,11 +65,13 @@ def delete(database: Database, caller: Caller, user: str) -> None:
         used = profiles.streams_of(connection, user) | {profile.stream for profile in labelled}
         used |= imports.streams_of(connection, user)
         hooks = webhooks.where(connection, user=user)
-        if not (profile_members.remove(connection, user) or own_keys or readable or used or hooks):
+        removed = profile_members.remove(connection, user) + marks.forget_user(connection, user)
+        if not (removed or own_keys or readable or used or hooks):
             raise NotFound(f"No key, profile or stream belongs to {user!r}. Check the name.", field="user")
         keys.delete(connection, own_keys)
         atom_feeds.delete(connection, user=user)
         webhooks.delete(connection, user=user)
+        notifications.delete(connection, user=user)
     owned = {stream.number for stream in readable if stream.owner == user}
     for number in owned:
         stream_service.remove(database, number)

@@ -2,3 +2,4 @@
 
 # Whoever reads `tables.metadata` must find every table in it.
 from app.storage import import_tables as import_tables
+from app.storage import reading_tables as reading_tables

@@ -32,7 +32,7 @@ _BY_ID = Prepared(sa.select(documents).where(_NAMED))
 _BY_NUMBER = Prepared(sa.select(documents).where(_NUMBERED))
 _LENGTHS = Prepared(sa.select(documents.c.number, _LENGTH).where(_NUMBERED))
 _NUMBERS = Prepared(sa.select(documents.c.id, documents.c.number, documents.c.retired).where(_NAMED))
-_DATES = Prepared(sa.select(documents.c.dated).where(OF_ARRIVALS))
+_DATES = Prepared(sa.select(documents.c.dated, documents.c.arrived_at).where(OF_ARRIVALS))
 _REPLACE = Prepared(sa.update(documents).where(documents.c.number == sa.bindparam("old")))
 _TIMES = Prepared(
     sa.select(documents.c.number, documents.c.arrived_at, documents.c.dated).where(_NUMBERED, _LIVE)
@@ -120,8 +120,8 @@ def ids_of(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
 
 
 def dates_of(connection: Connection, numbers: Collection[int]) -> list[float]:
-    """The dates of some arrivals' documents, where they are still stored."""
-    return [dated for (dated,) in _DATES(connection, numbers=numbers)]
+    """The dates of some arrivals' documents, where they are still stored. None is after its arrival."""
+    return [min(times) for times in _DATES(connection, numbers=numbers)]
 
 
 def dates(connection: Connection, numbers: Collection[int]) -> dict[int, float]:
@@ -180,12 +180,8 @@ def oldest_number(connection: Connection, stream: Stream) -> int:
     return next((number for number, _ in oldest(connection, stream)), stream.last_arrival + 1)
 
 
-def unused_retired(connection: Connection, stream: int) -> list[int]:
-    """The retired documents whose last label has gone."""
-    labelled = sa.exists().where(tables.labels.c.document == documents.c.retired)
-    query = sa.select(documents.c.retired).where(
-        _RETIRED, streams.holds(stream, documents.c.retired), ~labelled
-    )
+def retired(connection: Connection, stream: int) -> list[int]:
+    query = sa.select(documents.c.retired).where(_RETIRED, streams.holds(stream, documents.c.retired))
     return list(connection.scalars(query))
 
 

@@ -16,6 +16,9 @@ from core import copies
 _BLANK = copies.BLANK.tobytes()
 _GROUP = sa.func.coalesce(documents.c.duplicate_of, documents.c.id)
 _GROUPS = Prepared(sa.select(arrivals.c.number, _GROUP).where(OF_ARRIVALS, arrivals.c.signature != _BLANK))
+_GROUPS_OF_DOCUMENTS = Prepared(
+    sa.select(documents.c.number, _GROUP).where(among(documents.c.number, "numbers"))
+)
 _IN_STREAM = documents.c.stream == sa.bindparam("in_stream")
 _ORIGINALS = Prepared(
     sa.select(documents.c.number, documents.c.id).where(
@@ -40,6 +43,11 @@ _HAND_OVER = Prepared(
 def of_arrivals(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
     """The group of each arrival whose document is still stored, and has not been rewritten since."""
     return dict(_GROUPS(connection, numbers=numbers)) if numbers else {}
+
+
+def of_documents(connection: Connection, numbers: Collection[int]) -> dict[int, str]:
+    """The group of each document that is still stored, in order of arrival."""
+    return dict(sorted(_GROUPS_OF_DOCUMENTS(connection, numbers=numbers)))
 
 
 def members(connection: Connection, stream: int, groups: Collection[str]) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Table, Text
 
-from app.storage.tables import Number, metadata, of_profile
+from app.storage.tables import Number, metadata, of_document, of_profile
 
 
 def _of_stream(*, primary_key: bool = False) -> Column[int]:
@@ -12,11 +12,6 @@ def _of_stream(*, primary_key: bool = False) -> Column[int]:
 
 def _of_import() -> Column[int]:
     return Column("batch", Number, ForeignKey("imports.number", ondelete="CASCADE"), primary_key=True)
-
-
-def _of_document(*, index: bool = True) -> Column[int]:
-    reference = ForeignKey("documents.number", ondelete="CASCADE", onupdate="CASCADE")
-    return Column("document", Number, reference, primary_key=True, index=index)
 
 
 imports = Table(
@@ -37,7 +32,7 @@ import_changes = Table(
     "import_changes",
     metadata,
     _of_import(),
-    _of_document(),
+    of_document(),
     Column("status", Text, nullable=False),
     Column("digest", BigInteger, nullable=False),
     Column("previous", Text),
@@ -48,7 +43,7 @@ import_labels = Table(
     "import_labels",
     metadata,
     _of_import(),
-    _of_document(),
+    of_document(),
     of_profile(primary_key=True),
     Column("user", Text, primary_key=True),
     Column("given_at", Double, nullable=False),
@@ -59,7 +54,7 @@ import_labels = Table(
 origins = Table(
     "origins",
     metadata,
-    _of_document(index=False),
+    of_document(index=False),
     Column("user", Text, primary_key=True),
     Column("file", Text, primary_key=True),
     Column("digest", BigInteger, primary_key=True),
@@ -73,7 +68,7 @@ origins = Table(
 match_keys = Table(
     "match_keys",
     metadata,
-    _of_document(index=False),
+    of_document(index=False),
     Column("key", BigInteger, primary_key=True, index=True),
     # A hash of the file's name, for the key of a whole row.
     Column("file", BigInteger),

@@ -137,8 +137,12 @@ def counts(
 def on_decisions(
     connection: Connection, profiles: Collection[int], *, delivered: bool
 ) -> dict[int, list[tuple[bool, float]]]:
-    """Each profile's labels, and when they came, on what it delivered or held back, in order of arrival."""
-    query = sa.select(labels.c.profile, labels.c.relevant, labels.c.given_at).order_by(*labels.primary_key)
+    """Each profile's labels, and when they came, on what it delivered or held back, oldest first.
+
+    A weak label, as from a click, is no judgement of the decision.
+    """
+    query = sa.select(labels.c.profile, labels.c.relevant, labels.c.given_at).where(labels.c.weight >= 0.5)
+    query = query.order_by(labels.c.profile, labels.c.given_at, labels.c.document)
     query = query.where(among(labels.c.profile, profiles), labels.c.delivered == delivered, _TEACHES)
     found = defaultdict(list)
     for profile, relevant, given_at in connection.execute(query):
@@ -190,10 +194,15 @@ def audit(connection: Connection, profile: int, documents: Collection[int]) -> N
     insert_many(connection, audits, [(profile, document) for document in set(documents).difference(known)])
 
 
-def on_audits(connection: Connection, profile: int) -> list[bool]:
+def on_audits(connection: Connection, profile: int, *, before_profile: bool = False) -> list[bool]:
+    """The labels on documents that were offered at random, of those that came after the profile or before."""
     same = (audits.c.profile == labels.c.profile) & (audits.c.document == labels.c.document)
     query = sa.select(labels.c.relevant).join(audits, same).where(audits.c.profile == profile, _TEACHES)
-    return list(connection.scalars(query))
+    return list(
+        connection.scalars(
+            query.where(labels.c.delivered.is_(None) if before_profile else labels.c.delivered.is_not(None))
+        )
+    )
 
 
 def latest_relevant(connection: Connection, profile: int, limit: int) -> list[int]:

@@ -40,7 +40,7 @@ def _of_stream(*, primary_key: bool = False, nullable: bool = False) -> Column[i
     return Column("stream", Number, primary_key=primary_key, nullable=nullable)
 
 
-def _of_document(*, index: bool = True) -> Column[int]:
+def of_document(*, index: bool = True) -> Column[int]:
     reference = ForeignKey("documents.number", ondelete="CASCADE", onupdate="CASCADE")
     return Column("document", Number, reference, primary_key=True, index=index)
 
@@ -140,6 +140,7 @@ documents = Table(
     Column("metadata", Text),
     Column("title", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("html", Text),
     Index("documents_by_id", "stream", "id", "retired", unique=True),
     Index("documents_by_dated", "stream", "dated"),
     _where_set("documents", "source", "stream", "dated"),
@@ -149,7 +150,7 @@ documents = Table(
 
 # The terms of a labelled document before its first correction, so that many small ones cannot replace it.
 judged_terms = Table(
-    "judged_terms", metadata, _of_document(index=False), Column("terms", LargeBinary, nullable=False)
+    "judged_terms", metadata, of_document(index=False), Column("terms", LargeBinary, nullable=False)
 )
 
 embeddings = Table(
@@ -221,7 +222,7 @@ labels = Table(
     "labels",
     metadata,
     of_profile(primary_key=True),
-    _of_document(),
+    of_document(),
     Column("user", Text, primary_key=True),
     Column("relevant", Boolean, nullable=False),
     Column("weight", Double, nullable=False),
@@ -232,18 +233,19 @@ labels = Table(
     # 0 while the label counts, else which start over set it aside.
     Column("set_aside", Integer, nullable=False),
     Column("teaches", Boolean, nullable=False),
+    Column("replaced", Text),
     sqlite_with_rowid=False,
 )
 
 # Held-back documents that were offered at random, on whose labels recall rests.
-audits = Table("audits", metadata, of_profile(primary_key=True), _of_document(), sqlite_with_rowid=False)
+audits = Table("audits", metadata, of_profile(primary_key=True), of_document(), sqlite_with_rowid=False)
 
 # Unjudged deliveries that a job has frozen as implicit labels; see `core.implicit_feedback`.
 implied = Table(
     "implied",
     metadata,
     of_profile(primary_key=True),
-    _of_document(),
+    of_document(),
     Column("relevant", Boolean, nullable=False),
     sqlite_with_rowid=False,
 )
@@ -313,7 +315,7 @@ workers = Table(
 )
 
 
-def _of_remote() -> list[Column[Any]]:
+def of_remote() -> list[Column[Any]]:
     """See `app.storage.remotes`."""
     return [
         Column("id", Text, primary_key=True),
@@ -332,7 +334,7 @@ def _of_remote() -> list[Column[Any]]:
 sources = Table(
     "sources",
     metadata,
-    *_of_remote(),
+    *of_remote(),
     _of_stream(),
     Column("kind", Text, nullable=False),
     Column("name", Text),
@@ -356,7 +358,7 @@ sources = Table(
 webhooks = Table(
     "webhooks",
     metadata,
-    *_of_remote(),
+    *of_remote(),
     _of_stream(nullable=True),
     Column("user", Text),
     of_profile(nullable=True),
@@ -376,4 +378,5 @@ atom_feeds = Table(
     Column("name", Text, nullable=False),
     Column("votes", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("backlog", JSON, nullable=False, server_default="[]"),
 )

@@ -1,25 +1,29 @@
-"""Webhooks."""
+"""Webhooks and notifications: the remotes that follow matches with a cursor."""
 
 from collections.abc import Mapping
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from app.domain.notifications import Notification
 from app.domain.outputs import Webhook
-from app.storage import tables
+from app.storage import reading_tables, tables
 from app.storage.remotes import Remotes
 
-webhooks = Remotes(tables.webhooks, Webhook)
 
-_CHANGE_IDLE = sa.update(tables.webhooks).filter_by(
-    id=sa.bindparam("webhook"), cursor=sa.bindparam("old"), due_at=None
-)
+class Followers[Row: Webhook](Remotes[Row]):
+    def change_idle(
+        self, connection: Connection, changed: Mapping[str, tuple[str, str, float | None]]
+    ) -> None:
+        """By id, the cursor as it was read, the new one and the due time. One that has moved on is left."""
+        update = sa.update(self._table).filter_by(
+            id=sa.bindparam("key"), cursor=sa.bindparam("old"), due_at=None
+        )
+        rows = [
+            {"key": id, "old": old, "cursor": new, "due_at": due} for id, (old, new, due) in changed.items()
+        ]
+        connection.execute(update, rows)
 
 
-def change_idle(connection: Connection, changed: Mapping[Webhook, Webhook]) -> None:
-    """Store the new cursor and due time of each idle webhook that is still as it was read."""
-    rows = [
-        {"webhook": old.id, "old": old.cursor, "cursor": new.cursor, "due_at": new.due_at}
-        for old, new in changed.items()
-    ]
-    connection.execute(_CHANGE_IDLE, rows)
+webhooks = Followers(tables.webhooks, Webhook)
+notifications = Followers(reading_tables.notifications, Notification)

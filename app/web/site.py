@@ -10,10 +10,10 @@ from app.domain.errors import NotFound
 STATIC = Path(__file__).with_name("static")
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    # With no trusted type allowed, the browser refuses to read any string as markup.
-    "require-trusted-types-for 'script'; trusted-types 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' http: https:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    # The browser reads no string as markup, but for what article.js parses into an inert document.
+    "require-trusted-types-for 'script'; trusted-types article"
 )
 _HEADERS = {
     "Content-Security-Policy": _POLICY,

@@ -11,6 +11,13 @@ from benchmarks.tables import side_by_side
 from tests.services import ADMIN_KEY
 
 READERS_PROFILES = 20
+# A task that is queued in an animation frame runs once that frame is painted.
+VOTE = """() => new Promise((resolve) => {
+    const card = document.querySelector("article");
+    card.querySelector("button.thumb").click();
+    const look = () => requestAnimationFrame(() => (card.isConnected ? look() : setTimeout(resolve)));
+    look();
+})"""
 
 
 def _steps(page: Page, url: str) -> dict[str, Callable[[int], None]]:
@@ -25,9 +32,17 @@ def _steps(page: Page, url: str) -> dict[str, Callable[[int], None]]:
         page.goto(f"{url}/#/profiles/p{number}")
         shown("article")
 
+    def load_all(_: int) -> None:
+        page.goto("about:blank")
+        page.goto(f"{url}/#/all")
+        shown("article")
+
     def vote(_: int) -> None:
-        page.evaluate("document.querySelector('article button.thumb').click()")
-        shown("main:not(:has(.judging))")
+        page.evaluate(VOTE)
+
+    def rank_again(_: int) -> None:
+        with page.expect_response("**/verdicts?*"):
+            page.evaluate(VOTE)
 
     def turn_to(place: str, selector: str) -> Callable[[int], None]:
         def turn(number: int) -> None:
@@ -42,6 +57,8 @@ def _steps(page: Page, url: str) -> dict[str, Callable[[int], None]]:
     return {
         "Load the page, to the first document": load,
         "A vote, to the next document": vote,
+        "A vote, until it is stored and the rest is ranked anew": rank_again,
+        "Load the page of all profiles": load_all,
         "Turn to another profile": turn_to("", "article"),
         "Turn to a profile's stats": turn_to("/stats", "main svg[role=img]"),
     }

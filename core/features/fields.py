@@ -13,6 +13,7 @@ from core.vectors import Documents
 
 MAX_FIELDS, MAX_IN_LIST = 64, 16
 MAX_VALUE_LENGTH = 100
+_NOT_FIELDS = {"enclosures"}
 
 Field = tuple[str, str]
 """A name and one value."""
@@ -20,7 +21,7 @@ Field = tuple[str, str]
 
 def _flattened(name: str, value: Any) -> Iterator[Field]:
     if isinstance(value, Mapping):
-        for key in sorted(value):
+        for key in sorted(value.keys() - _NOT_FIELDS):
             yield from _flattened(f"{name}.{key}" if name else key, value[key])
     elif isinstance(value, list):
         for item in value[:MAX_IN_LIST]:

@@ -40,6 +40,10 @@ class Comparison:
     incumbent_delivered: float = 0.0
     confidence: float = 0.0
     """The share of resamples of the labels in which the challenger is ahead."""
+    enough_labels: bool = False
+    surely_ahead: bool = False
+    ranks_as_well: bool = False
+    floods: bool = False
     clear_win: bool = False
 
 
@@ -99,13 +103,10 @@ def _judge(truth: Flags, new: _Results, old: _Results, goal: Goal) -> Comparison
     new_ranking, old_ranking = average_precision(truth, new.scores), average_precision(truth, old.scores)
     # Labels are mostly of documents that were delivered, so they cannot show a flood of others.
     explained = (old.delivered + 0.002) * (new.accepted.sum() + 1) / (old.accepted.sum() + 1)
-    clear_win = (
-        min(truth.sum(), (~truth).sum()) >= MIN_OF_EACH
-        and gain(np.arange(len(truth))) >= MIN_GAIN
-        and confidence >= MIN_CONFIDENCE
-        and new_ranking >= old_ranking - MIN_GAIN
-        and (new.delivered <= FLOOD * explained or recall(truth, old.accepted) < SILENT)
-    )
+    enough_labels = bool(min(truth.sum(), (~truth).sum()) >= MIN_OF_EACH)
+    surely_ahead = bool(gain(np.arange(len(truth))) >= MIN_GAIN and confidence >= MIN_CONFIDENCE)
+    ranks_as_well = bool(new_ranking >= old_ranking - MIN_GAIN)
+    floods = bool(new.delivered > FLOOD * explained and recall(truth, old.accepted) >= SILENT)
     return Comparison(
         float(len(truth)),
         f1(truth, new.accepted),
@@ -115,5 +116,9 @@ def _judge(truth: Flags, new: _Results, old: _Results, goal: Goal) -> Comparison
         new.delivered,
         old.delivered,
         float(confidence),
-        bool(clear_win),
+        enough_labels,
+        surely_ahead,
+        ranks_as_well,
+        floods,
+        clear_win=enough_labels and surely_ahead and ranks_as_well and not floods,
     )

@@ -17,7 +17,7 @@ from tests.feed_server import LOOPBACK
 SECRET = "zebrafish"
 PRIVATE = "ana/acme"
 READS = (
-    r"GET /(documents|source-names|terms|stats|streams/|sources(?!/opml)|matches|jobs$|profiles$|"
+    r"GET /(documents|articles|source-names|terms|stats|streams/|sources(?!/opml)|matches|jobs$|profiles$|"
     r"webhooks|imports$)|"
     r"POST /(preview|score)"
 )
@@ -57,6 +57,7 @@ def test_every_route_with_the_key_of(who, api, ana, keys):
     source = ana.call("POST", "/sources", {"url": f"http://127.0.0.1:9/{SECRET}"}, stream="acme")["id"]
     ids = {
         "documents": "wire-1",
+        "articles": "wire-1",
         "streams": PRIVATE,
         "jobs": job,
         "sources": source,
@@ -87,8 +88,12 @@ def test_every_route_with_the_key_of(who, api, ana, keys):
         name, section = f"{method} {template}", template.split("/")[1]
         path, body = re.sub(r"{\w+}", ids.get(section, "rates"), template), bodies.get(template, body)
         params = {"name": "news.csv"} if template == "/files" else {}
+        if template == "/marks":
+            body = {"documents": ["wire-1"], "saved": True, "profile": "rates"}
         if is_scoped := takes_stream(schema, method, template):
             params["stream"] = PRIVATE
+        if section == "inbox":
+            params["profile"] = "rates"
         if name == "PUT /profiles/{id}" or not is_scoped:
             params["user"] = "ana"
         response = key.request(method, path, body, **params)
@@ -99,7 +104,7 @@ def test_every_route_with_the_key_of(who, api, ana, keys):
             assert not re.search(f'{SECRET}|{job}"|"{PRIVATE}"', response.text) or name == "GET /streams", (
                 name
             )
-            if is_scoped or re.search("{", template) or section == "feedback":
+            if is_scoped or re.search("{", template) or section in ("feedback", "inbox", "marks", "saved"):
                 assert not response.is_success or "error" in response.text, name
             if is_scoped and who == "stranger" and response.status_code != 403:
                 missing = key.request(method, path, body, **params | {"stream": "ana/none"})

@@ -7,7 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import news
 from tests.feed_server import LOOPBACK
+from tests.mail_server import MailServer
 from tests.services import Service, program
+from tests.web.steps import WHEAT
 
 QUIET = [
     *["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
@@ -30,7 +32,7 @@ def tab(chromium):
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser,
     ):
-        yield browser.new_page(reduced_motion="reduce")
+        yield browser.new_context(reduced_motion="reduce", timezone_id="Asia/Tokyo").new_page()
 
 
 @pytest.fixture
@@ -47,7 +49,8 @@ def page(tab):
     yield tab
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
-    tab.evaluate("localStorage.clear()")
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.evaluate("localStorage.clear(); sessionStorage.clear()")
     tab.context.clear_cookies()
     tab.goto("about:blank")
     assert errors + [line for line in lines if "Content Security Policy" in line] == []
@@ -56,7 +59,11 @@ def page(tab):
 @pytest.fixture(scope="session")
 def site(chromium, tmp_path_factory):
     """A service whose stream already holds 20 stories on each topic."""
-    with Service(tmp_path_factory.mktemp("site"), allowed_networks=LOOPBACK) as running:
+    with (
+        MailServer() as mail,
+        Service(tmp_path_factory.mktemp("site"), allowed_networks=LOOPBACK, **mail.settings) as running,
+    ):
+        running.mail = mail
         running.api.post(*(story | {"title": story["id"]} for story in news.stream(20)))
         running.api.settle()
         yield running
@@ -66,6 +73,11 @@ def site(chromium, tmp_path_factory):
 def reader(site):
     """The API as a user of this test's own, who may neither post documents nor add feeds."""
     return site.api.with_key("user", user=uuid.uuid4().hex)
+
+
+@pytest.fixture
+def crops(reader):
+    reader.profile("crops", description=WHEAT)
 
 
 @pytest.fixture

@@ -2,30 +2,11 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests import news
 from tests.feed_server import FeedServer
-
-WHEAT = "wheat harvest grain farmers"
-
-
-def titles(page):
-    return page.get_by_role("article").evaluate_all("cards => cards.map(card => card.ariaLabel)")
-
-
-def labels(reader):
-    return {item["document"]: item["relevant"] for item in reader.get("/profiles/crops/labels")["items"]}
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-@pytest.fixture
-def crops(reader):
-    reader.profile("crops", description=WHEAT)
+from tests.web.steps import WHEAT, press, titles
 
 
 def test_a_sentence_is_previewed_and_its_inbox_starts_full(page, visit, reader):
@@ -35,6 +16,8 @@ def test_a_sentence_is_previewed_and_its_inbox_starts_full(page, visit, reader):
     expect(page.get_by_text(re.compile(r"\d+ of \d+ documents would have passed"))).to_be_visible()
     expect(page.locator(".preview .title").first).to_contain_text("wheat")
 
+    page.get_by_label("What do you want to read?").fill(f"I want to read about {WHEAT}")
+    expect(page.get_by_label("Name")).to_have_attribute("placeholder", "Wheat harvest grain")
     page.get_by_label("Name").fill("taken")
     press(page, "Make the profile")
     expect(page.get_by_role("alert")).to_contain_text("You already have a profile called “taken”")
@@ -48,78 +31,6 @@ def test_a_sentence_is_previewed_and_its_inbox_starts_full(page, visit, reader):
     expect(page.get_by_role("link", name="See the best so far")).to_be_visible()
 
 
-def test_keys_vote_reorder_and_undo(page, visit, reader, crops):
-    visit("profiles/crops")
-    before, current = titles(page), page.locator("article[aria-current]")
-    page.keyboard.press("j")
-    page.keyboard.press("n")
-    expect(page.get_by_role("article", name=before[1], exact=True)).to_have_count(0)
-    assert labels(reader) == {before[1]: False}
-    ranked = [entry["document"]["id"] for entry in reader.get("/profiles/crops/queue", group=True)["items"]]
-    after = titles(page)
-    assert after[0] == before[0], "what the reader has passed stays put"
-    assert after[1:6] == [id for id in ranked if id != before[0]][:5]
-    assert after[1:10] != before[2:11]
-
-    page.keyboard.press("y")
-    expect(current).not_to_have_attribute("aria-label", after[1])
-    assert labels(reader) == {before[1]: False, after[1]: True}
-
-    page.keyboard.press("u")
-    page.keyboard.press("u")
-    expect(current).to_have_attribute("aria-label", before[1])
-    expect(current).to_be_focused()
-    assert (labels(reader), titles(page)) == ({}, before)
-
-    page.keyboard.press("w")
-    expect(current).to_contain_text(f"You wrote: {WHEAT}")
-
-
-def test_earlier_votes_can_be_changed_and_withdrawn(page, visit, reader, crops):
-    reader.label("crops", {"wheat-3": True})
-    reader.label("crops", {"film-0": True})
-    visit("profiles/crops/inbox/voted")
-    assert titles(page) == ["film-0", "wheat-3"]
-    less = page.get_by_role("article", name="film-0").get_by_role("button", name="Less like this")
-    less.click()
-    expect(less).to_have_attribute("aria-pressed", "true")
-    page.keyboard.press("n")
-    expect(less).to_have_attribute("aria-pressed", "false")
-    assert labels(reader) == {"wheat-3": True}
-    press(page, "Undo")
-    expect(less).to_have_attribute("aria-pressed", "true")
-    assert labels(reader) == {"wheat-3": True, "film-0": False}
-
-
-def test_a_vote_that_fails_says_so_and_keeps_the_card(page, visit, reader, crops):
-    visit("profiles/crops")
-    before = titles(page)
-    page.route("**/v1/feedback*", lambda request: request.abort(), times=1)
-    page.keyboard.press("y")
-    expect(page.get_by_role("status")).to_contain_text("Tamiz does not answer")
-    assert titles(page) == before
-    page.keyboard.press("y")
-    expect(page.get_by_role("button", name="Undo")).to_be_visible()
-    assert labels(reader) == {before[0]: True}
-
-
-def test_arrivals_are_offered_and_their_copies_fold_and_leave_together(page, visit, site, reader):
-    reader.profile("bees", description="beekeepers honey hives 蜂蜜")
-    visit("profiles/bees")
-    text = "Beekeepers say that honey from their hives is no honeymoon. 今年蜂蜜很好。" + news.text("film", 0)
-    site.api.post(*({"title": "Honey flows", "text": text, "source": f"Outlet {n}"} for n in range(3)))
-    press(page, "Sift 3 new documents")
-    card = page.get_by_role("article", name="Honey flows")
-    expect(card).to_have_count(1)
-    marks = set(card.locator("mark").all_inner_texts())
-    assert {"Honey", "honey", "hives", "蜂蜜"} <= marks
-    expect(card.locator(".text mark", has_text="honey")).to_have_count(1)
-    press(page, "+2 near copies")
-    expect(card.get_by_role("list", name="Near copies").get_by_role("listitem")).to_have_count(2)
-    card.get_by_role("button", name="More like this").click()
-    expect(card).to_have_count(0)
-
-
 def test_a_goal_and_a_rule_are_saved_and_the_rule_explains_what_it_holds_back(page, visit, site, reader):
     reader.profile("crops", description="barley", examples=[WHEAT], half_life_days=30)
     visit("profiles/crops/settings")
@@ -128,7 +39,9 @@ def test_a_goal_and_a_rule_are_saved_and_the_rule_explains_what_it_holds_back(pa
     page.get_by_label("Caught, of what you want").fill("95")
     page.get_by_label("Must have none of").fill("???")
     press(page, "Save")
-    expect(page.get_by_role("alert").first).to_contain_text("a phrase needs at least one word")
+    expect(page.get_by_role("alert").first).to_contain_text(
+        "Must have none of: A phrase needs at least one word"
+    )
     page.get_by_label("Must have none of").fill("silo\n\n grain export ")
     press(page, "Save")
     expect(page.locator(".description")).to_have_text("barley and drought")
@@ -144,12 +57,13 @@ def test_a_goal_and_a_rule_are_saved_and_the_rule_explains_what_it_holds_back(pa
 def test_starting_over_an_atom_link_and_deleting(page, visit, site, reader, crops):
     reader.label("crops", {"wheat-0": True, "film-0": False})
     visit("profiles/crops/settings")
-    press(page, "Start over")
+    page.get_by_role("button", name="Start over").dblclick(delay=150)
     expect(page.get_by_role("status")).to_contain_text("Set 2 votes aside.")
     assert reader.stats("crops")["set_aside"] == 2
     press(page, "Bring the votes back")
     expect(page.get_by_role("status")).to_contain_text("Brought 2 votes back.")
 
+    page.get_by_role("link", name="Outputs").click()
     press(page, "Make a link")
     link = page.get_by_label("Atom link").input_value()
     assert site.api.http.get(link).status_code == 200
@@ -157,6 +71,7 @@ def test_starting_over_an_atom_link_and_deleting(page, visit, site, reader, crop
     expect(page.get_by_label("Atom link")).to_have_count(0)
     assert site.api.http.get(link).status_code == 404
 
+    page.get_by_role("link", name="Settings").click()
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Delete this profile")
     expect(page.get_by_role("heading", level=1)).to_have_text("New profile")
@@ -191,6 +106,7 @@ def test_retraining_shows_progress_and_versions_can_be_switched(page, visit, rea
     page.route("**/v1/jobs/*", lambda _: None)
     press(page, "Retrain")
     expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_role("button", name="Retrain")).to_be_hidden()
     page.unroute("**/v1/jobs/*")
     expect(page.get_by_text("is trained, and now serves.")).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_hidden()
@@ -199,6 +115,25 @@ def test_retraining_shows_progress_and_versions_can_be_switched(page, visit, rea
     press(page, "Use this")
     expect(page.get_by_role("listitem").filter(has_text="Adaptive model")).to_contain_text("Serving")
     assert reader.stats("crops")["serving"] == "adaptive"
+    expect(page.get_by_text("now serves")).to_have_count(0)
+
+    page.get_by_label("Switch to it").select_option("If it does clearly better")
+    press(page, "Retrain")
+    expect(page.get_by_text("did not clearly win: it is not ahead")).to_be_visible()
+
+
+def test_cancelling_stops_every_training_of_the_profile(page, visit, reader, crops):
+    reader.label("crops", news.verdicts("wheat", news.stream(10)))
+    visit("profiles/crops/training")
+    page.route("**/v1/jobs/*", lambda _: None)
+    press(page, "Retrain")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    reader.call("POST", "/jobs", {"kind": "pheromone", "profile": "crops", "promote": "always"})
+    press(page, "Cancel")
+    outcome = page.locator("main").get_by_role("status")
+    expect(outcome).not_to_be_empty()
+    assert reader.get("/jobs", state="active")["items"] == []
+    assert ("now serves" in outcome.inner_text()) == (reader.stats("crops")["serving"] != "adaptive")
 
 
 def test_a_job_for_implied_votes_is_not_shown_as_training(page, visit, crops):
@@ -253,7 +188,10 @@ def test_every_page_fits_a_small_phone_and_labels_its_controls(page, visit, read
     reader.profile(name, description=WHEAT)
     page.set_viewport_size({"width": 340, "height": 700})
     visit(f"profiles/{name}/settings")
-    for link in ["Inbox", "Held back", "Teach me", "Stats", "Training", "Settings", "Sources", "New profile"]:
+    for link in [
+        *["Inbox", "Held back", "Teach me", "Stats", "Training", "Outputs", "Settings"],
+        *["All profiles", "Saved", "Sources", "New profile"],
+    ]:
         if not page.get_by_role("link", name=link, exact=True).is_visible():
             press(page, "Menu")
         page.get_by_role("link", name=link, exact=True).click()

@@ -41,13 +41,13 @@ def test_markup_stays_text_and_only_web_addresses_become_links(page, visit, site
     visit("profiles/%3Ci%3Elava/inbox/delivered")
     expect(page.get_by_role("heading", level=1)).to_have_text("<i>lava")
     card = page.get_by_role("article")
-    expect(card.get_by_role("heading")).to_have_text(f"{MARKUP} 0")
+    expect(card.get_by_role("heading")).to_have_text(f"{MARKUP} 4")
     card.get_by_role("button", name="+4 near copies").click()
     expect(card.get_by_role("list", name="Near copies").get_by_role("listitem")).to_have_count(4)
     outward = card.locator("a:not([href^='#/'])")
     assert outward.evaluate_all("links => links.map(link => link.href)") == urls[-1:]
-    page.keyboard.press("y")
-    expect(page.get_by_role("status")).to_contain_text(MARKUP)
+    card.get_by_role("button", name="More like this").click()
+    expect(page.locator(".last")).to_contain_text(MARKUP)
     expect(page.locator("body script, main img, #toast img, i")).to_have_count(0)
     assert page.title() == "Inbox · <i>lava · Tamiz"
 

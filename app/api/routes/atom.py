@@ -1,9 +1,7 @@
-from collections.abc import Callable
 from typing import Annotated
 
 import xxhash
-from fastapi import APIRouter, Depends, Header, Query, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Header, Query, Response
 
 from app.api import errors, routing
 from app.api.dependencies import (
@@ -11,48 +9,32 @@ from app.api.dependencies import (
     TheCaller,
     TheDatabase,
     TheProfile,
-    TheSettings,
+    TheRuntimes,
 )
+from app.api.link_pages import PRIVATE, BaseUrl, html_page
 from app.api.routing import needs
-from app.api.schemas.errors import ProblemOut
 from app.api.schemas.outputs import AtomFeedIn
 from app.connectors.atom import links, rendering, votes
 from app.connectors.atom.votes import VoteLink
-from app.domain.errors import Problem
 from app.domain.outputs import AtomFeedView, NewAtomFeed
 from app.domain.values import Page
 
 ATOM = "application/atom+xml"
 
-# These URLs are secrets.
-_PRIVATE = {
-    "Cache-Control": "private, no-cache",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; "
-    "frame-ancestors 'none'",
-}
-
-
-async def base_url(settings: TheSettings, request: Request) -> str:
-    """Where a feed reader finds the service."""
-    return str(settings.public_url or request.base_url).rstrip("/")
-
-
-BaseUrl = Annotated[str, Depends(base_url)]
 keyed = routing.router("outputs")
 
 
 @keyed.post("/profiles/{id}/feeds", status_code=201, openapi_extra=needs("user"))
 def create_atom_feed(
     database: TheDatabase,
+    runtimes: TheRuntimes,
     caller: TheCaller,
     profile: TheProfile,
     base: BaseUrl,
     wanted: AtomFeedIn | None = None,
 ) -> NewAtomFeed:
     """Make a link to an Atom feed of the profile's matches. It ends when this key is revoked."""
-    return links.create(database, caller, profile, base, **dict(wanted or AtomFeedIn()))
+    return links.create(database, runtimes, caller, profile, base, **dict(wanted or AtomFeedIn()))
 
 
 @keyed.get("/profiles/{id}/feeds", openapi_extra=needs("user"))
@@ -89,24 +71,17 @@ def read_atom_feed(
 ) -> Response:
     """A profile's latest matches, with near copies folded. The token stands in for a key."""
     body = rendering.render(database, id, token, limit, base)
-    headers = _PRIVATE | {"ETag": f'"{xxhash.xxh3_64_hexdigest(body)}"'}
+    headers = PRIVATE | {"ETag": f'"{xxhash.xxh3_64_hexdigest(body)}"'}
     if headers["ETag"] in if_none_match:
         return Response(status_code=304, headers=headers)
     return Response(body, headers=headers, media_type=f"{ATOM}; charset=utf-8")
 
 
-def _page(render: Callable[[], str]) -> Response:
-    try:
-        return HTMLResponse(render(), headers=_PRIVATE)
-    except Problem as problem:
-        return HTMLResponse(votes.refusal(problem), ProblemOut.of(problem).status, _PRIVATE)
-
-
 @router.get("/vote/{id}", include_in_schema=False)
 def show_vote(database: TheDatabase, id: str, vote: Annotated[VoteLink, Query()]) -> Response:
-    return _page(lambda: votes.page(database, id, vote))
+    return html_page(lambda: votes.page(database, id, vote))
 
 
 @router.post("/vote/{id}", include_in_schema=False)
 def cast_vote(database: TheDatabase, id: str, vote: Annotated[VoteLink, Query()]) -> Response:
-    return _page(lambda: votes.cast(database, id, vote))
+    return html_page(lambda: votes.cast(database, id, vote))

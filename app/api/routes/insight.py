@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from fastapi import Query
+
 from app.api import routing
 from app.api.dependencies import (
     After,
@@ -19,14 +23,21 @@ from app.domain.choices import QueueOrder
 from app.domain.matches import Preview, Queue
 from app.domain.reasons import Reasons, Verdicts
 from app.domain.stats import ProfileStats
+from app.domain.values import TimeZone
 from app.services import access, explain, preview, ranking, stats
 
 router = routing.router("reading")
 
 
 @router.get("/profiles/{id}/stats", openapi_extra=needs("user"))
-def get_profile_stats(database: TheDatabase, runtimes: TheRuntimes, profile: TheProfile) -> ProfileStats:
-    return stats.of_profile(database, runtimes[profile.stream].models, profile)
+def get_profile_stats(
+    database: TheDatabase,
+    runtimes: TheRuntimes,
+    profile: TheProfile,
+    timezone: Annotated[TimeZone, Query(description="For the days of `volume`.")] = "UTC",
+    earlier: Annotated[bool, Query(description="Also judge the documents from before the profile.")] = False,
+) -> ProfileStats:
+    return stats.of_profile(database, runtimes[profile.stream], profile, timezone, with_earlier=earlier)
 
 
 @router.get("/profiles/{id}/queue", openapi_extra=needs("user"))
@@ -40,6 +51,7 @@ def get_queue(
     after: After = None,
     limit: Limit = 20,
     group: Group = False,
+    passes: Annotated[bool | None, Query(description="Only what would pass today, or only the rest.")] = None,
 ) -> Queue:
     """Unlabelled documents by today's model, out of the latest 50,000 that qualify.
 
@@ -56,6 +68,7 @@ def get_queue(
         limit=limit,
         skip=position(after),
         group=group,
+        passes=passes,
     )
 
 

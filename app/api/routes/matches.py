@@ -1,6 +1,6 @@
 from typing import Annotated, Any, Literal
 
-from fastapi import Header, Request, Response
+from fastapi import Header, Query, Request, Response
 
 from app.api import routing, streaming
 from app.api.dependencies import (
@@ -28,17 +28,27 @@ router = routing.router("matches", lifespan=streaming.lifespan)
 @router.get("/profiles/{id}/matches", openapi_extra=needs("user"))
 def list_matches(
     database: TheDatabase,
+    caller: TheCaller,
     profile: TheProfile,
     wanted: TheFilter,
     after: After = None,
     limit: Limit = 100,
     order: Literal["oldest", "newest"] = "oldest",
     group: Group = False,
+    show: Annotated[Literal["first", "newest"], Query(description="Which of a group.")] = "first",
 ) -> Page[Entry]:
     """What the profile delivered, as it was decided on arrival."""
     start = position(after) if after else None
     return matches.page(
-        database, profile, start, limit, newest_first=order == "newest", group=group, wanted=wanted
+        database,
+        profile,
+        start,
+        limit,
+        newest_first=order == "newest",
+        group=group,
+        shows_newest=show == "newest",
+        wanted=wanted,
+        caller=caller,
     )
 
 

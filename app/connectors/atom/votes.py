@@ -3,10 +3,10 @@
 from typing import Literal
 from urllib.parse import urlencode
 
-from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel
 
 from app.connectors.atom import links
+from app.connectors.templates import TEMPLATES
 from app.domain.errors import NotFound, Problem
 from app.domain.labels import Feedback
 from app.domain.outputs import AtomFeed
@@ -19,9 +19,6 @@ Choice = Literal["like", "dislike", "undo"]
 
 OFFERED: tuple[Choice, Choice] = "like", "dislike"
 _RELEVANT = {"like": True, "dislike": False, "undo": None}
-_PAGE = Environment(loader=PackageLoader("app.connectors.atom", "."), autoescape=True).get_template(
-    "vote.html"
-)
 
 
 class VoteLink(BaseModel):
@@ -52,8 +49,10 @@ def page(database: Database, id: str, vote: VoteLink) -> str:
             raise NotFound("This document is no longer stored, so it takes no votes.") from error
         given = labels.of_pairs(connection, [profile.number], [document.number])
     own = given[profile.number, document.number].get(feed.user)
-    label = own.relevant if own and not own.set_aside else None
-    return _PAGE.render(profile=profile.id, document=document, vote=vote, label=label)
+    label = own.relevant if own and not own.set_aside and own.weight == 1 else None
+    return TEMPLATES.get_template("vote.html").render(
+        profile=profile.id, document=document, vote=vote, label=label
+    )
 
 
 def cast(database: Database, id: str, vote: VoteLink) -> str:
@@ -66,4 +65,4 @@ def cast(database: Database, id: str, vote: VoteLink) -> str:
 
 
 def refusal(problem: Problem) -> str:
-    return _PAGE.render(problem=problem.detail)
+    return TEMPLATES.get_template("page.html").render(problem=problem.detail)

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from urllib.parse import urljoin
 
 import xxhash
 
-from app.domain.documents import MAX_CHARACTERS, MAX_URL_LENGTH, NewDocument
-from app.domain.remotes import web_url
+from app.connectors.feeds.items import Body, Enclosed
+from app.domain import articles
+from app.domain.documents import MAX_CHARACTERS, NewDocument
 from app.domain.sources import MAX_NAME_LENGTH
 from app.domain.validation import parse_json
 
@@ -37,13 +37,12 @@ def document_id(scope: str, key: str) -> str:
 
 
 def link(base: str, reference: str) -> str | None:
-    """An absolute link that is safe to offer, or None."""
-    try:
-        url = urljoin(base, storable(reference))
-        web_url(url)
-    except ValueError:
-        return None
-    return url if reference.strip() and len(url) <= MAX_URL_LENGTH else None
+    return articles.link(base, storable(reference))
+
+
+def _enclosures(base: str, given: Sequence[Enclosed]) -> list[dict[str, str]]:
+    found = ((link(base, url), storable(kind, 100)) for url, kind in given[: articles.MAX_ENCLOSURES])
+    return [{"url": url} | ({"type": kind} if kind else {}) for url, kind in found if url]
 
 
 def plausible(date: datetime | None) -> datetime | None:
@@ -55,27 +54,30 @@ def document(
     id: str,
     source: str,
     title: str,
-    text: str,
+    body: Body,
     url: str | None,
     published: datetime | None,
     author: str,
     tags: Sequence[str],
+    enclosures: Sequence[Enclosed],
     category: str = "",
 ) -> NewDocument | None:
     """None for an entry without words. A date that cannot be right is left out."""
-    title, text = " ".join(storable(title).split()), storable(text)
+    title, text = " ".join(storable(title).split()), storable(body.text)
     if not (title or text):
         return None
     notes = {
         "author": storable(author, _MAX_NOTE_LENGTH),
         "tags": [storable(tag, _MAX_NOTE_LENGTH) for tag in tags[:_MAX_CATEGORIES]],
         "category": storable(category, _MAX_NOTE_LENGTH),
+        "enclosures": _enclosures(url or "", enclosures),
     }
     metadata = {name: note for name, note in notes.items() if note} or None
-    return NewDocument(
+    return articles.ExtractedDocument(
         id=id,
         title=title,
         text=text,
+        html=body.html,
         url=url,
         source=source,
         published=plausible(published),

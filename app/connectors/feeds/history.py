@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from app.connectors.feeds import entries, fingerprints, novelty, old_marks
 from app.connectors.feeds.fingerprints import Fingerprint
+from app.connectors.feeds.items import Body
 from app.connectors.feeds.novelty import Change
 from app.connectors.feeds.old_marks import OldReading
 from app.connectors.feeds.parsing import Feed
@@ -85,10 +86,10 @@ class History:
         self._current += copies
         return own
 
-    def stored_text(self, change: Change) -> str:
+    def stored_body(self, change: Change) -> Body:
         with self._database.read() as connection:
             found = documents.by_id(connection, self._source.stream, [change.fingerprint.id])
-        return "".join(document.text for document in found.values())
+        return next((Body(document.text, document.html) for document in found.values()), Body(""))
 
     def save(self, ingested: Sequence[Change], name: str, new: int) -> None:
         current = [*self._current, *(change.fingerprint for change in ingested)]

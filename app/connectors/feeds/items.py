@@ -3,17 +3,29 @@
 from typing import NamedTuple
 
 
+class Body(NamedTuple):
+    text: str
+    html: str | None = None
+    """What the text was read from, if that was HTML."""
+
+
+class Enclosed(NamedTuple):
+    url: str
+    type: str
+
+
 class Item(NamedTuple):
-    """One entry, with its title and text as plain text."""
+    """One entry, with its title as plain text."""
 
     guid: str
     link: str
     title: str
-    text: str
+    body: Body
     published: str
     updated: str
     author: str
     tags: list[str]
+    enclosures: list[Enclosed]
 
 
 class Channel(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from app.connectors.feeds import markup
-from app.connectors.feeds.items import Channel, Item
+from app.connectors.feeds.items import Channel, Enclosed, Item
 from app.connectors.outbound.client import RemoteError
 
 _VERSION = re.compile(r'"version"\s*:\s*"[^"]{0,20}jsonfeed\.org')
@@ -36,11 +36,15 @@ def _item(fields: dict[str, Any], feed_authors: str) -> Item:
         guid=guid,
         link=_string(fields, "url") or _string(fields, "external_url") or (guid if "://" in guid else ""),
         title=_string(fields, "title"),
-        text=markup.longest(plain, [_string(fields, "content_html")]),
+        body=markup.longest(plain, [_string(fields, "content_html")]),
         published=_string(fields, "date_published"),
         updated=_string(fields, "date_modified"),
         author=_authors(fields) or feed_authors,
         tags=[tag for tag in _list(fields, "tags") if isinstance(tag, str)],
+        enclosures=[
+            Enclosed(_string(each, "url"), _string(each, "mime_type"))
+            for each in _list(fields, "attachments")
+        ],
     )
 
 

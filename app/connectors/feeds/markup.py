@@ -3,8 +3,9 @@
 import re
 
 from app.connectors.feeds.entries import storable
+from app.connectors.feeds.items import Body
 from app.domain.content import with_html
-from app.domain.documents import MAX_TAGS
+from app.domain.documents import MAX_CHARACTERS, MAX_TAGS
 
 # Tags that need no end tag, or that lose it when a summary is cut off.
 _LEFT_OPEN = re.compile(
@@ -40,11 +41,15 @@ def within_limits(html: str) -> str:
     return "<".join(storable(html).split("<", MAX_TAGS)[:MAX_TAGS])
 
 
-def shown(html: str) -> str:
-    """The text that some HTML shows."""
-    return with_html("", "", _escaped(within_limits(html)))[1]
+def of_html(html: str) -> Body:
+    repaired = _escaped(within_limits(html))[:MAX_CHARACTERS]
+    return Body(with_html("", "", repaired)[1], repaired)
 
 
-def longest(plain: list[str], html: list[str]) -> str:
+def longest(plain: list[str], html: list[str]) -> Body:
     """Of several versions of a text."""
-    return max([*plain, *map(shown, html)], key=len, default="")
+    bodies = [*map(of_html, html)]
+    text = max([*plain, *(body.text for body in bodies)], key=len, default="")
+    return next((body for body in bodies if body.text.split() == text.split()), Body(text))._replace(
+        text=text
+    )

@@ -12,7 +12,7 @@ import xxhash
 from feedparser.encodings import convert_to_utf8
 
 from app.connectors.feeds import entries, markup, xml_feed
-from app.connectors.feeds.items import Item
+from app.connectors.feeds.items import Body, Item
 from app.connectors.feeds.parsing import entry_ids
 from app.connectors.outbound.client import Fetched, RemoteError
 from app.domain.content import with_html
@@ -48,7 +48,7 @@ def _text(detail: Any) -> str:
 def _item(entry: dict[str, Any]) -> Item:
     text = max(map(_text, [*entry.get("content", []), entry.get("summary_detail")]), key=len)
     guid, link, published, updated = (entry.get(name, "") for name in ("id", "link", "published", "updated"))
-    return Item(guid, link, _text(entry.get("title_detail")), text, published, updated, "", [])
+    return Item(guid, link, _text(entry.get("title_detail")), Body(text), published, updated, "", [], [])
 
 
 def recognised(fetched: Fetched, source_id: str, seen: bytes) -> dict[int, OldReading]:
@@ -61,7 +61,7 @@ def recognised(fetched: Fetched, source_id: str, seen: bytes) -> dict[int, OldRe
         return {}
     found, items = {}, list(map(_item, listed))
     for position, (item, id) in enumerate(zip(items, entry_ids(source_id, items), strict=True)):
-        title, text = " ".join(entries.storable(item.title).split()), entries.storable(item.text)
+        title, text = " ".join(entries.storable(item.title).split()), entries.storable(item.body.text)
         for version in f"text {text}", f"date {item.updated or item.published}":
             if xxhash.xxh3_64_digest(f"{id} {title}\n{version}".encode(errors="replace")) in marks:
                 found[position] = OldReading(id, text, _published(listed[position]))

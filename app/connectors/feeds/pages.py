@@ -8,9 +8,11 @@ from http import HTTPStatus
 import httpx
 from protego import Protego
 
-from app.connectors.feeds import markup
+from app.connectors.feeds import entries, markup
 from app.connectors.feeds.decoding import decoded
+from app.connectors.feeds.items import Body
 from app.connectors.outbound.client import AGENT, Client, RemoteError, UnreachableError
+from app.domain.articles import main_html
 from app.domain.content import main_text
 from app.domain.remotes import origin
 
@@ -80,7 +82,7 @@ class PageReader:
         deadline = self._deadline + (MAX_CRAWL_DELAY if is_redirect else 0)
         self._pacer.wait((self._stream, url.host), delay, deadline)
 
-    def text(self, url: str) -> str:
+    def article(self, url: str) -> Body:
         """Raises `RemoteError` for a page that gives none."""
         if time.monotonic() > self._deadline:
             raise OutOfTimeError
@@ -93,6 +95,7 @@ class PageReader:
         if "html" not in (page.content_type or "html").lower():
             raise RemoteError("The link is not to an HTML page.")
         with self._parsing:
-            if text := main_text(markup.within_limits(decoded(page.body, page.content_type))):
-                return text
+            html = markup.within_limits(decoded(page.body, page.content_type))
+            if text := entries.storable(main_text(html)):
+                return Body(text, main_html(html, text))
         raise RemoteError("The page has no text.")

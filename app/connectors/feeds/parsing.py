@@ -31,7 +31,7 @@ def entry_ids(source_id: str, items: list[Item]) -> list[str]:
 
     def key(item: Item) -> str:
         is_own = item.guid and uses[item.guid] == 1
-        return item.guid if is_own else f"{item.guid or item.link} {item.title or item.text}"
+        return item.guid if is_own else f"{item.guid or item.link} {item.title or item.body.text}"
 
     return [entries.document_id(entries.feed_scope(source_id), key(item)) for item in items]
 
@@ -62,11 +62,12 @@ class Feed:
                 id=id,
                 source=source_name,
                 title=item.title,
-                text=item.text,
+                body=item.body,
                 url=entries.link(base, item.link),
                 published=None,
                 author=item.author,
                 tags=item.tags,
+                enclosures=item.enclosures,
             )
             if document:
                 found.append(FeedEntry(item, position, document))

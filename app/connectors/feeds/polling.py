@@ -10,6 +10,7 @@ from urllib.parse import urldefrag
 
 from app.connectors.feeds import entries
 from app.connectors.feeds.history import History
+from app.connectors.feeds.items import Body
 from app.connectors.feeds.locating import locate
 from app.connectors.feeds.novelty import Change
 from app.connectors.feeds.pages import OutOfTimeError, Pacer, PageReader
@@ -52,18 +53,19 @@ def _with_pages(history: History, reader: PageReader) -> tuple[list[Change], str
     uses = Counter(urldefrag(entry.document.url or "").url for entry in history.entries)
     ready, errors = history.changes[:-MAX_PAGES], []
     for change in history.changes[-MAX_PAGES:]:
-        document, page = change.entry.document, ""
+        document, page = change.entry.document, Body("")
         try:
             # A page that several entries link to is not the text of any one.
             if document.url and uses[urldefrag(document.url).url] == 1:
-                page = entries.storable(reader.text(document.url))
+                page = reader.article(document.url)
         except OutOfTimeError:
             break
         except RemoteError as error:
             errors.append(error)
             # A revision must not cost a document the page that was read before.
-            page = history.stored_text(change)
-        document = document.model_copy(update={"text": max(document.text or "", page, key=len)})
+            page = history.stored_body(change)
+        if len(page.text) > len(document.text or ""):
+            document = document.model_copy(update=page._asdict())
         ready.append(change._replace(entry=change.entry._replace(document=document)))
     warning = (
         f"{len(errors)} of the last {len(ready)} entries kept the feed's text. {errors[0]}"

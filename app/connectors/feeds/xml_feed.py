@@ -7,7 +7,7 @@ from typing import Any
 import feedparser
 
 from app.connectors.feeds import markup, xml_repair
-from app.connectors.feeds.items import Channel, Item
+from app.connectors.feeds.items import Body, Channel, Enclosed, Item
 from app.connectors.outbound.client import RemoteError
 
 _ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|rdf)[\s>]", re.I)
@@ -35,7 +35,7 @@ def entries_of(parsed: Any) -> list[dict[str, Any]]:
     return [dict(dict.items(entry)) for entry in parsed.entries]
 
 
-def _text(*details: Any) -> str:
+def _longest(*details: Any) -> Body:
     """The longest of some titles, summaries or contents."""
     typed = [(detail.get("type", ""), detail.get("value", "")) for detail in details if detail]
     plain = [value for kind, value in typed if kind.startswith("text/") and "html" not in kind]
@@ -47,19 +47,30 @@ def _string(entry: dict[str, Any], *names: str) -> str:
     return next((entry[name] for name in names if entry.get(name) and isinstance(entry[name], str)), "")
 
 
+def _enclosures(entry: dict[str, Any]) -> list[Enclosed]:
+    """Those of RSS and Atom, or else Media RSS's."""
+    enclosed = [link for link in entry.get("links", []) if link.get("rel") == "enclosure"]
+    return [
+        Enclosed(_string(each, "href", "url"), _string(each, "type"))
+        for each in enclosed or entry.get("media_content", [])
+        if isinstance(each, dict)
+    ]
+
+
 def _item(entry: dict[str, Any]) -> Item:
     guid, link = _string(entry, "id"), _string(entry, "link")
-    text = _text(*entry.get("content", []), entry.get("summary_detail"))
+    body = _longest(*entry.get("content", []), entry.get("summary_detail"))
     return Item(
         guid=guid,
         # feedparser offers an id in place of a missing link, even one such as `42`.
         link=link if "://" in link or link != guid else "",
-        title=_text(entry.get("title_detail")),
-        text=text or markup.shown(_string(entry, xml_repair.CAPTION)),
+        title=_longest(entry.get("title_detail")).text,
+        body=body if body.text else markup.of_html(_string(entry, xml_repair.CAPTION)),
         published=_string(entry, *_PUBLISHED),
         updated=_string(entry, "updated"),
         author=_string(entry, "author"),
         tags=[tag["term"] for tag in entry.get("tags", []) if tag.get("term")],
+        enclosures=_enclosures(entry),
     )
 
 
@@ -75,5 +86,5 @@ def read(text: str) -> Channel | None:
         return None
     items = [_item(entry) for entry in entries_of(parsed)]
     return Channel(
-        _text(parsed.feed.get("title_detail")), _string(parsed.feed, "language"), items, is_cut_short
+        _longest(parsed.feed.get("title_detail")).text, _string(parsed.feed, "language"), items, is_cut_short
     )

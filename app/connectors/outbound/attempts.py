@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 from app.connectors.outbound.client import RemoteError
 from app.domain.errors import Unavailable
@@ -22,6 +23,12 @@ MAX_CONCURRENT = 32
 POLL_SECONDS = 0.5
 LOCKED_SECONDS = 60
 MAX_RETRY_AFTER = 24 * 3600
+
+_RECORDING_ATTEMPTS = 20
+
+_stopping = threading.Event()
+_to_finish: WeakSet[Future[None]] = WeakSet()
+_starting = threading.Lock()
 
 Work = Callable[[Database, Settings], None]
 
@@ -40,6 +47,21 @@ def failed(failures: int, error: Exception, initial_backoff: float, max_backoff:
     now, seconds = time.time(), max(backed_off, min(error.wait, MAX_RETRY_AFTER))
     values = {"attempted_at": now, "failures": failures + 1, "error": str(error), "due_at": now + seconds}
     return values | {"paused": True} if error.gone else values
+
+
+def record[Row: Remote](
+    database: Database, remotes: Remotes[Row], remote: Row, values: dict[str, Any]
+) -> None:
+    """Store what an attempt did. While the database is away this waits, since what was sent has been sent."""
+    for attempts_left in reversed(range(_RECORDING_ATTEMPTS)):
+        try:
+            with database.write() as connection:
+                return remotes.release(connection, remote, **values)
+        except Unavailable:
+            if not attempts_left:
+                raise
+            time.sleep(1)
+    return None
 
 
 def _lease[Row: Remote](database: Database, remotes: Remotes[Row], limit: int, seconds: float) -> list[Row]:
@@ -63,22 +85,37 @@ def run[Row: Remote](
     attempt: Callable[[Row], None],
     lease_seconds: float,
     find_work: Callable[[], None] = lambda: None,
+    *,
+    finishes: bool = False,
 ) -> None:
-    """Go on until nothing is due or in flight. What falls due meanwhile does not wait for a slow attempt."""
+    """Go on until nothing is due or in flight. What falls due meanwhile does not wait for a slow attempt.
+
+    With `finishes`, a worker that is told to stop first waits for the attempts in flight.
+    """
     in_flight: set[Future[None]] = set()
     with ThreadPoolExecutor(MAX_CONCURRENT) as threads:
         while True:
             find_work()
-            leased = _lease(database, remotes, MAX_CONCURRENT - len(in_flight), lease_seconds)
-            in_flight |= {
-                threads.submit(partial(_postpone, database, remotes) if remote.is_locked else attempt, remote)
-                for remote in leased
-            }
+            with _starting:
+                room = 0 if _stopping.is_set() else MAX_CONCURRENT - len(in_flight)
+                in_flight |= {
+                    threads.submit(partial(_postpone, database, remotes) if each.is_locked else attempt, each)
+                    for each in _lease(database, remotes, room, lease_seconds)
+                }
+                _to_finish.update(in_flight if finishes else ())
             if not in_flight:
                 return
             done, in_flight = wait(in_flight, POLL_SECONDS, FIRST_COMPLETED)
             for future in done:
                 future.result()
+
+
+def stop(seconds: float) -> None:
+    """Start no more attempts, and wait until what is going out is recorded, so that none goes twice."""
+    with _starting:
+        _stopping.set()
+        in_flight = list(_to_finish)
+    wait(in_flight, seconds)
 
 
 def _logged(work: Work, database: Database, settings: Settings) -> None:

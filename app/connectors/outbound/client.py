@@ -91,6 +91,16 @@ class _CheckedTransport(httpx.AsyncHTTPTransport):
         self._pool = httpcore.AsyncConnectionPool(_trust(), network_backend=_CheckedNetwork(allowed))
 
 
+def connection_fault(error: BaseException) -> str:
+    """Why a connection failed, in plain words."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"The server's certificate cannot be trusted: {error.verify_message.rstrip('.')}."
+    if isinstance(error, ssl.SSLError):
+        return "The server offers no secure connection at this address."
+    cause = error.__cause__ or error.__context__
+    return connection_fault(cause) if cause else "Nothing answers at this address."
+
+
 def _retry_after(response: httpx.Response) -> float:
     value = response.headers.get("retry-after", "")
     try:
@@ -178,7 +188,7 @@ class Client:
         except Invalid as refusal:
             raise RemoteError(refusal.detail) from refusal
         except httpx.ConnectError as error:
-            raise UnreachableError(f"Could not connect: {error}") from error
+            raise UnreachableError(f"Could not connect. {connection_fault(error)}") from error
         except (httpx.InvalidURL, ValueError) as error:
             raise RemoteError("The server redirects to something other than an http or https URL.") from error
         except (httpx.HTTPError, OSError) as error:

@@ -3,7 +3,6 @@
 import base64
 import hmac
 import time
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -11,8 +10,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from app.connectors.outbound import attempts
-from app.connectors.outbound.client import Client
-from app.connectors.webhooks.subscriptions import SECRET_PREFIX
+from app.connectors.outbound.client import Client, RemoteError
+from app.connectors.webhooks.subscriptions import CHAT_WEBHOOK, SECRET_PREFIX, USE_A_NOTIFICATION
 from app.domain.cursors import Place
 from app.domain.matches import Match, WebhookMessage
 from app.domain.outputs import Webhook
@@ -20,7 +19,7 @@ from app.services import match_log
 from app.settings import Settings
 from app.storage import documents, matches
 from app.storage.database import Database
-from app.storage.webhooks import change_idle, webhooks
+from app.storage.webhooks import Followers, webhooks
 
 INITIAL_BACKOFF = 5
 MAX_BACKOFF = 3600
@@ -43,6 +42,8 @@ def _post(client: Client, webhook: Webhook, place: Place, match: Match) -> None:
         "webhook-timestamp": timestamp,
         "webhook-signature": f"v1,{signature}",
     }
+    if CHAT_WEBHOOK.match(webhook.url):
+        raise RemoteError(USE_A_NOTIFICATION, gone=True)
     client.post(webhook.url, headers, body)
 
 
@@ -63,22 +64,23 @@ def _attempt(database: Database, settings: Settings, webhook: Webhook) -> None:
                 break
         else:
             values |= {"cursor": end.text(webhook.selection), "due_at": time.time() if more else None}
-    with database.write() as connection:
-        webhooks.release(connection, webhook, **values)
+    attempts.record(database, webhooks, webhook, values)
 
 
-def _wake(database: Database) -> None:
-    """Make due the idle webhooks that have new matches, and move the others on."""
+def wake(database: Database, followers: Followers[Any], **equal: Any) -> None:
+    """Make due the idle ones that have new matches, and move the others on."""
     with database.read() as connection:
-        idle = webhooks.where(connection, due_at=None)
-        behind = match_log.poll(connection, {each: (each.selection, each.position) for each in idle})
-    changed = {
-        old: replace(old, due_at=time.time()) if has_news else replace(old, cursor=now.text(old.selection))
-        for old, (now, has_news) in behind.items()
-    }
+        idle = {each.id: each for each in followers.where(connection, due_at=None, **equal)}
+        behind = match_log.poll(
+            connection, {id: (each.selection, each.position) for id, each in idle.items()}
+        )
+    changed: dict[str, tuple[str, str, float | None]] = {}
+    for id, (now, has_news) in behind.items():
+        old = idle[id].cursor
+        changed[id] = (old, old, time.time()) if has_news else (old, now.text(idle[id].selection), None)
     if changed:
         with database.write() as connection:
-            change_idle(connection, changed)
+            followers.change_idle(connection, changed)
 
 
 def oldest_undelivered_seconds(connection: Connection) -> float:
@@ -98,4 +100,11 @@ def oldest_undelivered_seconds(connection: Connection) -> float:
 
 def send(database: Database, settings: Settings) -> None:
     lease = MAX_ATTEMPT_SECONDS + settings.outbound_seconds + _LEASE_MARGIN
-    attempts.run(database, webhooks, partial(_attempt, database, settings), lease, partial(_wake, database))
+    attempts.run(
+        database,
+        webhooks,
+        partial(_attempt, database, settings),
+        lease,
+        partial(wake, database, webhooks),
+        finishes=True,
+    )

@@ -1,6 +1,7 @@
 """Adding, listing, retrying and removing webhooks."""
 
 import base64
+import re
 import secrets
 from typing import Any
 
@@ -9,7 +10,7 @@ from sqlalchemy import Connection
 from app.connectors.outbound import addresses
 from app.connectors.outbound.addresses import Networks
 from app.domain.cursors import Selection
-from app.domain.errors import Conflict, NotFound
+from app.domain.errors import Conflict, Invalid, NotFound
 from app.domain.outputs import NewWebhook, Webhook, WebhookView
 from app.domain.remotes import remote_fields
 from app.services import match_log
@@ -18,6 +19,16 @@ from app.storage.database import INSTALLATION, Database
 from app.storage.webhooks import webhooks
 
 SECRET_PREFIX = "whsec_"
+CHAT_WEBHOOK = re.compile(r"https://(hooks\.slack\.com/services|discord(app)?\.com/api/webhooks)/")
+USE_A_NOTIFICATION = (
+    "Slack and Discord take only messages of their own form. Add this address as a notification."
+)
+
+
+def _check_url(url: str, allowed: Networks) -> None:
+    if CHAT_WEBHOOK.match(url):
+        raise Invalid(f"url: {USE_A_NOTIFICATION}", field="url")
+    addresses.check(url, allowed)
 
 
 def _describe(connection: Connection, webhook: Webhook, *, with_url: bool = True) -> WebhookView:
@@ -51,7 +62,7 @@ def _check_unused(connection: Connection, selection: Selection, url: str) -> Non
 def create(
     database: Database, selection: Selection, allowed: Networks, *, url: str, after: str | None
 ) -> NewWebhook:
-    addresses.check(url, allowed)
+    _check_url(url, allowed)
     secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     with database.write(INSTALLATION if selection.stream is None else selection.stream) as connection:
         if selection.stream is not None:
@@ -80,7 +91,7 @@ def retry(
 ) -> WebhookView:
     values: dict[str, Any] = {}
     if url:
-        addresses.check(url, allowed)
+        _check_url(url, allowed)
         values["url"] = url
     with database.write() as connection:
         webhook = _named(connection, selection, id)

@@ -2,41 +2,70 @@
 
 const TOKEN = "tamiz.token";
 const OUTDATED = "Nothing was saved: this was changed in another tab, or by someone else, after you opened it.";
+const GONE = {
+  document: "This story is no longer stored.",
+  profile: "This profile was renamed or deleted, or is no longer shared with you.",
+  stream: "This stream was deleted, or is no longer shared with you.",
+};
+const FOR_PROGRAMS = /\/v1\/|`[a-z_]+`/;
+
+// A tab keeps the token that it began with, so that it never acts for whoever signs in in another.
+let token = localStorage.getItem(TOKEN);
 
 export class Refusal extends Error {
-  constructor(status, detail) {
+  constructor(status, detail, field) {
     super(detail);
-    this.status = status;
+    Object.assign(this, { status, field });
   }
 }
 
 export const hasToken = () => localStorage.getItem(TOKEN) !== null;
+export const isSuperseded = () => token !== localStorage.getItem(TOKEN);
+
+export function adoptToken() {
+  token = localStorage.getItem(TOKEN);
+  sessionStorage.clear();
+}
 
 export const route = (...steps) => steps.map(encodeURIComponent).join("/");
 
 /** A route of a profile, which may be another user's. */
 export const profileRoute = ({ id, user }, ...steps) => `${route("profiles", id, ...steps)}?user=${route(user)}`;
 
-/** `body` is sent as JSON, unless it is a file. `etag` guards an update, and `key` is for signing in. */
-export async function call(method, path, { query = {}, body, etag, key, signal } = {}) {
+/** The API's own words, without the name of the field and the advice that is meant for programs. */
+function inPlainWords(status, { detail, field }) {
+  if (status === 412) return OUTDATED;
+  if (status === 404 && Object.hasOwn(GONE, field)) return GONE[field];
+  if (!detail) return "Tamiz does not answer. Check that it is running, and try again.";
+  const sentences = (detail.startsWith(`${field}: `) ? detail.slice(field.length + 2) : detail).split(/(?<=\.) /);
+  const said = sentences.filter((each, at) => at === 0 || !FOR_PROGRAMS.test(each)).join(" ").replace(/^Input should/, "It must");
+  return /^[a-z]+ /.test(said) ? said[0].toUpperCase() + said.slice(1) : said;
+}
+
+async function respond(method, path, { query = {}, body, etag, key, signal }) {
+  if (!key && isSuperseded()) throw new Refusal(401, "This tab is no longer signed in.");
   const url = new URL(`v1/${path}`, document.baseURI);
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value != null && value !== "") url.searchParams.append(name, value);
   }
-  const headers = key ? { Authorization: `Bearer ${key}` } : { "Tamiz-Token": localStorage.getItem(TOKEN) ?? "" };
+  const headers = key ? { Authorization: `Bearer ${key}` } : { "Tamiz-Token": token ?? "" };
   if (etag) headers["If-Match"] = etag;
   const content = body instanceof Blob ? body : JSON.stringify(body);
-  let response;
-  try {
-    response = await fetch(url, { method, headers, signal, body: content, cache: "no-store" });
-  } catch (error) {
-    throw signal?.aborted ? error : new Refusal(0, "Tamiz does not answer. Check that it is running, and try again.");
-  }
-  if (response.ok) return response.status === 204 ? null : response.json();
+  const response = await fetch(url, { method, headers, signal, body: content, cache: "no-store" });
+  if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  if (response.status === 401 && !key) forget();
-  if (response.status === 412) throw new Refusal(412, OUTDATED);
-  throw new Refusal(response.status, problem.detail ?? `The request failed with status ${response.status}.`);
+  if (response.status === 401 && !key && !isSuperseded()) forget();
+  throw new Refusal(response.status, inPlainWords(response.status, problem), problem.field);
+}
+
+/** `body` is sent as JSON, unless it is a file. `etag` guards an update, and `key` is for signing in. */
+export async function call(method, path, options = {}) {
+  try {
+    const response = await respond(method, path, options);
+    return response.status === 204 ? null : await (options.asBlob ? response.blob() : response.json());
+  } catch (error) {
+    throw error instanceof Refusal || error.name === "AbortError" ? error : new Refusal(0, inPlainWords(0, {}));
+  }
 }
 
 export const get = (path, query) => call("GET", path, { query });
@@ -54,14 +83,25 @@ export async function all(path, query) {
   return items;
 }
 
+export function saveFile(blob, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** A plain link could not send the token. */
+export const download = async (path, query, name) => saveFile(await call("GET", path, { query, asBlob: true }), name);
+
 export async function signIn(key) {
   // A header cannot carry other characters, and fetch would report that as a failure of the network.
   if (!/^[ -~]+$/.test(key)) throw new Refusal(401, "That is not a key. Copy it again, with nothing around it.");
   localStorage.setItem(TOKEN, (await call("POST", "sign-in", { key })).token);
+  adoptToken();
 }
 
 function forget() {
   localStorage.removeItem(TOKEN);
+  adoptToken();
   dispatchEvent(new Event("changed"));
 }
 
@@ -72,3 +112,5 @@ export async function signOut() {
     forget();
   }
 }
+
+addEventListener("storage", () => isSuperseded() && dispatchEvent(new Event("changed")));

@@ -1,7 +1,7 @@
 // Links that bring a profile's matches to a feed reader.
 
 import { call, get, post, profileRoute } from "./api.js";
-import { button, field, panel, row } from "./controls.js";
+import { button, panel, row, secretField } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { ago } from "./format.js";
 
@@ -24,10 +24,8 @@ export async function atomPanel(profile) {
 
   async function make() {
     const { id, url } = await post(path());
-    const link = h("input", { readonly: true, value: url, onfocus: () => link.select() });
     latest.dataset.feed = id;
-    fill(latest, field("Atom link", link, "Copy it now: it is shown only once. Whoever has it can read and vote."));
-    link.focus();
+    fill(latest, secretField("Atom link", url, "Whoever has it can read and vote.")).querySelector("input").focus();
     await show();
   }
 

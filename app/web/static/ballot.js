@@ -1,9 +1,10 @@
 // Votes on documents outside a profile's own lists: the reader chooses which profile they teach.
 
-import { all, post, profileRoute } from "./api.js";
+import { all, profileRoute } from "./api.js";
 import { SAID, thumb, titleOf } from "./card.js";
 import { field, select } from "./controls.js";
 import { fill, h } from "./dom.js";
+import { storeVote } from "./entries.js";
 import { complain, say } from "./toast.js";
 
 /** Gives the choice of a profile, and `thumbs(document)`. Both are empty where the stream has no profile. */
@@ -18,15 +19,15 @@ export async function ballot({ me, profiles, lastProfile }, stream) {
     const chosen = taught[choice.value];
     const labels = await all(profileRoute(chosen, "labels"));
     if (chosen !== taught[choice.value]) return;
-    const own = labels.filter(({ by, set_aside }) => by === me.user && !set_aside);
+    const own = labels.filter(({ by, set_aside, weight }) => by === me.user && !set_aside && weight === 1);
     [profile, votes] = [chosen, new Map(own.map(({ document, relevant }) => [document, relevant]))];
     for (const content of places.keys()) draw(content);
   }
 
   async function vote(content, wanted) {
-    const [{ id, user }, own] = [profile, votes];
+    const [{ id }, own] = [profile, votes];
     const relevant = own.get(content.id) === wanted ? null : wanted;
-    await post("feedback", { user, profile: id, document: content.id, relevant });
+    await storeVote({ profile, document: content, own: relevant });
     own.set(content.id, relevant);
     draw(content).children[wanted ? 0 : 1].focus();
     say(`${SAID.get(relevant)} “${titleOf(content)}” in ${id}`);
@@ -34,7 +35,7 @@ export async function ballot({ me, profiles, lastProfile }, stream) {
 
   function draw(content) {
     const press = (relevant) => vote(content, relevant).catch(complain);
-    return fill(places.get(content), [true, false].map((side) => thumb(side, { own: votes.get(content.id) }, press)));
+    return fill(places.get(content), [true, false].map((side) => thumb(side, votes.get(content.id), press)));
   }
 
   function thumbs(content) {

@@ -1,15 +1,16 @@
 // One document in a list.
 
 import { get, post, profileRoute, route } from "./api.js";
+import { articleBody } from "./article.js";
 import { button } from "./controls.js";
-import { fill, h, icon, outward } from "./dom.js";
+import { fill, h, icon, outward, webAddress } from "./dom.js";
 import { ago, count, percent } from "./format.js";
 import { decidingWords, excerpt, marked } from "./highlight.js";
 import { documentPlace } from "./places.js";
 import { inFull, inOneLine } from "./reasons.js";
+import { complain } from "./toast.js";
 
 export const LONGEST_TITLE = 300;
-const LONGEST_TEXT = 100_000;
 const MAX_COPIES = 20;
 export const SAID = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
 
@@ -22,12 +23,19 @@ export function byline({ source, published, arrived_at }) {
   return [source && h("bdi.source", source), h("time", { datetime: moment }, ago(moment))];
 }
 
-async function copiesOf(ids, stream) {
-  const found = await Promise.allSettled(ids.slice(0, MAX_COPIES).map((id) => get(route("documents", id), { stream })));
-  const items = found.map(({ value: copy }) =>
-    copy && h("li", h("bdi", outward(copy.url, titleOf(copy))), h("span.byline", byline(copy))),
-  );
-  const rest = ids.length > MAX_COPIES && h("li.muted", `and ${ids.length - MAX_COPIES} more`);
+/** Through the profile where there is one, since its members may be strangers to its stream. */
+function fetchArticle({ profile, stream }, id) {
+  return get(route("articles", id), profile ? { profile: profile.id, user: profile.user } : { stream });
+}
+
+async function copiesOf(entry) {
+  const { copies } = entry;
+  const found = await Promise.allSettled(copies.slice(0, MAX_COPIES).map((id) => fetchArticle(entry, id)));
+  const items = found.map(({ value: copy }) => {
+    const summary = copy && h("summary", h("bdi", titleOf(copy)), h("span.byline", byline(copy)));
+    return copy && h("li", h("details", summary, articleBody(copy, decidingWords()), webAddress(copy.url) && outward(copy.url, "Original")));
+  });
+  const rest = copies.length > MAX_COPIES && h("li.muted", `and ${copies.length - MAX_COPIES} more`);
   return h("ul.plain.copies", { "aria-label": "Near copies" }, items, rest);
 }
 
@@ -35,63 +43,105 @@ function otherVote([user, relevant]) {
   return h(`span.voter.${relevant ? "yes" : "no"}`, h("bdi", user), relevant ? " voted up" : " voted down");
 }
 
-export function thumb(relevant, entry, vote) {
-  const label = relevant ? "More like this" : "Less like this";
-  const attributes = { type: "button", title: label, "aria-label": label, "aria-pressed": entry.own === relevant };
+function iconButton(kind, name, label, press) {
   // The second half of a double click would land on the next card.
-  const onclick = (event) => event.detail < 2 && vote(relevant);
-  return h(`button.thumb.${relevant ? "yes" : "no"}`, { ...attributes, onclick }, icon("up"));
+  const onclick = (event) => event.detail < 2 && press();
+  return h(`button.${kind}`, { type: "button", title: label, "aria-label": label, onclick }, icon(name));
 }
 
-/**
- * `entry` is an item of a list, with its `verdict` unless the reader should judge it unaided.
- * Its `own` is the reader's vote, and its `others` holds [user, vote] pairs.
- * `explained` puts the verdict into words, and marks the terms against the document too.
- */
-export function card({ profile, stream }, entry, { vote, explained }) {
-  const { document: content, verdict, copies } = entry;
-  const [words, whole] = [decidingWords(verdict, explained), shortened(content.text.trim(), LONGEST_TEXT)];
-  const brief = excerpt(whole, words);
-  const text = h("p.text", { dir: "auto" }, marked(brief, words));
-  const details = h("div.details");
+export function thumb(relevant, own, vote) {
+  const element = iconButton(`thumb.${relevant ? "yes" : "no"}`, "up", relevant ? "More like this" : "Less like this", () => vote(relevant));
+  element.ariaPressed = own === relevant;
+  return element;
+}
 
-  async function unfold() {
-    const opening = !details.hasChildNodes();
-    const [reasons, folded] = await Promise.all([
-      opening && verdict && post(profileRoute(profile, "reasons"), { document: content.id }),
-      opening && stream && copies.length > 0 && copiesOf(copies, stream.name),
-    ]);
-    fill(details, opening && [h("div", reasons && inFull(reasons, profile)), folded]);
-    fill(text, marked(opening ? whole : brief, words)).classList.toggle("whole", opening);
-    more.ariaExpanded = opening;
+/** A link that shows or hides what `load()` gives. */
+function unfolding(label, place, load) {
+  async function toggle() {
+    const opening = link.ariaExpanded !== "true";
+    fill(place, opening && (await load()));
+    link.ariaExpanded = opening;
+  }
+  const link = button(label, toggle, "link");
+  link.ariaExpanded = false;
+  return link;
+}
+
+export class Card {
+  #actions;
+  #text = h("div");
+  #score = h("span.score", { title: "How likely you are to want it" });
+  #verdict = h("p.verdict");
+
+  /**
+   * `entry` is an item of a list, with its `profile` and, unless the reader should judge it unaided, its `verdict`.
+   * Its `own` is the reader's vote, and its `others` holds [user, vote] pairs.
+   * `actions` has `vote`, `save`, `open` and perhaps `dismiss`. `explained` puts the verdict into words.
+   */
+  constructor(entry, actions, { explained, showsProfile, readsStream }) {
+    const { document: content, verdict, copies, profile } = entry;
+    [this.entry, this.#actions, this.words] = [entry, actions, decidingWords(verdict, explained)];
+    const [reasons, folded] = [h("div"), h("div")];
+    const explain = async () => inFull(await post(profileRoute(profile, "reasons"), { document: content.id }), profile);
+    const toggle = () => this.toggle();
+    this.thumbs = profile ? [true, false].map((side) => thumb(side, entry.own, actions.vote)) : [];
+    this.star = iconButton("small", "star", "Save", actions.save);
+    this.opener = button("Read", toggle, "link");
+    this.why = verdict && unfolding("Why?", reasons, explain);
+    this.original = webAddress(content.url) && outward(content.url, "Original");
+    this.original?.addEventListener("click", actions.open);
+    const heading = content.title.trim() && h("h2", { dir: "auto", onclick: () => this.opener.click() }, marked(titleOf(content), this.words));
+    this.element = h(
+      "article.card",
+      { tabindex: -1, "aria-label": titleOf(content) },
+      h("div.content", heading, this.#text, explained && verdict && this.#verdict),
+      h(
+        "div.byline",
+        entry.new && h("span.tag.new", "New"),
+        verdict && this.#score,
+        showsProfile && profile && h("bdi.source", profile.id),
+        byline(content),
+        this.opener,
+        this.original,
+        copies.length > 0 && unfolding(`+${count(copies.length, "near copy", "near copies")}`, folded, () => copiesOf(entry)),
+        this.why,
+        readsStream && h("a.page", { href: documentPlace(entry.stream, content.id) }, "Its page"),
+        verdict && entry.others.map(otherVote),
+      ),
+      h("div.thumbs", this.thumbs, this.star, actions.dismiss && iconButton("small", "cross", "Dismiss", actions.dismiss)),
+      h("div.details", reasons, folded),
+    );
+    this.#showExcerpt();
+    this.update();
   }
 
-  const more = button(verdict ? (whole === brief ? "Why?" : "Read on, and why") : "Read on", unfold, "link more");
-  more.ariaExpanded = false;
-  more.hidden = !verdict && whole === brief;
-  const score = verdict && h("span.score", { title: "How likely you are to want it" }, percent(verdict.score));
-  score?.classList.toggle("under", !verdict.relevant);
-  // A member of the profile who is no member of its stream cannot fetch the copies.
-  const folds = `+${count(copies.length, "near copy", "near copies")}`;
-  return h(
-    "article.card",
-    { tabindex: -1, "aria-label": titleOf(content) },
-    h(
-      "div.content",
-      h("h2", { dir: "auto" }, outward(content.url, marked(titleOf(content), words))),
-      text,
-      explained && verdict && h("p.verdict", inOneLine(verdict)),
-    ),
-    h(
-      "div.byline",
-      score,
-      byline(content),
-      copies.length > 0 && (stream ? button(folds, unfold, "link") : h("span", folds)),
-      more,
-      stream && h("a.quiet", { href: documentPlace(stream.name, content.id) }, "Its page"),
-      verdict && entry.others.map(otherVote),
-    ),
-    h("div.thumbs", thumb(true, entry, vote), thumb(false, entry, vote)),
-    details,
-  );
+  get isOpen() {
+    return this.element.classList.contains("open");
+  }
+
+  #showExcerpt() {
+    const brief = excerpt(this.entry.document.text.trim(), this.words);
+    fill(this.#text, h("p.text", { dir: "auto" }, marked(brief, this.words)));
+  }
+
+  async toggle() {
+    const opening = !this.isOpen;
+    if (opening) fill(this.#text, articleBody(await fetchArticle(this.entry, this.entry.document.id), this.words));
+    else this.#showExcerpt();
+    this.element.classList.toggle("open", opening);
+    fill(this.opener, opening ? "Close" : "Read");
+    if (opening) this.#actions.open().catch(complain);
+    else this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** In place, since a click on an element that is replaced meanwhile would be lost. */
+  update(changes) {
+    const { own, saved, read, verdict } = Object.assign(this.entry, changes);
+    this.thumbs.forEach((each, at) => (each.ariaPressed = own === (at === 0)));
+    this.star.ariaPressed = Boolean(saved);
+    this.element.classList.toggle("read", Boolean(read));
+    if (!verdict) return;
+    fill(this.#score, percent(verdict.score)).classList.toggle("under", !verdict.relevant);
+    fill(this.#verdict, inOneLine(verdict));
+  }
 }

@@ -45,7 +45,8 @@ export function precisionChart(points) {
 function calendar(volume) {
   const delivered = new Map(volume.map((each) => [Date.parse(each.day), each.delivered]));
   const [first, latest] = [volume[0], volume.at(-1)].map((each) => Date.parse(each.day));
-  const today = Math.floor(Date.now() / DAY_MS) * DAY_MS;
+  // Here a local day stands as the UTC day of the same date.
+  const today = Math.floor((Date.now() - new Date().getTimezoneOffset() * 60_000) / DAY_MS) * DAY_MS;
   const last = today - latest < (MAX_DAYS / 2) * DAY_MS ? Math.max(today, latest) : latest;
   const length = Math.min(MAX_DAYS, Math.max(MIN_DAYS, (last - first) / DAY_MS + 1));
   const moments = Array.from({ length }, (_, at) => last - (length - 1 - at) * DAY_MS);

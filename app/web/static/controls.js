@@ -2,12 +2,15 @@
 
 import { fill, h } from "./dom.js";
 import { go } from "./places.js";
+import { poll } from "./polling.js";
 import { complain } from "./toast.js";
+
+const POLL_SECONDS = 2;
 
 let fields = 0;
 
 export function field(label, control, hint) {
-  control.id = `field-${++fields}`;
+  Object.assign(control, { id: `field-${++fields}`, name: label });
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
   return h(
     "div.field",
@@ -15,6 +18,11 @@ export function field(label, control, hint) {
     control,
     hint && h("small", { id: `${control.id}-hint` }, hint),
   );
+}
+
+export function secretField(label, secret, hint) {
+  const box = h("input", { readonly: true, value: secret, onfocus: () => box.select() });
+  return field(label, box, `Copy it now: it is shown only once. ${hint}`);
 }
 
 /** `choices` holds [value, label] pairs. */
@@ -44,21 +52,26 @@ async function once(element, work, onError) {
   }
 }
 
-/** A form that shows a refusal above its button, and keeps what was typed. */
+/** A form that shows a refusal above its button, and keeps what was typed. A control's `data-field` is its name in the API. */
 export function form(label, submit, ...children) {
   const refusal = h("p.refusal", { role: "alert" });
   const reload = button("Load the latest version", () => go(), "link");
-  const refuse = (error) => fill(refusal, error.message, error.status === 412 && [" ", reload]);
-  const onsubmit = (event) => {
+  function refuse(error) {
+    const control = [...element.elements].find(({ dataset }) => `${error.field}.`.startsWith(`${dataset.field}.`));
+    fill(refusal, control && `${control.name}: `, error.message, error.status === 412 && [" ", reload]);
+  }
+  function onsubmit(event) {
     event.preventDefault();
     fill(refusal);
-    once(event.currentTarget, submit, refuse);
-  };
-  return h("form", { onsubmit }, children, refusal, h("button.primary", label));
+    once(element, async () => (await submit(), element.dispatchEvent(new Event("saved"))), refuse);
+  }
+  const element = h("form", { onsubmit }, children, refusal, h("button.primary", label));
+  return element;
 }
 
 export function button(label, work, kind) {
-  const onclick = (event) => once(event.currentTarget, work, complain);
+  // The first half of a double click may have put another button in this one's place.
+  const onclick = (event) => event.detail < 2 && once(event.currentTarget, work, complain);
   return h("button", { type: "button", class: kind, onclick }, label);
 }
 
@@ -67,6 +80,21 @@ export const panel = (title, ...children) => h("section.panel", h("h2", title), 
 /** An item of a `ul.rows`. */
 export function row(name, detail, ...actions) {
   return h("li.split", h("div", h("strong", h("bdi", name)), h("span.byline", detail)), h("div.actions", actions));
+}
+
+/** A `ul.rows` that follows the service. `load()` gives its rows, and `show()` asks for them at once. */
+export async function liveList(signal, load) {
+  const element = h("ul.rows.members");
+  let version = 0;
+  async function show() {
+    const own = ++version;
+    const fresh = h("ul.rows.members", await load());
+    // Drawing what has not changed would take the focus from its buttons.
+    if (own === version && fresh.textContent !== element.textContent) fill(element, [...fresh.children]);
+  }
+  await show();
+  poll(POLL_SECONDS, signal, show);
+  return { element, show };
 }
 
 export const notice = (...children) => h("div.notice", children);

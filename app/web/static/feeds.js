@@ -1,16 +1,15 @@
-// The feeds that the service polls: adding them, and seeing how each one fares.
+// The feeds that the service polls: adding them, changing them, and seeing how each one fares.
 
-import { call, get, route } from "./api.js";
-import { button, checkbox, field, form, panel, row } from "./controls.js";
+import { call, download, get, route } from "./api.js";
+import { button, checkbox, field, form, liveList, panel, row } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { fileDrop, refusals } from "./file-drop.js";
 import { ago, count, number } from "./format.js";
-import { poll } from "./polling.js";
 import { mayAddFeeds } from "./streams.js";
 import { complain, say } from "./toast.js";
 
-const POLL_SECONDS = 2;
-const MAX_LISTED = 200;
+const PAGE_SIZE = 100;
+const SEARCH_FROM = 12;
 const WHOLE_ARTICLES = "Fetch whole articles";
 const PRIVATE_NETWORKS =
   "If Tamiz has a private address, start Miniflux with INTEGRATION_ALLOW_PRIVATE_NETWORKS=1, " +
@@ -22,30 +21,39 @@ function standing({ kind, state, documents, succeeded_at }) {
   return state === "paused" ? `Paused · ${record}` : record;
 }
 
-function pagesSwitch({ id, fetch_pages }, query) {
-  async function onchange({ target: box }) {
-    try {
-      // With the attribute in step, the list is not drawn again and the box keeps the focus.
-      box.defaultChecked = (await call("PATCH", route("sources", id), { query, body: { fetch_pages: box.checked } })).fetch_pages;
-    } catch (error) {
-      box.checked = box.defaultChecked;
-      complain(error);
-    }
-  }
-  return checkbox(WHOLE_ARTICLES, { checked: fetch_pages, onchange });
-}
-
-function details(source, query, manages) {
+function details(source, manages) {
   const { kind, state, url, profile, warning } = source;
   return [
     h("span.url", url),
     h("span", standing(source)),
-    kind === "feed" && manages && pagesSwitch(source, query),
+    source.fetch_pages && h("span", "Whole articles"),
     profile && h("span", "Saves teach ", h("bdi", profile)),
     source.error && h("span.trouble", source.error),
     warning && h("span.warning", warning),
     kind === "miniflux" && state === "new" && manages && h("span.warning", PRIVATE_NETWORKS),
   ];
+}
+
+/** In a dialog, which the list's updates leave alone. */
+function edit(source, query, show) {
+  const isFeed = source.kind === "feed";
+  const name = h("input", { required: true, maxlength: 200, value: source.name, "data-field": "name" });
+  const url = h("input", { required: true, inputmode: "url", value: source.url, "data-field": "url" });
+  const minutes = h("input", { required: true, type: "number", min: 1, value: source.every_minutes, "data-field": "every_minutes" });
+  const [pages, paused] = [checkbox(WHOLE_ARTICLES, { checked: source.fetch_pages }), checkbox("Paused", { checked: source.state === "paused" })];
+  async function save() {
+    const ofFeed = isFeed && { url: url.value.trim(), every_minutes: Number(minutes.value), fetch_pages: pages.control.checked };
+    const wanted = Object.entries({ name: name.value.trim(), paused: paused.control.checked, ...ofFeed });
+    const before = { ...source, paused: source.state === "paused" };
+    await call("PATCH", route("sources", source.id), { query, body: Object.fromEntries(wanted.filter(([key, value]) => before[key] !== value)) });
+    dialog.close();
+    await show();
+  }
+  const fields = form("Save", save, field("Name", name), isFeed && [field("Address", url), field("Minutes between fetches", minutes), pages], paused);
+  fields.append(button("Cancel", () => dialog.close()));
+  const dialog = h("dialog.panel", { "aria-label": "Change the feed", onclose: () => dialog.remove() }, fields);
+  document.querySelector("main").append(dialog);
+  dialog.showModal();
 }
 
 function actions({ id, kind, name }, query, show) {
@@ -58,7 +66,8 @@ function actions({ id, kind, name }, query, show) {
     await call("DELETE", route("sources", id), { query });
     await show();
   }
-  return [kind === "feed" && button("Fetch now", fetchNow), button("Remove", remove)];
+  const change = async () => edit(await get(route("sources", id), query), query, show);
+  return [kind === "feed" && button("Fetch now", fetchNow), button("Change", change), button("Remove", remove)];
 }
 
 function adding(query, show) {
@@ -84,22 +93,23 @@ function adding(query, show) {
 
 /** The panel that adds feeds, for those who may, and the one that lists them. */
 export async function feedPanels(stream, signal) {
-  const [list, query, manages] = [h("div"), { stream: stream.name }, mayAddFeeds(stream)];
-  let drawn;
-  async function show() {
+  const [query, manages] = [{ stream: stream.name }, mayAddFeeds(stream)];
+  const label = "Find a feed";
+  const finder = h("input", { type: "search", placeholder: label, "aria-label": label, oninput: () => show().catch(complain) });
+  const further = button("Show more feeds", () => ((limit += PAGE_SIZE), show()), "link");
+  const saving = manages && button("Download as OPML", () => download("sources/opml", query, "feeds.opml"), "link");
+  const [title, show] = [h("span"), () => list.show()];
+  const listing = panel(title, h("div.field", finder));
+  let limit = PAGE_SIZE;
+
+  const list = await liveList(signal, async () => {
     const { items } = await get("sources", query);
-    const listed = items.toSorted((a, b) => b.failures - a.failures || b.created_at.localeCompare(a.created_at));
-    const rows = listed.slice(0, MAX_LISTED).map((source) =>
-      row(source.name, details(source, query, manages), manages && actions(source, query, show)),
-    );
-    const rest = items.length > MAX_LISTED && h("li.muted", `and ${number(items.length - MAX_LISTED)} more`);
-    const fresh = h("ul.rows", rows, rest);
-    // Drawing what has not changed would take the focus from its buttons.
-    if (drawn?.isEqualNode(fresh)) return;
-    drawn = fresh;
-    fill(list, items.length > 0 && panel(count(items.length, "feed"), fresh));
-  }
-  await show();
-  poll(POLL_SECONDS, signal, show);
-  return [manages && panel("Add feeds", adding(query, show)), list];
+    const found = items.filter(({ name, url }) => `${name} ${url}`.toLowerCase().includes(finder.value.toLowerCase()));
+    found.sort((a, b) => b.failures - a.failures || b.created_at.localeCompare(a.created_at));
+    fill(title, count(items.length, "feed"));
+    [listing.hidden, finder.parentNode.hidden, further.hidden] = [!items.length, items.length < SEARCH_FROM && !finder.value, found.length <= limit];
+    return found.slice(0, limit).map((source) => row(source.name, details(source, manages), manages && actions(source, query, show)));
+  });
+  listing.append(list.element, h("div.actions", further, saving));
+  return [manages && panel("Add feeds", adding(query, show)), listing];
 }

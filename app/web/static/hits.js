@@ -1,7 +1,7 @@
 // Marking where a query's words occur. The service counts code points, where JavaScript counts UTF-16 units.
 
 import { h } from "./dom.js";
-import { EXCERPT_LENGTH, LEAD_IN } from "./highlight.js";
+import { decidingWords, EXCERPT_LENGTH, LEAD_IN } from "./highlight.js";
 
 /** The text from `from` to `to`, with its hits marked. */
 export function withHits(text, hits, from = 0, to = Infinity) {
@@ -21,4 +21,11 @@ export function aroundHits(text, hits) {
   const first = Math.min(...hits.map(({ start }) => start));
   const from = hits.length && first > EXCERPT_LENGTH - LEAD_IN ? first - LEAD_IN : 0;
   return withHits(text, hits, from, from + EXCERPT_LENGTH);
+}
+
+/** A pattern of the words that were hit, for HTML, in which their places are others. */
+export function anyHit(text, hits) {
+  const characters = [...text];
+  const words = [...new Set(hits.map(({ start, end }) => characters.slice(start, end).join("")))];
+  return decidingWords({ terms_for: [{ words, weight: 1 }] });
 }

@@ -1,13 +1,17 @@
 // Draw the page that the address names.
 
-import { all, get, hasToken, signOut } from "./api.js";
+import { adoptToken, all, get, hasToken, isSuperseded, signOut } from "./api.js";
 import { button, empty, linkButton, switcher } from "./controls.js";
 import { fill, h } from "./dom.js";
+import { keep, takeKept } from "./kept-pages.js";
+import { settled } from "./outbox.js";
 import { documentPage } from "./pages/document.js";
 import { heldBack } from "./pages/held-back.js";
-import { inbox } from "./pages/inbox.js";
+import { allProfiles, inbox, saved } from "./pages/inbox.js";
 import { newProfile } from "./pages/new-profile.js";
 import { newStream } from "./pages/new-stream.js";
+import { outputs } from "./pages/outputs.js";
+import { people } from "./pages/people.js";
 import { search } from "./pages/search.js";
 import { settings } from "./pages/settings.js";
 import { signInPage } from "./pages/sign-in.js";
@@ -16,6 +20,7 @@ import { stats } from "./pages/stats.js";
 import { teach } from "./pages/teach.js";
 import { training } from "./pages/training.js";
 import { currentSteps, go, NEW_PROFILE, profilePlace, takeLinkedKey } from "./places.js";
+import { pause } from "./polling.js";
 import { sidebar } from "./sidebar.js";
 import { COMMON, streamTitle } from "./streams.js";
 import { hush } from "./toast.js";
@@ -26,9 +31,13 @@ const TABS = new Map([
   ["teach", ["Teach me", teach]],
   ["stats", ["Stats", stats]],
   ["training", ["Training", training]],
+  ["outputs", ["Outputs", outputs]],
   ["settings", ["Settings", settings]],
 ]);
 const PAGES = new Map([
+  ["all", ["All profiles", allProfiles]],
+  ["saved", ["Saved", saved]],
+  ["people", ["People", people]],
   ["new", ["New profile", newProfile]],
   ["new-stream", ["New stream", newStream]],
   ["search", ["Search", search]],
@@ -36,6 +45,8 @@ const PAGES = new Map([
   ["sources", ["Sources", sources]],
 ]);
 const LAST_PROFILE = "tamiz.profile";
+/** A list waits this long for the votes that are still on their way. */
+const MAX_WAIT_SECONDS = 2;
 
 const app = document.getElementById("app");
 let visit = new AbortController();
@@ -77,7 +88,6 @@ async function profilePage(context, tab) {
     const missing = empty("No such profile", cause, linkButton(NEW_PROFILE, "Make a profile"));
     return ["Not found", [h("h1", "Not found"), missing]];
   }
-  localStorage.setItem(LAST_PROFILE, profilePlace(profile));
   const [title, page] = TABS.get(tab) ?? TABS.get("inbox");
   const links = [...TABS].map(([name, [label]]) => [profilePlace(profile, name), label, label === title]);
   const head = [
@@ -105,33 +115,58 @@ async function signedIn(signal) {
   // A profile's member may have no access to its stream.
   const stream = streams.find(({ name }) => name === (inProfile ? profile?.stream : id));
   const context = { me, streams, stream, profiles, profile, lastProfile, steps, view, signal };
-  const [name, page] = PAGES.get(section) ?? [];
+  if (profile) localStorage.setItem(LAST_PROFILE, profilePlace(profile));
+  const page = takeKept() ?? (await freshPage(context, section, tab));
+  signal.throwIfAborted();
+  keep(page, signal);
+  return { ...page, content: h("div.shell", sidebar(context, section), page.main) };
+}
+
+/** Its signal outlasts the visit if the page is kept for the Back button. */
+async function freshPage(shared, section, tab) {
+  const life = new AbortController();
+  const end = () => life.abort();
+  shared.signal.addEventListener("abort", end);
+  await Promise.race([settled(), pause(MAX_WAIT_SECONDS)]);
+  const [context, [name, page]] = [{ ...shared, signal: life.signal }, PAGES.get(section) ?? []];
   const [title, content] = page ? [name, [h("h1", name), await page(context)]] : await profilePage(context, tab);
-  return [title, h("div.shell", sidebar(context, section), h("main", { tabindex: -1 }, content))];
+  shared.signal.removeEventListener("abort", end);
+  return { title, main: h("main", { tabindex: -1 }, content), end };
+}
+
+function supersededPage() {
+  const proceed = button("Continue with that sign-in", () => (adoptToken(), go("#/")), "primary");
+  const content = h("main", empty("Someone signed in in another tab", "This browser holds one sign-in at a time, so this tab has stopped.", proceed));
+  return { title: "Signed in elsewhere", content };
+}
+
+async function currentPage(signal) {
+  const linkedKey = takeLinkedKey();
+  try {
+    if (linkedKey !== null || !hasToken()) return { title: "Sign in", content: signInPage(linkedKey) };
+    return isSuperseded() ? supersededPage() : await signedIn(signal);
+  } catch (error) {
+    const retry = [button("Try again", () => go(), "primary"), linkButton("#/", "Go to the start")];
+    return { title: "Error", content: h("main", empty("That did not work", error.message, retry, button("Sign out", signOut))) };
+  }
 }
 
 async function draw() {
   visit.abort();
   hush();
   const { signal } = (visit = new AbortController());
-  const linkedKey = takeLinkedKey();
-  let title, content;
   app.ariaBusy = "true";
-  try {
-    const signingIn = linkedKey !== null || !hasToken();
-    [title, content] = signingIn ? ["Sign in", signInPage(linkedKey)] : await signedIn(signal);
-  } catch (error) {
-    const retry = [button("Try again", () => go(), "primary"), linkButton("#/", "Go to the start")];
-    [title, content] = ["Error", h("main", empty("That did not work", error.message, retry, button("Sign out", signOut)))];
-  }
+  const { title, content, scrolled } = await currentPage(signal);
   if (signal.aborted) return;
   app.ariaBusy = null;
   document.title = `${title} · Tamiz`;
   fill(app, content);
-  scrollTo(0, 0);
+  scrollTo(0, scrolled ?? 0);
   (app.querySelector("[autofocus]") ?? app.querySelector("main")).focus({ preventScroll: true });
+  if (scrolled !== undefined) app.querySelector(".deck").dispatchEvent(new Event("resumed"));
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", draw);
 addEventListener("changed", () => {
   known = null;

@@ -16,10 +16,7 @@ export function membersPanel({ owner, purpose, members, save, withRoles, removal
   const role = withRoles && select(ROLES);
 
   async function change(changed, said) {
-    await save(changed).catch((error) => {
-      error.message = error.message.replace(/^members: /, "");
-      throw error;
-    });
+    await save(changed);
     show();
     say(said);
   }

@@ -3,6 +3,9 @@
 import { route } from "./api.js";
 
 export const NEW_PROFILE = "#/new";
+export const ALL_PROFILES = "#/all";
+export const SAVED = "#/saved";
+export const PEOPLE = "#/people";
 export const SOURCES = "#/sources";
 export const NEW_STREAM = "#/new-stream";
 

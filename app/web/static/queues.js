@@ -5,7 +5,7 @@ import { empty, linkButton } from "./controls.js";
 import { sourcesPlace } from "./places.js";
 import { mayAddFeeds, mayAddFiles } from "./streams.js";
 
-const MAX_IN_PAGE = 1000;
+export const MAX_IN_PAGE = 1000;
 
 /** A deck's `load`, for one of a profile's lists. */
 export function loader(profile, list, query) {

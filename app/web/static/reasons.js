@@ -36,7 +36,7 @@ export function inOneLine(verdict) {
 
 function againstTheBar(verdict) {
   const [score, bar] = [percent(verdict.score), percent(verdict.threshold)];
-  if (!verdict.relevant) return `It scores ${score}, under the bar of ${bar}.`;
+  if (!verdict.relevant) return score === bar ? `It scores just under the bar of ${bar}.` : `It scores ${score}, under the bar of ${bar}.`;
   if (verdict.delivered === false) return `It was held back on arrival, but now clears the bar of ${bar}.`;
   return `It scores ${score}, and clears the bar of ${bar}.`;
 }

@@ -17,7 +17,7 @@ const LISTS = {
   block_sources: "Never these sources",
 };
 
-const textBox = (text) => h("textarea", { rows: 2, dir: "auto" }, text);
+const textBox = (name, text) => h("textarea", { rows: 2, dir: "auto", "data-field": `rules.${name}` }, text);
 const lines = (box) => box.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
 function sourcePicker(box, known, label) {
@@ -33,8 +33,8 @@ function sourcePicker(box, known, label) {
 /** Gives the element, and a function that reads the rules. Without a `stream`, no source is offered. */
 export async function ruleFields(rules, stream) {
   const known = stream ? await all("source-names", { stream: stream.name }) : [];
-  const queries = Object.keys(QUERIES).map((name) => [name, textBox(rules[name])]);
-  const lists = Object.keys(LISTS).map((name) => [name, textBox(rules[name].join("\n"))]);
+  const queries = Object.keys(QUERIES).map((name) => [name, textBox(name, rules[name])]);
+  const lists = Object.keys(LISTS).map((name) => [name, textBox(name, rules[name].join("\n"))]);
   const pickers = { allow_sources: "Pick a source to allow", block_sources: "Pick a source to block" };
   const element = h(
     "fieldset",

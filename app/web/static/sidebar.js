@@ -2,9 +2,11 @@
 
 import { signOut } from "./api.js";
 import { button } from "./controls.js";
+import { countOf, watchCounts } from "./counts.js";
 import { fill, h, icon } from "./dom.js";
-import { go, NEW_PROFILE, profilePlace, searchPlace, SOURCES } from "./places.js";
-import { likeliestStream, streamTitle } from "./streams.js";
+import { number } from "./format.js";
+import { ALL_PROFILES, go, NEW_PROFILE, PEOPLE, profilePlace, SAVED, searchPlace, SOURCES } from "./places.js";
+import { isAdmin, likeliestStream, streamTitle } from "./streams.js";
 
 const SEARCH_FROM = 12;
 const MAX_LISTED = 100;
@@ -15,20 +17,31 @@ function link(href, current, ...children) {
   return h("li", h("a", { href, "aria-current": current ? "page" : null }, children));
 }
 
-function profileLink(profile, chosen) {
-  const { id, user, shared, conditions } = profile;
-  const warning = conditions.length > 0 && h("span.tag.warn", conditions[0]);
-  return link(profilePlace(profile), profile === chosen, h("bdi", id, shared && h("small", ` by ${user}`)), warning);
+function badge({ unread, new: fresh }) {
+  if (fresh) return h("span.tag.new", { title: `${number(unread)} unread` }, `${number(fresh)} new`);
+  return unread > 0 && h("span.count", { title: "Unread" }, number(unread));
 }
 
-function profileList(me, profiles, chosen) {
-  const list = h("ul.plain");
+function profileLink(profile, chosen, signal) {
+  const [{ id, user, shared }, standing] = [profile, h("span.standing")];
+  function show() {
+    const counted = countOf(profile);
+    const [condition] = (counted ?? profile).conditions;
+    fill(standing, condition && h("span.tag.warn", condition), counted && badge(counted));
+  }
+  addEventListener("counted", show, { signal });
+  show();
+  return link(profilePlace(profile), profile === chosen, h("bdi", id, shared && h("small", ` by ${user}`)), standing);
+}
+
+function profileList({ me, profiles, profile: chosen, signal }) {
+  const list = h("ul.plain.profiles");
   const grouped = profiles.some(({ stream }) => stream !== profiles[0].stream);
   const show = (words) => {
     const found = profiles.filter(({ id }) => id.toLowerCase().includes(words.toLowerCase()));
     const groups = [...Map.groupBy(found.slice(0, MAX_LISTED), ({ stream }) => stream)].map(([stream, some]) => [
       grouped && h("li.group", h("bdi", streamTitle(me, stream))),
-      some.map((profile) => profileLink(profile, chosen)),
+      some.map((profile) => profileLink(profile, chosen, signal)),
     ]);
     fill(list, groups, found.length > MAX_LISTED && h("li.muted", `and ${found.length - MAX_LISTED} more`));
   };
@@ -50,7 +63,8 @@ function searchBox(context) {
 }
 
 export function sidebar(context, section) {
-  const { me, profiles, profile } = context;
+  const { me, profiles } = context;
+  watchCounts(context);
   const onclick = () => (toggle.ariaExpanded = toggle.ariaExpanded !== "true");
   const toggle = h("button.menu", { "aria-label": "Menu", "aria-expanded": false, onclick }, icon("menu"));
   return h(
@@ -61,13 +75,17 @@ export function sidebar(context, section) {
       "nav",
       { "aria-label": "Main" },
       searchBox(context),
-      profiles.length > 0 && profileList(me, profiles, profile),
+      profiles.length > 0 && [
+        h("ul.plain", link(ALL_PROFILES, section === "all", icon("tray"), "All profiles"), link(SAVED, section === "saved", icon("star"), "Saved")),
+        profileList(context),
+      ],
       h(
         "ul.plain",
         link(NEW_PROFILE, section === "new", icon("plus"), "New profile"),
         link(SOURCES, section === "sources", icon("feed"), "Sources"),
+        isAdmin(me) && link(PEOPLE, section === "people", icon("person"), "People"),
       ),
-      h("div.account", h("bdi", me.user, me.roles.includes("admin") && " (admin)"), button("Sign out", signOut, "link")),
+      h("div.account", h("bdi", me.user, isAdmin(me) && " (admin)"), button("Sign out", signOut, "link")),
     ),
   );
 }

@@ -6,6 +6,7 @@ export const COMMON = "default";
 /** The stream that is made for a reader who only wants feeds of their own. */
 const PERSONAL = "personal";
 
+export const isAdmin = (me) => me.roles.includes("admin");
 export const ownsStream = (me, stream) => stream.owner === me.user;
 export const mayAddFiles = (stream) => stream.role !== "reader";
 export const mayAddFeeds = (stream) => (stream.owner ? mayAddFiles(stream) : stream.role === "owner");

@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 
-const SECONDS = 8;
+const SECONDS = 12;
 const place = document.getElementById("toast");
 let timer;
 
@@ -18,9 +18,12 @@ export function say(message, undo) {
   timer = setTimeout(hush, SECONDS * 1000);
 }
 
+export function warn(message) {
+  say(message);
+  place.firstChild.classList.add("bad");
+}
+
 export function complain(error) {
   // A page that was left has stopped its own requests, and a refused key leads to the sign-in page.
-  if (error.name === "AbortError" || error.status === 401) return;
-  say(error.message);
-  place.firstChild.classList.add("bad");
+  if (error.name !== "AbortError" && error.status !== 401) warn(error.message);
 }

@@ -1,9 +1,10 @@
 import { all, find, route } from "../api.js";
+import { articleBody } from "../article.js";
 import { ballot } from "../ballot.js";
 import { byline, titleOf } from "../card.js";
 import { empty, linkButton } from "../controls.js";
 import { h, outward } from "../dom.js";
-import { withHits } from "../hits.js";
+import { anyHit, withHits } from "../hits.js";
 import { searchPlace } from "../places.js";
 
 const NO_HITS = { title: [], text: [] };
@@ -17,20 +18,20 @@ async function hitsIn({ id, published, arrived_at }, stream, q) {
 
 function metadata(values) {
   const shown = (value) => [value].flat().map((each) => (typeof each === "object" ? JSON.stringify(each) : each)).join(", ");
-  const rows = Object.entries(values ?? {}).map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, shown(value))]);
+  const rows = Object.entries(values ?? {}).filter(([name]) => name !== "enclosures").map(([name, value]) => [h("dt", name), h("dd", { dir: "auto" }, shown(value))]);
   return rows.length > 0 && h("div.details", h("dl.reasons", rows));
 }
 
 export async function documentPage(context) {
   const { stream, steps: [, id, query] } = context;
-  const content = stream && id && (await find(`${route("documents", id)}?stream=${route(stream.name)}`));
+  const content = stream && id && (await find(`${route("articles", id)}?stream=${route(stream.name)}`));
   if (!content) return empty("No such document", "It may have been deleted, or its stream is not shared with you.");
   const [hits, { choice, thumbs }] = await Promise.all([query ? hitsIn(content, stream, query) : NO_HITS, ballot(context, stream)]);
   const title = content.title.trim() && h("h2", { dir: "auto" }, outward(content.url, withHits(content.title, hits.title)));
   const article = h(
-    "article.card",
+    "article.card.open",
     { "aria-label": titleOf(content) },
-    h("div.content", title, h("p.text.whole", { dir: "auto" }, withHits(content.text, hits.text))),
+    h("div.content", title, articleBody(content, anyHit(content.text, hits.text), withHits(content.text, hits.text))),
     h("div.byline", byline(content), content.url && outward(content.url, "Original")),
     thumbs(content),
     metadata(content.metadata),

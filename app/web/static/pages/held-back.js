@@ -4,7 +4,7 @@ import { loader, whenEmpty } from "../queues.js";
 
 export async function heldBack(context) {
   const deck = new Deck(context, {
-    load: loader(context.profile, "queue", { order: "held_back", group: true }),
+    load: loader(context.profile, "queue", { order: "held_back", group: true, passes: false }),
     explained: true,
     empty: whenEmpty(context, "Nothing is held back", "What the profile keeps from you will be listed here, with why."),
   });

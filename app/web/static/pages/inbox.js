@@ -1,108 +1,148 @@
 import { all, get, profileRoute, route } from "../api.js";
 import { button, linkButton, notice, select, switcher } from "../controls.js";
+import { countOf, recount } from "../counts.js";
 import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
-import { count, DAY_MS } from "../format.js";
-import { profilePlace } from "../places.js";
-import { poll } from "../polling.js";
-import { loader, whenEmpty } from "../queues.js";
+import { count, DAY_MS, number } from "../format.js";
+import { send, settled } from "../outbox.js";
+import { NEW_PROFILE, profilePlace } from "../places.js";
+import { loader, MAX_IN_PAGE, whenEmpty } from "../queues.js";
 import { complain } from "../toast.js";
 
-const NEAR_MISSES = 5;
-const POLL_SECONDS = 3;
-const SLOW_POLL_SECONDS = 20;
 const PERIOD = "tamiz.days";
 const PERIODS = [["", "Any time"], ["1", "Past day"], ["7", "Past week"], ["30", "Past month"]];
 
-function withNearMisses(entries) {
-  return entries.slice(0, entries.findLastIndex((entry) => entry.verdict.relevant) + 1 + NEAR_MISSES);
-}
+const scopeOf = ({ profile }) => ({ profile: profile?.id, user: profile?.user });
 
-function divider(passing) {
-  return h("p.divider", passing ? "Under the bar, but closest" : "Nothing unread clears the bar. These come closest");
-}
-
-/** By today's model, so it covers what was in the stream before the profile, and reorders with each vote. */
-function bestFirst(context, period) {
-  const since = () => period.value && new Date(Date.now() - period.value * DAY_MS).toISOString();
-  const advice = () => (period.value ? "Nothing is left from this period." : "New matches will show up here.");
-  const deck = new Deck(context, {
-    load: (size) => loader(context.profile, "queue", { order: "score", group: true, since: since() })(size),
-    trim: withNearMisses,
-    divider,
-    empty: () => whenEmpty(context, "All caught up", advice())(),
-  });
-  period.addEventListener("change", () => {
-    localStorage.setItem(PERIOD, period.value);
-    deck.refresh().catch(complain);
-  });
-  return deck;
-}
-
-function delivered(context) {
-  const advice = "This lists what passes from now on. The best of what came earlier is waiting.";
-  const earlier = linkButton(profilePlace(context.profile), "See the best so far");
-  return new Deck(context, {
-    load: loader(context.profile, "matches", { order: "newest", group: true }),
-    keepsJudged: true,
-    empty: whenEmpty(context, "Nothing delivered yet", advice, earlier),
-  });
-}
-
-/** The latest votes of all members, where one can be found again, changed or withdrawn. */
-function voted(context) {
-  const { profile } = context;
-  const fetched = new Map();
-  async function entry([id, votes]) {
-    if (!fetched.has(id)) fetched.set(id, votes[0].content ?? (await get(route("documents", id), { stream: profile.stream })));
-    const labels = Object.fromEntries(votes.map(({ by, relevant }) => [by, relevant]));
-    return { document: fetched.get(id), labels, copies: [] };
-  }
-  async function load(size) {
-    // A member may be unable to fetch the documents from the stream.
-    const labels = (await all(profileRoute(profile, "labels"), { full: profile.shared })).filter((label) => !label.set_aside);
-    labels.sort((a, b) => Date.parse(b.given_at) - Date.parse(a.given_at));
-    const judged = [...Map.groupBy(labels, (label) => label.document)];
-    return { items: await Promise.all(judged.slice(0, size).map(entry)), more: judged.length > size };
-  }
-  const advice = "What you give a thumb is kept here, where you can change your mind.";
-  return new Deck(context, { load, keepsJudged: true, empty: whenEmpty(context, "No votes yet", advice) });
-}
-
-/** Without access to the stream, the profile's own count serves, which costs more to get. */
-async function countArrivals({ profile, stream }) {
-  return stream ? (await get("stats", { stream: stream.name })).arrivals : (await get(profileRoute(profile, "stats"))).seen;
+function noteVisit(context, position) {
+  send("POST", "inbox/visit", { query: { ...scopeOf(context), position } }).catch(console.warn);
+  recount();
 }
 
 /** Offers new arrivals, since moving the list under a reader would misplace their next vote. */
-function newsOf(deck, seen, context) {
+function newsOf({ profile, profiles, signal }, deck, show) {
   const place = h("span", { "aria-live": "polite" });
-  let offered = seen;
-  async function show() {
-    seen = offered;
-    await deck.refresh();
-    fill(place);
+  const accept = () => show().then(() => fill(place));
+  function offer() {
+    const found = (profile ? [profile] : profiles).reduce((sum, each) => sum + (countOf(each)?.new ?? 0), 0);
+    if (!deck.element.isConnected) return;
+    if (found && deck.isEmpty) return accept().catch(console.warn);
+    const label = found ? (profile ? `Show ${count(found, "new story", "new stories")}` : "Show new stories") : "";
+    if (place.textContent !== label) fill(place, label && button(label, accept, "news"));
   }
-  poll(context.stream ? POLL_SECONDS : SLOW_POLL_SECONDS, context.signal, async () => {
-    const arrivals = await countArrivals(context);
-    if (arrivals === offered) return;
-    offered = arrivals;
-    if (deck.isEmpty) await show();
-    else fill(place, button(`Sift ${count(arrivals - seen, "new document")}`, show, "news"));
-  });
+  addEventListener("counted", offer, { signal });
   return place;
 }
 
-const VIEWS = [["best", "Best first", bestFirst], ["delivered", "As delivered", delivered], ["voted", "Voted", voted]];
+/** By today's model, so it covers what was in the stream before the profile, and reorders with each vote. */
+async function unread(context) {
+  const { profile, profiles } = context;
+  const [period, tally] = [select(PERIODS, localStorage.getItem(PERIOD), { "aria-label": "Period" }), h("span.muted")];
+  // The first reply fixes what is listed and what counts as new, until new stories are asked for.
+  let bounds = {};
+  const query = () => ({ ...scopeOf(context), since: period.value && new Date(Date.now() - period.value * DAY_MS).toISOString() });
+
+  async function load(size) {
+    const page = await get("inbox", { ...query(), ...bounds, limit: Math.min(size, MAX_IN_PAGE) });
+    if (!bounds.position) noteVisit(context, page.position);
+    bounds = { position: page.position, last_visit: page.last_visit };
+    fill(tally, page.unread > 0 && [page.new > 0 && `${number(page.new)} new, `, `${number(page.unread)} unread`]);
+    dismissing.hidden = !page.unread;
+    return { items: page.items, more: page.more && size < MAX_IN_PAGE };
+  }
+
+  async function dismissAll() {
+    const { documents, read_at } = await send("POST", "inbox/dismiss", { query: { ...query(), position: bounds.position } });
+    const refresh = () => deck.refresh().then(recount);
+    deck.remember(`Dismissed ${count(documents, "story", "stories")}`, () => {
+      send("DELETE", "inbox/dismiss", { query: { ...scopeOf(context), read_at } }).then(refresh).catch(complain);
+      return "Brought them back";
+    });
+    await refresh();
+  }
+
+  const closest = () => profile && h("a", { href: profilePlace(profile, "held-back") }, "See what came closest");
+  const advice = () => (period.value ? "Nothing is left from this period." : "New stories will show up here.");
+  const dismissing = button("Dismiss all", dismissAll, "link");
+  const deck = new Deck(context, {
+    load,
+    dismisses: true,
+    marksRead: true,
+    showsProfile: !profile,
+    divider: h("p.divider", "From before your last visit"),
+    end: () => h("p.divider", h("span", "That is all. ", closest())),
+    empty: () => whenEmpty(context, "All caught up", advice(), profiles.length ? closest() : linkButton(NEW_PROFILE, "Make a profile"))(),
+  });
+  period.addEventListener("change", () => {
+    localStorage.setItem(PERIOD, period.value);
+    settled().then(() => deck.refresh()).catch(complain);
+  });
+  await deck.refresh();
+  const news = newsOf(context, deck, async () => {
+    bounds = { last_visit: bounds.last_visit };
+    await deck.refresh();
+  });
+  return [deck, [news, h("div.actions", tally, dismissing, period)]];
+}
+
+async function delivered(context) {
+  const advice = "This lists what passes from now on. The best of what came earlier is waiting.";
+  const earlier = linkButton(profilePlace(context.profile), "See the best so far");
+  const deck = new Deck(context, {
+    load: loader(context.profile, "matches", { order: "newest", group: true, show: "newest" }),
+    keepsJudged: true,
+    marksRead: true,
+    empty: whenEmpty(context, "Nothing delivered yet", advice, earlier),
+  });
+  const show = () => (noteVisit(context), deck.refresh());
+  await show();
+  return [deck, newsOf(context, deck, show)];
+}
+
+/** The latest votes of all members, where one can be found again, changed or withdrawn. */
+async function voted(context) {
+  const { profile } = context;
+  const fetched = new Map();
+  async function item([id, votes]) {
+    if (!fetched.has(id)) fetched.set(id, await get(route("articles", id), scopeOf(context)));
+    const byUser = (name, some) => Object.fromEntries(some.map((vote) => [vote.by, vote[name]]));
+    const weights = byUser("weight", votes.filter(({ weight }) => weight < 1));
+    return { document: fetched.get(id), labels: byUser("relevant", votes), weights, saved: fetched.get(id).saved, copies: [] };
+  }
+  async function load(size) {
+    const labels = (await all(profileRoute(profile, "labels"))).filter((label) => !label.set_aside);
+    labels.sort((a, b) => Date.parse(b.given_at) - Date.parse(a.given_at));
+    const judged = [...Map.groupBy(labels, (label) => label.document)];
+    return { items: await Promise.all(judged.slice(0, size).map(item)), more: judged.length > size };
+  }
+  const advice = "What you give a thumb is kept here, where you can change your mind.";
+  const deck = new Deck(context, { load, keepsJudged: true, empty: whenEmpty(context, "No votes yet", advice) });
+  await deck.refresh();
+  return [deck];
+}
+
+const VIEWS = [["unread", "Unread", unread], ["delivered", "As delivered", delivered], ["voted", "Voted", voted]];
 
 export async function inbox(context) {
-  const [chosen, , makeDeck] = VIEWS.find(([name]) => name === context.view) ?? VIEWS[0];
-  const period = chosen === "best" && select(PERIODS, localStorage.getItem(PERIOD), { "aria-label": "Period" });
-  const deck = makeDeck(context, period);
-  const arrivals = await countArrivals(context);
-  await deck.refresh();
+  const [chosen, , view] = VIEWS.find(([name]) => name === context.view) ?? VIEWS[0];
+  const [deck, tools] = await view(context);
   const links = VIEWS.map(([name, label]) => [profilePlace(context.profile, "inbox", name), label, name === chosen]);
-  const news = chosen !== "voted" && newsOf(deck, arrivals, context);
-  const toolbar = h("div.toolbar", switcher("segments", "View", links), news, period);
+  const toolbar = h("div.toolbar", switcher("segments", "View", links), tools);
   return [context.profile.note && notice(context.profile.note), toolbar, deck.element];
+}
+
+export async function allProfiles(context) {
+  const [deck, tools] = await unread(context);
+  return [h("div.toolbar", tools), deck.element];
+}
+
+export async function saved(context) {
+  const deck = new Deck(context, {
+    load: (size) => get("saved", { limit: Math.min(size, MAX_IN_PAGE) }),
+    keepsJudged: true,
+    showsProfile: true,
+    empty: whenEmpty(context, "Nothing saved yet", "Press the star on a story to keep it here, for as long as you like."),
+  });
+  await deck.refresh();
+  return deck.element;
 }

@@ -1,17 +1,29 @@
 import { call, find, route } from "../api.js";
 import { field, form, nameInput, select } from "../controls.js";
 import { h } from "../dom.js";
+import { withDraft } from "../drafts.js";
 import { count } from "../format.js";
 import { go, profilePlace } from "../places.js";
 import { preview } from "../preview.js";
 import { likeliestStream, mayAddFeeds, personalStream, streamTitle } from "../streams.js";
 
-/** The first words of a sentence's first clause, without a short one such as "and" left hanging. */
+/** What people say before they name their subject, in English, Spanish, German, French, Swedish and Chinese. */
+const LEAD_IN = new RegExp(
+  String.raw`^\s*(?:${[
+    String.raw`(?:i|we|show me|tell me|keep me|send me|please|quiero|me interesa|ich|je|jag)\b[^:,;.]{0,40}?\s(?:about|on|regarding|interested in|follow|sobre|acerca de|über|sur|om)\s`,
+    String.raw`(?:(?:the )?latest )?(?:news|stories|articles|papers|updates|anything|everything|noticias|nachrichten|nyheter)\s(?:about|on|regarding|sobre|de|über|om)\s`,
+    String.raw`(?:i|we)(?: would|['’]d)? (?:want|like|love|need)(?: to (?:read|see))?\s`,
+    "我想(?:看|读|阅读|了解)(?:关于|有关)?",
+  ].join("|")})(?:the\s)?`,
+  "iu",
+);
+
+/** The first words of a sentence's subject, without a short one such as "and" left hanging. */
 function nameFrom(sentence) {
-  const [clause] = sentence.split(/[:,;.!?](?:\s|$)/);
+  const [clause] = sentence.replace(LEAD_IN, "").split(/[:,;.!?](?:\s|$)/);
   const words = (clause.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).slice(0, 3);
-  while (words.length > 1 && /^[a-z]{1,3}$/.test(words.at(-1))) words.pop();
-  return [...words.join(" ")].slice(0, 40).join("").trim();
+  while (words.length > 1 && /^(?:[a-z]{1,2}|and|the|for|but|not|with|from|und|och|del)$/.test(words.at(-1))) words.pop();
+  return [...words.join(" ")].slice(0, 40).join("").trim().replace(/^\p{Ll}+\b/u, (word) => word[0].toUpperCase() + word.slice(1));
 }
 
 /** A reader with nothing to read and nowhere to add feeds starts on a stream of their own, made with the profile. */
@@ -49,8 +61,8 @@ export function newProfile(context) {
   );
   const welcome = profiles.length ? "" : "Welcome. ";
   return [
-    h("p.description", `${welcome}A profile is one interest of yours. Other readers see it only if you share it.`),
-    h("div.panel", fields),
+    h("p.description", `${welcome}A profile is one interest of yours. Only you, this Tamiz's admins and anyone you share it with can see it.`),
+    h("div.panel", withDraft("new profile", fields)),
     preview(fields, draft, signal),
   ];
 }

@@ -30,16 +30,16 @@ function savePanel(stream, query) {
 }
 
 function result(found, place, thumbs) {
-  const title = found.title.trim() ? withHits(found.title, found.hits.title, 0, LONGEST_TITLE) : titleOf(found);
+  const title = found.title.trim() && withHits(found.title, found.hits.title, 0, LONGEST_TITLE);
   return h(
     "article.card",
     { "aria-label": titleOf(found) },
     h(
       "div.content",
-      h("h2", { dir: "auto" }, h("a", { href: place }, title)),
+      title && h("h2", { dir: "auto" }, h("a", { href: place }, title)),
       h("p.text", { dir: "auto" }, aroundHits(found.text, found.hits.text)),
     ),
-    h("div.byline", byline(found)),
+    h("div.byline", byline(found), !title && h("a", { href: place }, "Read")),
     thumbs,
   );
 }
@@ -61,7 +61,7 @@ export async function search(context) {
   if (!stream) return empty("Nothing to search", "You have no stream to read.");
   const found = await results(context, stream, query).catch((error) => {
     if (error.status !== 422) throw error;
-    return h("p.refusal", { role: "alert" }, error.message.replace(/^(query\.)?q: /, "The query has a fault "));
+    return h("p.refusal", { role: "alert" }, `The query has a fault. ${error.message}`);
   });
   return [h("div.panel", queryForm(context, stream, query)), found];
 }

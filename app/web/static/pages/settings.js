@@ -1,14 +1,15 @@
 import { call, get, post, profileRoute, Refusal } from "../api.js";
-import { atomPanel } from "../atom.js";
-import { button, field, form, nameInput, notice, panel, row, select } from "../controls.js";
+import { button, checkbox, field, form, nameInput, notice, panel, row, select } from "../controls.js";
 import { fill, h } from "../dom.js";
+import { withDraft } from "../drafts.js";
+import { examplesPanel } from "../examples.js";
 import { count } from "../format.js";
 import { membersPanel } from "../members.js";
 import { go, profilePlace } from "../places.js";
 import { preview } from "../preview.js";
 import { ruleFields } from "../rule-fields.js";
 import { ownsStream } from "../streams.js";
-import { say } from "../toast.js";
+import { complain, say } from "../toast.js";
 
 /** Each goal's label; then its target's label, usual value, greatest value and scale. */
 const GOALS = {
@@ -22,7 +23,7 @@ const GOALS = {
 function goalFields(goal) {
   const [[saved, savedTarget]] = goal === "balanced" ? [[goal]] : Object.entries(goal);
   const kind = select(Object.entries(GOALS).map(([name, [label]]) => [name, label]), saved);
-  const [target, place] = [h("input", { type: "number", min: 0, step: "any", required: true }), h("div")];
+  const [target, place] = [h("input", { type: "number", min: 0.01, step: "any", required: true, "data-field": "goal" }), h("div")];
   function showTarget() {
     const [, label, usual, most, scale] = GOALS[kind.value];
     target.max = most;
@@ -55,10 +56,26 @@ async function interestPanels({ profile, stream: readable, signal }) {
   }
   const parts = [field("What do you want to read?", description), goal, rules];
   if (profile.shared) return h("div.panel", h("fieldset", { disabled: true }, parts));
-  const fields = form("Save", save, parts);
-  const { id, stream, examples, model, half_life_days } = profile;
-  const draft = () => ({ profile: id, stream, examples, model, half_life_days, ...changes() });
+  const fields = withDraft(`settings ${profile.created_at}`, form("Save", save, parts));
+  const { id, stream, model, half_life_days } = profile;
+  const draft = () => ({ profile: id, stream, examples: profile.examples, model, half_life_days, ...changes() });
   return [h("div.panel", fields), preview(fields, draft, signal)];
+}
+
+/** For a part that is saved by itself, while the page stays as it is. */
+async function saveOnly(profile, name, value) {
+  const saved = await change(profile, "PATCH", [], { [name]: value });
+  Object.assign(profile, { [name]: saved[name], etag: saved.etag });
+}
+
+async function readingPanel(profile) {
+  const path = profileRoute(profile, "reader");
+  function onchange({ target: box }) {
+    const undo = (error) => ((box.checked = !box.checked), complain(error));
+    call("PUT", path, { body: { opening_teaches: box.checked } }).then(() => say("Saved."), undo);
+  }
+  const choice = checkbox("Count opening a story as a quarter of a thumb up", { checked: (await get(path)).opening_teaches, onchange });
+  return panel("Reading", choice);
 }
 
 function reach(me, stream) {
@@ -68,15 +85,11 @@ function reach(me, stream) {
 }
 
 function sharePanel(profile, { me, stream }) {
-  async function save(wanted) {
-    const { members, etag } = await change(profile, "PATCH", [], { members: [...wanted.keys()] });
-    Object.assign(profile, { members, etag });
-  }
   return membersPanel({
     owner: profile.user,
     purpose: `Members read this profile and vote. Your vote decides; without it, the majority does.${reach(me, stream)}`,
     members: () => new Map(profile.members.map((user) => [user, null])),
-    save,
+    save: (wanted) => saveOnly(profile, "members", [...wanted.keys()]),
     removal: (user) => `Stop sharing “${profile.id}” with ${user}?`,
   });
 }
@@ -93,19 +106,23 @@ function renamePanel(profile) {
     go();
     say(`Renamed to “${id}”.`);
   }
-  return panel("Rename", form("Rename", rename, field("Name", name, "Its votes, members and Atom links stay.")));
+  return panel("Rename", form("Rename", rename, field("Name", name, "Its votes, members and outputs stay.")));
 }
 
 async function startOverPanel(profile) {
-  const [path, actions] = [profileRoute(profile, "start-over"), h("div.actions")];
+  const [path, actions, warning] = [profileRoute(profile, "start-over"), h("div.actions"), h("p")];
+  let isTrained;
   async function show() {
-    const { set_aside } = await get(profileRoute(profile, "stats"));
-    fill(actions, button("Start over", startOver), set_aside > 0 && button("Bring the votes back", undo));
+    const { set_aside, labels, serving_model } = await get(profileRoute(profile, "stats"));
+    isTrained = serving_model.version !== null;
+    fill(warning, isTrained && `Trained version ${serving_model.version} would stop serving. It stays under Training.`);
+    const canStart = labels.relevant + labels.irrelevant > 0;
+    fill(actions, canStart && button("Start over", startOver), set_aside > 0 && button("Bring the votes back", undo));
   }
   async function startOver() {
-    const { labels } = await post(path);
+    const [{ labels }, dropped] = [await post(path), isTrained ? " The trained model no longer serves." : ""];
     await show();
-    say(`Set ${count(labels, "vote")} aside.`, labels > 0 && undo);
+    say(`Set ${count(labels, "vote")} aside.${dropped}`, labels > 0 && (() => undo().catch(complain)));
   }
   async function undo() {
     const { labels } = await call("DELETE", path);
@@ -114,7 +131,7 @@ async function startOverPanel(profile) {
   }
   await show();
   const purpose = "When your interest has moved, set all its votes aside and teach it afresh. You can bring them back.";
-  return panel("Start over", h("p.muted", purpose), actions);
+  return panel("Start over", h("p.muted", purpose), warning, actions);
 }
 
 function deletePanel(profile) {
@@ -145,12 +162,13 @@ export async function settings(context) {
     const rule = h("p.muted", "The owner's vote decides; without it, the majority does.");
     const people = [row(profile.user, "owner"), profile.members.map((user) => row(user))];
     return [
-      notice(`Only ${profile.user} can change this profile. You can read it, vote, and make your own Atom links.`),
+      notice(`Only ${profile.user} can change this profile. You can read it, vote, and have your own outputs.`),
       await interestPanels(context),
-      await atomPanel(profile),
+      await readingPanel(profile),
       panel("Members", rule, h("ul.rows", people), leaveButton(profile)),
     ];
   }
-  const [interest, atom, startOver] = await Promise.all([interestPanels(context), atomPanel(profile), startOverPanel(profile)]);
-  return [interest, atom, sharePanel(profile, context), renamePanel(profile), startOver, deletePanel(profile)];
+  const [interest, reading, startOver] = await Promise.all([interestPanels(context), readingPanel(profile), startOverPanel(profile)]);
+  const examples = examplesPanel(profile, (wanted) => saveOnly(profile, "examples", wanted));
+  return [interest, examples, reading, sharePanel(profile, context), renamePanel(profile), startOver, deletePanel(profile)];
 }

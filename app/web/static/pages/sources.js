@@ -1,4 +1,4 @@
-import { get, route } from "../api.js";
+import { get, post, route } from "../api.js";
 import { button, empty, linkButton, notice, panel, switcher } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { feedPanels } from "../feeds.js";
@@ -35,6 +35,15 @@ function elsewherePanel({ me, streams }, stream) {
     h("p.muted", `Only ${who} can add feeds here.`, !me.stream && " Your own go into a separate stream, with its own profiles."),
     !me.stream && button("Add my own feeds and files", start, "primary"),
   );
+}
+
+function leaveButton({ id, name, owner }) {
+  async function leave() {
+    if (!confirm(`Leave “${id}”? Your profiles on it stop, and only ${owner} can add you again.`)) return;
+    await post(route("streams", name, "leave"));
+    go(SOURCES);
+  }
+  return button("Leave this stream", leave);
 }
 
 function toolbar({ me, streams }, stream) {
@@ -76,5 +85,5 @@ export async function sources(context) {
   const [addFeeds, feeds] = await feedPanels(stream, signal);
   poll(POLL_SECONDS, signal, async () => show(await get(route("streams", stream.name))));
   const files = mayAddFiles(stream) && (await filePanels(me, stream, profiles, filesSeenBy));
-  return [head, addFeeds || elsewherePanel(context, stream), feeds, files];
+  return [head, addFeeds || elsewherePanel(context, stream), feeds, files, !me.stream && Object.hasOwn(stream.members, me.user) && leaveButton(stream)];
 }

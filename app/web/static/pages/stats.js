@@ -21,8 +21,9 @@ const shareTile = (name, share, otherwise) =>
   share ? tile(name, percent(share.value), `likely ${interval(share)}`) : tile(name, "–", otherwise);
 
 export async function stats({ profile }) {
-  const found = await get(profileRoute(profile, "stats"));
-  const { labels: { relevant, irrelevant }, precision_over_time: points, volume, top_terms: terms } = found;
+  const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const found = await get(profileRoute(profile, "stats"), { timezone, earlier: true });
+  const { labels: { relevant, irrelevant }, precision_over_time: points, volume, earlier, top_terms: terms } = found;
   const link = (label, ...steps) => h("a", { href: profilePlace(profile, ...steps) }, label);
   const warnings = [...found.conditions, ...(found.drift ? ["drift"] : [])].map((name) => {
     const [trouble, tab, remedy] = ADVICE[name];
@@ -36,7 +37,8 @@ export async function stats({ profile }) {
       "dl.tiles",
       shareTile("Precision", found.precision, link("Judge a delivery", "inbox", "delivered")),
       shareTile("Recall", found.recall, link("Do a spot check", "teach", "sample")),
-      tile("Delivered", number(found.delivered), `of ${count(found.seen, "arrival")}`),
+      found.seen > 0 && tile("Delivered", number(found.delivered), `of ${count(found.seen, "arrival")}`),
+      earlier.documents > 0 && tile("Found", number(earlier.passing), `among ${count(earlier.documents, "earlier document")}`),
       tile("Votes", number(relevant + irrelevant), `${number(relevant)} up, ${number(irrelevant)} down`),
     ),
     panel(
@@ -47,7 +49,9 @@ export async function stats({ profile }) {
     ),
     panel(
       "Deliveries a day",
-      volume.length ? volumeChart(volume) : h("p.muted", "This starts with the first document that arrives and passes."),
+      volume.length
+        ? [h("p.muted", `By the day of publication, in ${timezone} time.`), volumeChart(volume)]
+        : h("p.muted", "This starts with the first document that arrives and passes."),
     ),
     terms.length > 0 && panel("What it looks for", chips(terms)),
   ];

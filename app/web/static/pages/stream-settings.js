@@ -1,6 +1,7 @@
 import { call, route } from "../api.js";
 import { button, field, form, panel, select } from "../controls.js";
 import { h } from "../dom.js";
+import { withDraft } from "../drafts.js";
 import { count } from "../format.js";
 import { membersPanel } from "../members.js";
 import { go, SOURCES } from "../places.js";
@@ -36,7 +37,7 @@ function documentsPanel(stream, update) {
     field("Days to keep a document", days, "Counted from when it arrived."),
     field("Use the sentence encoder", encoder, "It helps with short texts and other languages, and takes more time."),
   );
-  return panel("Documents", form("Save", save, fields));
+  return panel("Documents", withDraft(`stream ${stream.name}`, form("Save", save, fields)));
 }
 
 function deletePanel({ id, name }) {

@@ -2,14 +2,19 @@ import { get, profileRoute } from "../api.js";
 import { switcher } from "../controls.js";
 import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
-import { interval, percent } from "../format.js";
+import { interval, number, percent } from "../format.js";
 import { profilePlace } from "../places.js";
 import { loader, whenEmpty } from "../queues.js";
 
 const AT_A_TIME = 5;
 
-/** The note's first sentence says what is lacking; the rest is for callers of the API. */
-const recallLack = (stats) => stats.recall_note.split(/(?<=\.) /)[0];
+function standingOf({ recall, recall_note, earlier, seen }) {
+  const { missed, documents, passing } = earlier;
+  // The note's first sentence says what is lacking; the rest is for callers of the API.
+  const ofArrivals = recall ? `Recall is about ${percent(recall.value)} (${interval(recall)}). ` : seen > 0 && `${recall_note.split(/(?<=\.) /)[0]} `;
+  const [likely, low, high] = [missed?.value, missed?.low, missed?.high].map((share) => number(Math.round(share * (documents - passing))));
+  return [ofArrivals, missed && `Of the earlier documents that were held back, you would want about ${likely} (${low} to ${high}).`];
+}
 
 function closeCalls(context) {
   const deck = new Deck(context, {
@@ -23,17 +28,15 @@ function closeCalls(context) {
 async function spotCheck(context) {
   const standing = h("strong");
   async function showRecall() {
-    const stats = await get(profileRoute(context.profile, "stats"));
-    const { recall } = stats;
-    fill(standing, recall ? `Recall is about ${percent(recall.value)} (${interval(recall)}).` : recallLack(stats));
+    fill(standing, standingOf(await get(profileRoute(context.profile, "stats"), { earlier: true })));
   }
-  const advice = "The sample is drawn from what arrives after the profile is made. Come back when more has arrived.";
+  const advice = "Nothing unjudged is held back. Come back when more has arrived.";
   const deck = new Deck(context, {
     load: loader(context.profile, "queue", { order: "sample" }),
     step: AT_A_TIME,
     // Seeing the score would sway the very judgement that measures it.
     blind: true,
-    onChange: showRecall,
+    onChange: () => showRecall().catch(console.warn),
     empty: whenEmpty(context, "Nothing to check", advice),
   });
   await showRecall();

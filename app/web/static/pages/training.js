@@ -9,20 +9,32 @@ const KINDS = [["rbf", "RBF network"], ["pheromone", "Pheromone trails"]];
 const NAMES = { ...Object.fromEntries(KINDS), adaptive: "Adaptive model", centroid: "Centroid model" };
 const PROMOTIONS = [["if_better", "If it does clearly better"], ["always", "In any case"], ["never", "No, only keep it"]];
 
-const isActive = (job) => ["queued", "running"].includes(job?.state);
+const isActive = (job) => ["queued", "running"].includes(job.state);
+
+/** The condition of a clear win that it did not meet. */
+function shortfall({ enough_labels, surely_ahead, ranks_as_well, ...measures }) {
+  if (!enough_labels) return "too few votes to tell";
+  if (!ranks_as_well) {
+    const [own, other] = [measures.challenger_average_precision, measures.incumbent_average_precision].map(percent);
+    return `it ranks worse, with an average precision of ${own} against ${other}`;
+  }
+  if (!surely_ahead) return measures.confidence > 0.5 ? "on so few votes, its lead may be chance" : "it is not ahead";
+  return `it would deliver ${percent(measures.challenger_delivered)} of the stream, against ${percent(measures.incumbent_delivered)}`;
+}
 
 function ending({ state, error, promote, result }) {
-  if (state === "cancelled") return "Training was cancelled. Nothing has changed.";
+  if (state === "cancelled") return "Training was cancelled.";
   if (state === "failed") return `Training failed, and the old model serves on. ${error}`;
   const trained = `Version ${result.version} is trained`;
   if (result.promoted) return `${trained}, and now serves.`;
-  return `${trained} and kept${promote === "if_better" ? ", but did not clearly win" : ""}. The old model serves on.`;
+  return `${trained} and kept${promote === "if_better" ? `, but did not clearly win: ${shortfall(result.measures)}` : ""}. The old model serves on.`;
 }
 
 function measured({ measures, labels, created_at }) {
   const { challenger_f1: challenger, incumbent_f1: incumbent } = measures;
   const duel = challenger || incumbent ? ` · F1 ${percent(challenger)} against ${percent(incumbent)}` : "";
-  return `${count(labels, "vote")} · ${ago(created_at)}${duel}`;
+  const lost = "surely_ahead" in measures && !measures.clear_win ? ` · no clear win: ${shortfall(measures)}` : "";
+  return `${count(labels, "vote")} · ${ago(created_at)}${duel}${lost}`;
 }
 
 function versionList(profile, versions, serve) {
@@ -43,13 +55,12 @@ export async function training({ profile, me, signal }) {
   const path = (...steps) => profileRoute(profile, ...steps);
   const [versions, outcome, stage] = [h("div"), h("p.outcome", { role: "status" }), h("span.muted")];
   const bar = h("progress", { max: 1, "aria-label": "Training" });
-  const cancel = button("Cancel", async () => follow(await post(route("jobs", job.id, "cancel"))));
-  const running = h("div.running", { hidden: true }, bar, stage, cancel);
-  let job;
+  const running = h("div.running", { hidden: true }, bar, stage, button("Cancel", cancel));
+  let jobs = [];
 
   async function showVersions() {
     const [current, { items }] = await Promise.all([get(path()), get(path("versions"))]);
-    const serve = (version) => post(path("rollback"), { version }).then(showVersions);
+    const serve = (version) => post(path("rollback"), { version }).then(() => (fill(outcome), showVersions()));
     fill(versions, versionList(current, items, !profile.shared && serve));
   }
 
@@ -58,25 +69,38 @@ export async function training({ profile, me, signal }) {
     return [h("p.lead", `Every thumb counts at once. Only ${profile.user} can train a model.`), panel("Versions", versions)];
   }
 
+  /** Another tab, or a schedule, may have started some too. */
+  async function underWay() {
+    const active = await all("jobs", { state: "active", user: me.user });
+    return active.filter((each) => each.profile === profile.id && each.kind in NAMES);
+  }
+
+  async function cancel() {
+    const ids = new Set([...jobs, ...(await underWay())].map(({ id }) => id));
+    await follow(await Promise.all([...ids].map((id) => post(route("jobs", id, "cancel")))));
+  }
+
   async function follow(latest) {
-    job = latest;
-    running.hidden = !isActive(job);
-    bar.value = job.progress;
-    fill(stage, job.state === "queued" ? "Waiting for a worker" : percent(job.progress));
-    if (!isActive(job)) await showVersions();
-    fill(outcome, !isActive(job) && ending(job));
+    jobs = latest;
+    const job = jobs.find(isActive);
+    [running.hidden, starting.hidden, bar.value] = [!job, Boolean(job), job?.progress ?? 0];
+    fill(stage, job?.state === "queued" ? "Waiting for a worker" : percent(bar.value));
+    if (!job) await showVersions();
+    fill(outcome, !job && [...new Set(jobs.map(ending))].join(" "));
   }
 
   const [kind, promote] = [select(KINDS), select(PROMOTIONS)];
-  const choices = h("div.pair", field("Method", kind), field("Switch to it", promote));
-  const start = async () => follow(await post("jobs", { kind: kind.value, profile: profile.id, promote: promote.value }));
-  const [active] = await Promise.all([all("jobs", { state: "active", user: me.user }), showVersions()]);
-  const underWay = active.find((each) => each.profile === profile.id && each.kind in NAMES);
-  if (underWay) await follow(underWay);
-  poll(POLL_SECONDS, signal, async () => isActive(job) && follow(await get(route("jobs", job.id))));
+  const start = async () => follow([await post("jobs", { kind: kind.value, profile: profile.id, promote: promote.value })]);
+  const starting = form("Retrain", start, h("div.pair", field("Method", kind), field("Switch to it", promote)));
+  await Promise.all([underWay().then(follow), showVersions()]);
+  poll(POLL_SECONDS, signal, async () => {
+    const asked = jobs;
+    const latest = asked.some(isActive) && (await Promise.all(asked.map(({ id }) => get(route("jobs", id)))));
+    if (latest && asked === jobs) await follow(latest);
+  });
   return [
     h("p.lead", "Every thumb counts at once, with no training. With many votes, a trained model may do better still."),
-    panel("Train a model", form("Retrain", start, choices), running, outcome),
+    panel("Train a model", starting, running, outcome),
     panel("Versions", versions),
   ];
 }

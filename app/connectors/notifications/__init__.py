@@ -1,0 +1,1 @@
+"""Digests and pushed matches."""
