@@ -24,9 +24,9 @@ class Entry(Output):
     """Each person's own label."""
     weights: dict[str, float] = Field(default_factory=dict)
     """The weights of those that count less than 1."""
-    read: bool | None = None
-    """Whether the caller has read it. Null where no one reader is meant."""
-    saved: bool | None = None
+    read_at: datetime | None = None
+    """When the caller read it."""
+    saved_at: datetime | None = None
 
 
 class Match(Entry):

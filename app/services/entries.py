@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from app.domain.documents import Document, DocumentView
 from app.domain.labels import Label
 from app.domain.matches import Entry
+from app.domain.values import moment_or_none
 from app.storage import labels, marks
 
 
@@ -44,8 +45,8 @@ def described(
             label=next((label.relevant for label in its_labels if label.teaches), None),
             labels={label.user: label.relevant for label in in_force},
             weights={label.user: label.weight for label in in_force if label.weight < 1},
-            read=mark and mark.read_at is not None,
-            saved=mark and mark.saved_at is not None,
+            read_at=mark and moment_or_none(mark.read_at),
+            saved_at=mark and moment_or_none(mark.saved_at),
         )
 
     return [entry(item, given[profile, item.document.number].values()) for profile, item in listed]

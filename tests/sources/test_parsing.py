@@ -46,6 +46,7 @@ def test_an_atom_entry_becomes_a_document(encoding):
     assert documents(body)[0].model_dump(exclude={"id"}, exclude_none=True) == {
         "title": "Si p < 0.05, <b> está bien",
         "text": "AT&T unbelievable",
+        "html": "<p>AT&amp;T un<b>believ</b>able</p><script>x()</script>",
         "url": "https://news.example/story/1",
         "source": "News",
         "published": datetime(2024, 3, 1, 8, tzinfo=UTC),

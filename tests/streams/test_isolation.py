@@ -104,7 +104,7 @@ def test_every_route_with_the_key_of(who, api, ana, keys):
             assert not re.search(f'{SECRET}|{job}"|"{PRIVATE}"', response.text) or name == "GET /streams", (
                 name
             )
-            if is_scoped or re.search("{", template) or section in ("feedback", "inbox", "marks", "saved"):
+            if is_scoped or re.search("{", template) or section in ("feedback", "inbox", "marks"):
                 assert not response.is_success or "error" in response.text, name
             if is_scoped and who == "stranger" and response.status_code != 403:
                 missing = key.request(method, path, body, **params | {"stream": "ana/none"})

@@ -38,6 +38,7 @@ def test_an_empty_installation_becomes_a_profile_that_learns_from_a_feed(page, t
         assert api.get("/stats")["documents"] == 0
 
         page.goto(link)
+        expect(page.get_by_text("Your link has filled in the key.")).to_be_visible()
         page.get_by_role("button", name="Sign in").click()
 
         page.get_by_label("What do you want to read?").fill("Wheat harvest and grain farmers")

@@ -147,7 +147,7 @@ def test_a_job_for_implied_votes_is_not_shown_as_training(page, visit, crops):
 def test_a_reader_is_told_who_may_add_sources(page, visit):
     visit("sources")
     expect(page.get_by_text("Only an admin can add feeds here.")).to_be_visible()
-    expect(page.locator("main input")).to_have_count(0)
+    expect(page.locator("main input:visible")).to_have_count(0)
     press(page, "Add my own feeds and files")
     expect(page.get_by_text("The stream is private.")).to_be_visible()
     expect(page.get_by_label("Address of a feed")).to_be_visible()

@@ -19,9 +19,9 @@ def test_the_page_comes_with_a_strict_policy_and_only_its_own_files_are_served(a
     assert "default-src 'none'" in policy
     assert "frame-ancestors 'none'" in policy
     assert "unsafe" not in policy
-    assert api.http.get("/static/pages/inbox.js").headers["content-type"].startswith("text/javascript")
+    assert api.http.get("/static/1/pages/inbox.js").headers["content-type"].startswith("text/javascript")
     for name in ("%2e%2e/site.py", "pages", "absent.js"):
-        assert api.http.get(f"/static/{name}").status_code == 404
+        assert api.http.get(f"/static/1/{name}").status_code == 404
 
 
 def test_a_cookie_counts_only_beside_its_token_and_from_the_same_origin(api):

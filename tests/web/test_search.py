@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.test_pages import labels, press
+from tests.web.steps import labels, press
 
 
 @pytest.fixture

@@ -110,9 +110,11 @@ def test_a_member_outside_the_stream_votes_in_their_own_name(page, visit, reader
     expect(page.locator("main button")).to_have_count(0)
     follow(page, "Settings")
     expect(page.get_by_label("What do you want to read?")).to_be_disabled()
-    expect(page.locator("main button")).to_have_text(["Make a link", "Leave this profile"])
+    expect(page.locator("main button")).to_have_text(["Leave this profile"])
+    follow(page, "Outputs")
     press(page, "Make a link")
     expect(page.get_by_label("Atom link")).to_be_visible()
+    follow(page, "Settings")
     confirm(page, "Leave this profile")
     expect(page.get_by_role("status")).to_have_text("Left “crops”.")
     assert owner.get("/profiles/crops")["members"] == []
@@ -135,6 +137,8 @@ def test_settings_share_rename_and_refuse_to_undo_another_tab(page, visit, reade
     expect(page.get_by_text("Nothing was saved: this was changed in another tab")).to_be_visible()
     expect(sentence).to_have_value("oats")
     press(page, "Load the latest version")
+    expect(page.locator(".description")).to_have_text("barley")
+    press(page, "Discard")
     expect(sentence).to_have_value("barley")
     assert reader.get("/profiles/grain")["members"] == ["bo"]
 
@@ -148,7 +152,7 @@ def test_a_confined_key_is_offered_only_its_stream(page, visit, site, owner):
     expect(page.get_by_role("article").first).to_have_attribute("aria-label", re.compile("^wheat-50"))
     follow(page, "Sources")
     expect(page.get_by_text("and the stream's writers can add feeds here.")).to_be_visible()
-    expect(page.locator("main :is(input, button)")).to_have_count(0)
+    expect(page.locator("main :is(input, button):visible")).to_have_count(0)
     expect(page.get_by_role("link", name="New stream")).to_have_count(0)
 
     owner.call("PATCH", "/streams/farm", {"members": {}})

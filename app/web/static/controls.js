@@ -10,7 +10,8 @@ const POLL_SECONDS = 2;
 let fields = 0;
 
 export function field(label, control, hint) {
-  Object.assign(control, { id: `field-${++fields}`, name: label });
+  control.id = `field-${++fields}`;
+  control.name ||= label;
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
   return h(
     "div.field",

@@ -12,7 +12,7 @@ export function entryOf({ me, profile: current, profiles }, item) {
   const [label, weight] = [votes.get(me.user) ?? null, weights.get(me.user)];
   const others = [...votes].filter(([user]) => user !== me.user && !weights.has(user));
   const weak = weight && { relevant: label, weight };
-  return { ...item, profile, stream: item.stream ?? profile.stream, own: weak ? null : label, weak, others };
+  return { read: Boolean(item.read_at), saved: Boolean(item.saved_at), ...item, profile, stream: item.stream ?? profile.stream, own: weak ? null : label, weak, others };
 }
 
 export const keyOf = ({ stream, document }, id = document.id) => `${stream}\n${id}`;

@@ -11,7 +11,7 @@ import { isAdmin, likeliestStream, streamTitle } from "./streams.js";
 const SEARCH_FROM = 12;
 const MAX_LISTED = 100;
 
-export const brand = () => [h("img", { src: "static/logo.svg", alt: "", width: 28, height: 28 }), "Tamiz"];
+export const brand = () => [h("img", { src: import.meta.resolve("./logo.svg"), alt: "", width: 28, height: 28 }), "Tamiz"];
 
 function link(href, current, ...children) {
   return h("li", h("a", { href, "aria-current": current ? "page" : null }, children));

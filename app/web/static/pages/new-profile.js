@@ -61,7 +61,7 @@ export function newProfile(context) {
   );
   const welcome = profiles.length ? "" : "Welcome. ";
   return [
-    h("p.description", `${welcome}A profile is one interest of yours. Only you, this Tamiz's admins and anyone you share it with can see it.`),
+    h("p.lead", `${welcome}A profile is one interest of yours. Only you, this Tamiz's admins and anyone you share it with can see it.`),
     h("div.panel", withDraft("new profile", fields)),
     preview(fields, draft, signal),
   ];
