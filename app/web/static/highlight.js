@@ -11,17 +11,19 @@ export const LEAD_IN = 80;
 
 // These scripts put no spaces between words, so a word of theirs may start anywhere.
 const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
-const LETTER = String.raw`[[\p{L}\p{M}\p{N}]--${UNSPACED}]`;
-const isUnspaced = new RegExp(UNSPACED, "v");
+// Shared by all cards: a pattern with these classes in it takes tens of milliseconds to compile.
+const INSIDE_A_WORD = new RegExp(String.raw`(?<=[[\p{L}\p{M}\p{N}]--${UNSPACED}])(?=[[\p{L}\p{M}\p{N}]--${UNSPACED}])`, "yv");
 
-function wholeWord(word) {
-  const literal = [...word].map((character) => `\\u{${character.codePointAt(0).toString(16)}}`).join("");
-  return isUnspaced.test(word) ? literal : `(?<!${LETTER})${literal}(?!${LETTER})`;
-}
+const literal = (word) => [...word].map((character) => `\\u{${character.codePointAt(0).toString(16)}}`).join("");
 
 function anyOf(terms) {
   const words = terms.flatMap((term) => term.words).sort((a, b) => b.length - a.length);
-  return words.map(wholeWord).join("|") || "(?!)";
+  return words.map(literal).join("|") || "(?!)";
+}
+
+function wholeWords(text, pattern) {
+  const isEdge = (at) => !Object.assign(INSIDE_A_WORD, { lastIndex: at }).test(text);
+  return [...text.matchAll(pattern)].filter(({ index, 0: word }) => isEdge(index) && isEdge(index + word.length));
 }
 
 /** A pattern whose first group finds the terms for a document, and whose second those that kept it out. */
@@ -30,18 +32,22 @@ export function decidingWords({ relevant, terms_for = [], terms_against = [] } =
   const against = withAgainst && !relevant ? terms_against.slice(0, MAX_AGAINST) : [];
   const strongest = Math.max(...[...favour, ...against].map((term) => Math.abs(term.weight)));
   const notable = (terms) => terms.filter((term) => Math.abs(term.weight) >= NOTABLE * strongest);
-  return new RegExp(`(${anyOf(notable(favour))})|(${anyOf(notable(against))})`, "giv");
+  return new RegExp(`(${anyOf(notable(favour))})|(${anyOf(notable(against))})`, "giu");
 }
 
 export function marked(text, pattern) {
-  // Splitting on two groups gives plain text, a term for and a term against, in turn.
-  const dress = [(plain) => plain, (word) => h("mark", word), (word) => h("mark.against", word)];
-  return text.split(pattern).map((part, at) => part && dress[at % 3](part));
+  let at = 0;
+  const parts = wholeWords(text, pattern).map(({ index, 0: word, 1: isFor }) => {
+    const before = text.slice(at, index);
+    at = index + word.length;
+    return [before, h(isFor ? "mark" : "mark.against", word)];
+  });
+  return [parts, text.slice(at)];
 }
 
 /** A few lines from the start, or from the first deciding term if that comes later. */
 export function excerpt(text, pattern) {
-  const first = text.search(pattern);
+  const first = wholeWords(text, pattern)[0]?.index ?? 0;
   const start = first < EXCERPT_LENGTH - LEAD_IN || text.length <= EXCERPT_LENGTH ? 0 : first - LEAD_IN;
   let part = text.slice(start, start + EXCERPT_LENGTH);
   if (start) part = `…${part.replace(/^\S{0,30}\s/, "")}`;
