@@ -32,6 +32,8 @@ class HandSet:
     """Below these log odds, labels correct the score curve in full. The correction ends one higher."""
     implicit_weight: float = 0.5
     """What an unjudged delivery weighs, for someone who only ever labels one way."""
+    min_screened: int = 30
+    """From so many labels on what its queue offered, a profile is ranked by `core.screening`."""
     implicit_min_irrelevant: int = 5
     implicit_min_relevant: int = 5
     implicit_min_share: float = 0.25
@@ -78,6 +80,19 @@ class RankingSettings:
 
 
 @dataclass(frozen=True)
+class ScreeningSettings:
+    """The kernel and the costs of `core.screening`. Words and their pairs have scale 1."""
+
+    piece_scale: float
+    context_scale: float
+    encoder_scale: float
+    length_scale: float
+    cost: float
+    balance: float
+    """At 1, the relevant labels weigh as much together as the irrelevant. At 0, each weighs the same."""
+
+
+@dataclass(frozen=True)
 class Fitted:
     """The numbers that a search on replayed episodes chose."""
 
@@ -97,3 +112,4 @@ def fitted_data(name: str) -> Any:
 
 HAND_SET = HandSet()
 FITTED = Fitted.from_json(fitted_data("hyperparameters"))
+FITTED_SCREENING = ScreeningSettings(**fitted_data("screening"))

@@ -38,3 +38,13 @@ def average_precision(truth: Flags, scores: Floats) -> float:
         return 0.0
     hits = len(relevant) - np.searchsorted(relevant, relevant)
     return float(np.mean(hits / (len(scores) - np.searchsorted(np.sort(scores), relevant))))
+
+
+def cohen_kappa(one: Flags, other: Flags) -> float | None:
+    """Agreement beyond chance (Cohen, 1960). None where chance explains any agreement.
+
+    >>> cohen_kappa(np.array([1, 1, 0, 0]), np.array([1, 0, 0, 0]))
+    0.5
+    """
+    by_chance = one.mean() * other.mean() + (1 - one.mean()) * (1 - other.mean())
+    return float(((one == other).mean() - by_chance) / (1 - by_chance)) if by_chance < 1 else None

@@ -39,7 +39,7 @@ def _format(output: Path | None, asked: Written | None) -> Format:
     return Format(asked or suffix or Written.JSONL)
 
 
-def _save(pieces: Iterable[bytes], output: Path | None) -> None:
+def save(pieces: Iterable[bytes], output: Path | None) -> None:
     if output is None:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
@@ -71,7 +71,7 @@ def _export(rows: Iterable[dict[str, Any]], output: Path | None, format: Written
             count += 1
             yield row
 
-    _save(write_rows(counted(), _format(output, format)), output)
+    save(write_rows(counted(), _format(output, format)), output)
     if output:
         note(f"Wrote {count:,} documents to {output}.")
 
@@ -137,6 +137,6 @@ def labels(
 def profile(profile: options.ProfileId, output: Output = None, user: options.User = None) -> None:
     """Settings, labels and labelled documents, for `tamiz profiles import`."""
     with connect(user) as client:
-        _save(transfer.packed(client, profile), output)
+        save(transfer.packed(client, profile), output)
     if output:
         note(f"Wrote the profile {profile} to {output}.")

@@ -21,6 +21,7 @@ from app.cli import (
     operations,
     outputs,
     profiles,
+    reviews,
     search,
     service,
     sources,
@@ -57,6 +58,7 @@ app.command()(operations.restore)
 app.command()(operations.move)
 app.add_typer(streams.app, name="streams")
 app.add_typer(profiles.app, name="profiles")
+app.add_typer(reviews.app, name="reviews")
 app.add_typer(imports.app, name="imports")
 app.add_typer(exporting.app, name="export")
 app.add_typer(sources.app, name="sources")

@@ -91,6 +91,8 @@ class Origin(NamedTuple):
     created_at: float
     record: str | None
     """Its fields, until the import expires. None for the record that added the paper."""
+    previous: str | None = None
+    """The paper's fields before this record changed them, for as long as `record` is kept."""
 
 
 class ImportView(Output):

@@ -1,7 +1,7 @@
 """Labels."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from math import fsum
 from typing import NamedTuple
@@ -28,6 +28,18 @@ class Label(NamedTuple):
     """Whether it is the one of the document's labels that the profile learns from."""
     replaced: str | None = None
     """As JSON, the label that was set aside when this one took its place. It returns if this is withdrawn."""
+    reason: str | None = None
+    settled: str | None = None
+    """Set on the owner's label that ends a conflict: as JSON, their label before it, or null."""
+    blind: bool = False
+    """Whether it is hidden from other reviewers, until its document has all the labels that it needs."""
+
+    def is_shown_to(self, user: str | None) -> bool:
+        return not self.blind or self.user == user
+
+    def first(self) -> Label | None:
+        """What its reviewer said before any settlement."""
+        return self if self.settled is None else None if self.settled == "null" else self.parsed(self.settled)
 
     def as_json(self) -> str:
         return json.dumps(self._asdict())
@@ -50,6 +62,14 @@ def deciding(given: Iterable[Label], owner: str) -> Label | None:
         return own
     majority = (label for label in in_force if label.relevant == (lead > 0))
     return max(majority, key=lambda label: (label.weight, label.given_at, label.user))
+
+
+def agreed(in_force: Collection[Label], reviewers: int) -> Label | None:
+    """In a review: the settlement, or else a label on which enough reviewers all agree."""
+    if settlement := next((label for label in in_force if label.settled), None):
+        return settlement
+    is_agreed = len(in_force) >= reviewers and len({label.relevant for label in in_force}) == 1
+    return min(in_force, key=lambda label: (label.given_at, label.user)) if is_agreed else None
 
 
 class Counts(NamedTuple):
@@ -75,6 +95,8 @@ class Feedback(Input):
     weight: float = Field(1, gt=0, le=1)
     """How much it counts. Give a click less than a judgement."""
     note: str | None = Field(None, max_length=2000)
+    reason: str | None = Field(None, max_length=200)
+    """Why it is irrelevant. A review's report counts by it."""
     by: Name | None = None
     """For an admin: the member who gave it."""
     user: Name | None = None
@@ -89,6 +111,7 @@ class LabelView(Output):
     by: str
     weight: float | None
     note: str | None
+    reason: str | None
     given_at: datetime | None
     teaches: bool
     """Whether the profile learns from this label, of all that its members gave the document."""

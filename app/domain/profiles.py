@@ -48,6 +48,11 @@ class Schedule(Input):
         return self
 
 
+class ReviewSettings(Input):
+    reviewers: int = Field(1, ge=1, le=10)
+    """How many must decide each paper. Until they have, none sees another's decision."""
+
+
 class ProfileSettings(Input):
     description: Prose | None = None
     """What the profile is about: a sentence or a name."""
@@ -60,6 +65,8 @@ class ProfileSettings(Input):
     half_life_days: float | None = Field(None, ge=0.001, le=36_500)
     """A label's weight halves in this time."""
     schedule: Schedule | None = None
+    review: ReviewSettings | None = None
+    """Makes the profile a literature review."""
 
     @model_validator(mode="before")
     @classmethod
@@ -108,6 +115,12 @@ class Profile(NamedTuple):
     @property
     def rules(self) -> Rules:
         return to_rules(self.settings["rules"])
+
+    @property
+    def reviewers(self) -> int | None:
+        """How many must decide each paper. None unless it is a review."""
+        review = self.settings.get("review")
+        return int(review["reviewers"]) if review else None
 
 
 class ProfileRef(NamedTuple):

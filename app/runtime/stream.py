@@ -4,6 +4,7 @@ import threading
 import time
 
 from app.domain.streams import DEFAULT_STREAM
+from app.runtime.collection_cache import CollectionCache
 from app.runtime.context_updater import ContextUpdater
 from app.runtime.model_cache import ModelCache
 from app.runtime.near_copies import NearCopyIndex
@@ -24,7 +25,7 @@ class StreamRuntime:
         self.stream, self.used_at = stream, time.monotonic()
         self.models, self.context = ModelCache(database, stream), ContextUpdater(database, stream)
         self.vectors, self.near_copies = VectorCache(), NearCopyIndex(stream)
-        self.search_indexer = SearchIndexer(database)
+        self.search_indexer, self.collection = SearchIndexer(database), CollectionCache(self.vectors)
         self.commit_lock = threading.Lock()
         """Batches are judged side by side, but reach `near_copies` and `context` in order of commit."""
         self.first_space_lock = threading.Lock()
@@ -35,6 +36,7 @@ class StreamRuntime:
         fitter = self.models.fitter
         return (
             _BYTES_PER_STREAM
+            + self.collection.nbytes
             + _SIGNATURE_BYTES * self.near_copies.is_loaded
             + _BYTES_PER_PROFILE * len(self.models)
             + _BYTES_PER_DOCUMENT * (len(self.vectors) + fitter.cached_documents)

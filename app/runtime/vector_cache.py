@@ -84,8 +84,16 @@ class VectorCache:
         blocks = self._blocks_of(fitter, numbers)
         return _joined((some, encoded.numbers, model.margins(encoded.vectors)) for some, encoded in blocks)
 
+    def dense(self, fitter: Fitter, numbers: Ints) -> tuple[Ints, Floats]:
+        """Those of some rising numbers that are still stored, and their dense blocks."""
+        blocks = [
+            (encoded, within(some, encoded.numbers)) for some, encoded in self._blocks_of(fitter, numbers)
+        ]
+        stored = np.concatenate([encoded.numbers[kept] for encoded, kept in blocks])
+        return stored, np.concatenate([encoded.vectors.dense[kept] for encoded, kept in blocks])
+
     def accepted(self, fitter: Fitter, model: Model, numbers: Ints) -> Scored:
-        """The same for those that clear the threshold, which are kept while the model and the block last."""
+        """The margins of those that clear the threshold. They are kept while the model and the block last."""
         blocks = self._blocks_of(fitter, numbers)
         return _joined((some, *self._accepted(model, encoded)) for some, encoded in blocks)
 

@@ -49,5 +49,6 @@ class RecentActivity:
                 "flooding": seen >= MIN_SEEN and count > FLOOD * seen,
                 "declining": is_declining([relevant for relevant, _ in judged[profile.number]]),
             }
-            found[profile.number] = Activity(count, [name for name, true in holds.items() if true])
+            named = [name for name, true in holds.items() if true and not profile.reviewers]
+            found[profile.number] = Activity(count, named)
         return found

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from app.domain.documents import Document, DocumentView
 from app.domain.errors import Forbidden, Invalid, NotFound, Problem
 from app.domain.keys import Caller
-from app.domain.labels import Feedback, Label, LabelView, ListedLabel, deciding
+from app.domain.labels import Feedback, Label, LabelView, ListedLabel, agreed, deciding
 from app.domain.profiles import Profile
 from app.domain.queries import DocumentFilter
 from app.domain.streams import number_at, position_of
@@ -29,6 +29,7 @@ class _Addressed(NamedTuple):
     feedback: Feedback
     profile: Profile
     by: str
+    settles: bool = False
 
 
 def _describe(profile: Profile, document: str, by: str, label: Label | None) -> LabelView:
@@ -40,6 +41,7 @@ def _describe(profile: Profile, document: str, by: str, label: Label | None) -> 
         by=by,
         weight=label.weight if label else None,
         note=label.note if label else None,
+        reason=label.reason if label else None,
         given_at=moment(label.given_at) if label else None,
         teaches=bool(label and label.teaches),
         set_aside=bool(label and label.set_aside),
@@ -82,17 +84,29 @@ def _address(
     return [address(item) if isinstance(item, Feedback) else item for item in given]
 
 
-def _decided(given: dict[str, Label], owner: str) -> dict[str, Label]:
-    chosen = deciding(given.values(), owner)
-    return {user: label._replace(teaches=label is chosen) for user, label in given.items()}
+def _decided(given: dict[str, Label], profile: Profile) -> dict[str, Label]:
+    if profile.reviewers:
+        in_force = [label for label in given.values() if not label.set_aside]
+        chosen = agreed(in_force, profile.reviewers)
+        blind = not chosen and len(in_force) < profile.reviewers
+    else:
+        chosen, blind = deciding(given.values(), profile.user), False
+    return {user: label._replace(teaches=label is chosen, blind=blind) for user, label in given.items()}
 
 
 def decide_again(connection: Connection, profile: Profile) -> None:
     """Settle which label teaches on each document, after some were set aside, brought back or deleted."""
     for given in labels.of_profile(connection, profile.number).values():
-        labels.save(
-            connection, [new for user, new in _decided(given, profile.user).items() if new != given[user]]
-        )
+        labels.save(connection, [new for user, new in _decided(given, profile).items() if new != given[user]])
+
+
+def _left_after_withdrawal(label: Label, item: _Addressed) -> Label | None:
+    """Withdrawing a settlement brings back the first decision. A label that is set aside stays."""
+    if label.set_aside or (item.settles and not label.settled):
+        return label
+    if label.settled and (first := label.first()):
+        return first
+    return label.parsed(label.replaced) if label.replaced else None
 
 
 class _Batch:
@@ -124,27 +138,43 @@ class _Batch:
             return unknown_document(given.document)
         current, old = self._labels.setdefault(pair, dict(self._stored[pair])), self._stored[pair].get(by)
         if given.relevant is None:
-            if (last := current.pop(by, None)) and last.set_aside:
-                current[by] = last
-            elif last and last.replaced:
-                current[by] = last.parsed(last.replaced)
-        elif old and (old.relevant, old.weight, old.set_aside) == (given.relevant, given.weight, 0):
-            current[by] = old._replace(note=given.note) if "note" in given.model_fields_set else old
+            if (last := current.pop(by, None)) and (left := _left_after_withdrawal(last, item)):
+                current[by] = left
+        elif (
+            old
+            and not item.settles
+            and (old.relevant, old.weight, old.set_aside) == (given.relevant, given.weight, 0)
+        ):
+            current[by] = old._replace(**given.model_dump(include={"note", "reason"}, exclude_unset=True))
         else:
             given_at = min(given.given_at.timestamp(), self._now) if given.given_at else self._now
             delivered = old.delivered if old else self._decisions.delivered(profile, pair[1])
             replaced = old and (old.as_json() if old.set_aside else old.replaced)
-            current[by] = Label(
-                *pair, by, given.relevant, given.weight, given.note, given_at, delivered, 0, False, replaced
+            label = Label(
+                *pair,
+                by,
+                given.relevant,
+                given.weight,
+                given.note,
+                given_at,
+                delivered,
+                0,
+                False,
+                replaced,
+                given.reason,
             )
+            in_force = old if old and not old.set_aside else None
+            if in_force and in_force.settled:
+                label = label._replace(settled=in_force.settled)
+            elif item.settles:
+                label = label._replace(settled=in_force.as_json() if in_force else "null")
+            current[by] = label
         return pair
 
     def commit(self) -> dict[Pair, dict[str, Label]]:
         """Store the last word of each person on each pair, and give the labels as they then stand."""
         connection, saved, withdrawn = self._connection, [], []
-        decided = {
-            pair: _decided(given, self._profiles[pair[0]].user) for pair, given in self._labels.items()
-        }
+        decided = {pair: _decided(given, self._profiles[pair[0]]) for pair, given in self._labels.items()}
         for pair, given in decided.items():
             saved += [label for user, label in given.items() if label != self._stored[pair].get(user)]
             withdrawn += [label for user, label in self._stored[pair].items() if user not in given]
@@ -188,6 +218,15 @@ def give(
     return list(map(reply, addressed, pairs, strict=False))
 
 
+def give_within(connection: Connection, profile: Profile, by: str, given: Feedback, *, settles: bool) -> None:
+    """One label, as part of a transaction on its profile's stream."""
+    item = _Addressed(given, profile, by, settles)
+    batch = _Batch(connection, profile.stream, [item])
+    if isinstance(problem := batch.add(item), Problem):
+        raise problem
+    batch.commit()
+
+
 def give_one(database: Database, caller: Caller, user: str | None, given: Feedback) -> LabelView:
     (result,) = give(database, caller, user, [given])
     if isinstance(result, Problem):
@@ -207,17 +246,25 @@ def _labels_after(connection: Connection, profile: int, after: int, limit: int) 
 
 
 def page(
-    database: Database, profile: Profile, after: int, limit: int, wanted: DocumentFilter, *, full: bool
+    database: Database,
+    caller: Caller,
+    profile: Profile,
+    after: int,
+    limit: int,
+    wanted: DocumentFilter,
+    *,
+    full: bool,
 ) -> Page[ListedLabel]:
     last, more = number_at(profile.stream, after), True
     listed: list[Label] = []
     stored: dict[int, Document] = {}
     with database.read() as connection:
+        viewer = access.acting_user(connection, caller, profile)
         while more and len(listed) <= limit:
             size = max(limit, MAX_PAGE_SIZE) if wanted.narrows else limit + 1
             found, more = _labels_after(connection, profile.number, last, size)
             stored |= wanted.select(documents.by_number(connection, [label.document for label in found]))
-            listed += [label for label in found if label.document in stored]
+            listed += [label for label in found if label.document in stored and label.is_shown_to(viewer)]
             last = found[-1].document if found else last
     if len(listed) > limit:
         # A page ends between documents.

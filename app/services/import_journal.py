@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 
 from app.domain.fields import Fields
 from app.domain.imports import Change, Import, ImportRecord, ImportStatus, LabelChange, Origin
+from app.services.import_matching import key_of
 from app.services.import_plan import Plan, Step
-from app.storage import imports, labels, match_keys
+from app.storage import imports, labels, match_keys, reviews
 
 MAX_ORIGINS = 100
 """Of one paper."""
@@ -65,17 +66,18 @@ def _note_changes(connection: Connection, batch: int, plan: Plan, numbers: Mappi
 def _origins(
     made: Import, number: int, step: Step, plan: Plan, records: Sequence[ImportRecord]
 ) -> Iterator[Origin]:
-    known = {(origin.user, origin.file, origin.digest) for origin in step.target.origins}
+    """A record that was imported before is not noted again. One that a file holds twice is, by its place."""
+    known = {(origin.user, origin.file, origin.digest): origin for origin in step.target.origins}
     for row in step.rows:
-        entry = plan.entries[row]
-        if (
-            entry.paper
-            and (key := (made.user, entry.file, entry.digest)) not in known
-            and len(known) < MAX_ORIGINS
-        ):
-            known.add(key)
+        entry, place = plan.entries[row], records[row].place
+        same = known.get(key := (made.user, entry.file, entry.digest))
+        if same and same.batch == made.number and same.place != place:
+            key = made.user, entry.file, key_of(entry.digest, place)
+        if entry.paper and key not in known and len(known) < MAX_ORIGINS:
             record = None if plan.decisions[row].status == "new" else entry.fields.json()
-            yield Origin(number, *key, made.number, records[row].place, time.time(), record)
+            previous = plan.replaced[row].json() if row in plan.replaced else None
+            known[key] = Origin(number, *key, made.number, place, time.time(), record, previous)
+            yield known[key]
 
 
 def note_documents(
@@ -94,7 +96,7 @@ def note_documents(
         found = (_origins(made, number, step, plan, records) for number, step in keyed.items())
         origins = [origin for some in found for origin in some]
         imports.add_origins(connection, origins)
-        size += _size(origin.record for origin in origins)
+        size += _size(text for origin in origins for text in (origin.record, origin.previous))
     return size
 
 
@@ -114,3 +116,8 @@ def note_labels(
                 previous = earlier.previous
             changes.append(LabelChange(batch, number, profile, by, given_at, previous or None))
     imports.save_labels(connection, changes)
+    # An imported decision is no draw for a review's stopping test, even if the queue has listed its paper.
+    for profile in {change.profile for change in changes}:
+        reviews.forget_offers(
+            connection, profile, [each.document for each in changes if each.profile == profile]
+        )

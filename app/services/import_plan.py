@@ -65,6 +65,8 @@ class Plan:
         self._matcher = Matcher(connection, stream, user, entries, batch)
         self.earlier = self._matcher.earlier
         self.steps: dict[str, Step] = {}
+        self.replaced: dict[int, Fields] = {}
+        """By row, the fields that a record changed."""
         self.decisions = [self._decide(row, entry) for row, entry in enumerate(entries)]
 
     def _find(self, entry: Entry) -> tuple[Target | None, bool]:
@@ -107,7 +109,7 @@ class Plan:
         elif target.fields != entry.fields:
             fields, change = self._combined(entry, target) if is_version else (entry.fields, "revised")
             if fields != target.fields:
-                target.fields, status = fields, change
+                self.replaced[row], target.fields, status = target.fields, fields, change
         if (step := self.steps.get(target.id)) is None:
             step = self.steps[target.id] = Step(target)
         step.rows.append(row)

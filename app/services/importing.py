@@ -24,7 +24,7 @@ from app.services.import_plan import Plan, entry_of
 from app.services.ingest import Ingestor
 from app.services.streams import is_over_quota
 from app.services.upsert import Judged, Stored
-from app.storage import imports, installation, match_keys, streams
+from app.storage import imports, installation, match_keys, reviews, streams
 from app.storage.database import Database
 from core.arrays import Ints
 
@@ -86,6 +86,9 @@ class Importer:
         raise import_history.unknown_import(self.id)
 
     def _plan(self, records: Sequence[ImportRecord]) -> tuple[Plan, Stream]:
+        with self._database.read() as connection:
+            if reviews.has_review(connection, self._stream):
+                records = [record.model_copy(update={"is_paper": True}) for record in records]
         entries = [entry_of(self._stream, record) for record in records]
         if any(entry.paper for entry in entries):
             index_papers(self._database, self._stream)

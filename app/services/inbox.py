@@ -41,14 +41,15 @@ class Scope(NamedTuple):
 
 
 def scope(database: Database, caller: Caller, user: str | None, id: str | None) -> Scope:
-    """One profile, or else all of a user's own and those that are shared with them."""
+    """One profile, or else all of a user's own and those that are shared with them, but for reviews."""
     if id is not None:
         profile = access.profile(database, caller, user, id)
         with database.read() as connection:
             return Scope(access.acting_user(connection, caller, profile), [profile])
     user, reached = caller.user(user), Selection(caller.key.stream)
     with database.read() as connection:
-        return Scope(user, profiles.page(connection, reached, 0, MAX_PROFILES, member=user, shared=True))
+        found = profiles.page(connection, reached, 0, MAX_PROFILES, member=user, shared=True)
+    return Scope(user, [profile for profile in found if not profile.reviewers])
 
 
 class Story(NamedTuple):

@@ -134,6 +134,8 @@ def patch(database: Database, caller: Caller, profile: Profile, changes: Changes
             _untrain(connection, profile, settings=settings)
         elif settings != profile.settings:
             profiles.change(connection, profile.stream, [profile.number], settings=settings)
+        if settings.get("review") != profile.settings.get("review"):
+            feedback.decide_again(connection, profile._replace(settings=settings))
         if changes.members is not None:
             _share(connection, profile, changes.members)
         return _trigger_jobs(connection, profile)

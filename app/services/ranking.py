@@ -17,7 +17,7 @@ from app.runtime.fitting import Fitter
 from app.runtime.model_cache import ModelSnapshot
 from app.runtime.stream import StreamRuntime
 from app.runtime.vector_cache import MAX_RANKED, VectorCache
-from app.services import access, search
+from app.services import access, screening, search
 from app.services.documents import Decisions
 from app.services.entries import Listed, described, group_of
 from app.storage import documents, groups, labels, profiles
@@ -132,12 +132,18 @@ def queue(
 ) -> Queue:
     with database.read() as connection:
         reader = access.acting_user(connection, caller, profile)
-        labelled = labels.settled_for(connection, profile.number, reader)
+        labelled = screening.closed_to(connection, profile, reader)
     numbers = search.latest(database, profile.stream, wanted, MAX_RANKED)
     numbers = numbers[~within(labelled, numbers)]
     snapshot = runtime.models.snapshot([profile.number])
     judge = snapshot.filter(profile)
     numbers, margins = _ranked(runtime.vectors, snapshot.fitter, judge.model, numbers, order)
+    if (
+        order == "score"
+        and (turns := screening.order(database, runtime, snapshot, profile, reader, numbers)) is not None
+    ):
+        # The margins stay in place, so that the scores still fall down the list.
+        numbers = numbers[turns]
     if order == "score" and judge.rules.always:
         forced = search.matching(database, profile.stream, judge.rules.forced(), np.sort(numbers))
         places: Ints = np.argsort(~within(forced, numbers), kind="stable")
@@ -161,4 +167,6 @@ def queue(
         items = described(connection, [(profile.number, item) for item in page[:limit]], reader)
     if order == "sample" and not wanted.narrows and not group:
         _audit(database, profile, [item.document.number for item in page[:limit]])
+    if order == "score" and not (wanted.narrows or group or skip or passes is not None) and page:
+        screening.note_offers(database, profile, [item.document.number for item in page[:limit]])
     return Queue(items=items, cursor=str(skip + len(items)), more=len(page) > limit, considered=len(numbers))

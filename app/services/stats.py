@@ -49,6 +49,7 @@ TERMS_FROM = 50
 VOLUME_OVER = 50_000
 _QUARTER_HOUR = 900
 """Every time zone is a whole number of these from UTC."""
+IN_A_REVIEW = "This is a review. Its stopping test says whether enough has been found."
 FIT_FAILED = (
     "An internal error stopped the profile from being fitted, and it is being tried again. Until then its "
     "last model serves, if it has one. The service's log has more."
@@ -155,7 +156,7 @@ def of_profile(
         delivered = reader.counts([number])[number] + profile.expired_matches
         judged = labels.on_decisions(connection, [number], delivered=True)[number]
         outcomes, seen = [relevant for relevant, _ in judged], reader.last - profile.born_after
-        recall = _recall(connection, number, outcomes, delivered, seen)
+        recall = IN_A_REVIEW if profile.reviewers else _recall(connection, number, outcomes, delivered, seen)
         return ProfileStats(
             labels=LabelCounts(**counts._asdict()),
             set_aside=labels.counts(connection, [number], set_aside=True)[number].total,

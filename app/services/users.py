@@ -10,7 +10,7 @@ from app.domain.errors import NotFound
 from app.domain.keys import Caller, UserView
 from app.services import feedback
 from app.services import streams as stream_service
-from app.storage import atom_feeds, imports, keys, labels, marks, profile_members, profiles, streams
+from app.storage import atom_feeds, imports, keys, labels, marks, profile_members, profiles, reviews, streams
 from app.storage.database import Database
 from app.storage.webhooks import notifications, webhooks
 
@@ -72,6 +72,7 @@ def delete(database: Database, caller: Caller, user: str) -> None:
         atom_feeds.delete(connection, user=user)
         webhooks.delete(connection, user=user)
         notifications.delete(connection, user=user)
+        reviews.delete_maybes(connection, user=user)
     owned = {stream.number for stream in readable if stream.owner == user}
     for number in owned:
         stream_service.remove(database, number)

@@ -62,6 +62,7 @@ origins = Table(
     Column("place", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("record", Text),
+    Column("previous", Text),
 )
 
 # Hashes that lead to the documents which a record may be of. A hit is always checked against the document.

@@ -1,14 +1,16 @@
 """Imports, what each changed, and the records that papers came from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from app.domain.imports import Change, Import, LabelChange, Origin
+from app.domain.streams import stream_of
 from app.storage import streams, tables
 from app.storage.import_tables import import_changes, import_labels, imports, origins
+from app.storage.reviews import REVIEWED_STREAMS
 from app.storage.statements import among, insert_many, upsert
 
 
@@ -23,8 +25,13 @@ def where(connection: Connection, **values: object) -> list[Import]:
 
 
 def delete(connection: Connection, numbers: Collection[int]) -> None:
-    """Origins stay, without their text."""
-    connection.execute(sa.update(origins).where(among(origins.c.batch, numbers)).values(record=None))
+    """Origins stay. They lose their text, but in a review, where a merge can be undone at any time."""
+    others = sa.select(imports.c.number).where(
+        among(imports.c.number, numbers), imports.c.stream.not_in(REVIEWED_STREAMS)
+    )
+    connection.execute(
+        sa.update(origins).where(origins.c.batch.in_(others)).values(record=None, previous=None)
+    )
     connection.execute(sa.delete(imports).where(among(imports.c.number, numbers)))
 
 
@@ -135,3 +142,42 @@ def merged_documents(connection: Connection, batch: int, after: int, limit: int)
     query = sa.select(origins.c.document).filter_by(batch=batch).distinct().order_by(origins.c.document)
     query = query.where(origins.c.record.is_not(None), origins.c.document > after)
     return list(connection.scalars(query.limit(limit)))
+
+
+def _of_live_papers(stream: int) -> sa.ColumnElement[bool]:
+    is_live = sa.exists().where(
+        tables.documents.c.number == origins.c.document, tables.documents.c.retired == 0
+    )
+    return streams.holds(stream, origins.c.document) & is_live
+
+
+def records_by_file(connection: Connection, stream: int) -> Counter[tuple[str, str]]:
+    """By user and file, how many records a stream's papers came from."""
+    query = sa.select(origins.c.user, origins.c.file, sa.func.count()).where(_of_live_papers(stream))
+    rows = connection.execute(query.group_by(origins.c.user, origins.c.file))
+    return Counter({(user, file): count for user, file, count in rows})
+
+
+def count_papers(connection: Connection, stream: int) -> int:
+    """Those that came from any record."""
+    return (
+        connection.scalar(
+            sa.select(sa.func.count(origins.c.document.distinct())).where(_of_live_papers(stream))
+        )
+        or 0
+    )
+
+
+def with_several_origins(connection: Connection, users: Collection[str], after: int, limit: int) -> list[int]:
+    """The rising numbers of the papers that some users imported more than once."""
+    query = sa.select(origins.c.document).where(
+        _of_live_papers(stream_of(after)), among(origins.c.user, users)
+    )
+    query = query.where(origins.c.document > after).group_by(origins.c.document).having(sa.func.count() > 1)
+    return list(connection.scalars(query.order_by(origins.c.document).limit(limit)))
+
+
+def move_origins(connection: Connection, old: int, new: int, digest: int) -> None:
+    """Have one record be of another paper, which it added."""
+    update = sa.update(origins).filter_by(document=old, digest=digest)
+    connection.execute(update.values(document=new, record=None, previous=None))

@@ -234,6 +234,9 @@ labels = Table(
     Column("set_aside", Integer, nullable=False),
     Column("teaches", Boolean, nullable=False),
     Column("replaced", Text),
+    Column("reason", Text),
+    Column("settled", Text),
+    Column("blind", Boolean, nullable=False, server_default=text("false")),
     sqlite_with_rowid=False,
 )
 

@@ -12,7 +12,7 @@ from app.domain.errors import NotFound
 STATIC = Path(__file__).with_name("static")
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' http: https:; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: http: https:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     # The browser reads no string as markup, but for what article.js parses into an inert document.
     "require-trusted-types-for 'script'; trusted-types article"

@@ -11,6 +11,7 @@ from app.domain.content import contents_of
 from benchmarks import interests
 from benchmarks.corpora import REVIEWS, load
 from benchmarks.quality import protocols
+from benchmarks.quality.in_process import InProcess
 from benchmarks.quality.protocols import (
     BATCH_SIZE,
     MAX_STREAM_SIZE,
@@ -22,6 +23,7 @@ from benchmarks.quality.protocols import (
 )
 from benchmarks.quality.systems import Start, Systems
 from core.arrays import Flags, Floats
+from core.hyperparameters import FITTED_SCREENING
 from core.measures import f1, precision, recall
 
 Figures = dict[str, float]
@@ -232,6 +234,8 @@ def screening(folder: Path, data: Data) -> tuple[list[Record], Measure]:
 
     def measure(system: Filter) -> Figures:
         system.arrive(np.arange(len(records)))
+        if isinstance(system, InProcess):
+            system.screen_with(FITTED_SCREENING)
         loss, read = np.mean([protocols.screening(system, truth, seed) for seed in range(DRAWS)], axis=0)
         return {"loss": loss, "read_for_95": read}
 

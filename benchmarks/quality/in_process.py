@@ -16,9 +16,10 @@ from core import implicit_feedback
 from core.arrays import Flags, Floats, Ints
 from core.decision import Goal
 from core.features.random_indexing import RandomIndexing
-from core.hyperparameters import FITTED, HAND_SET, Fitted
+from core.hyperparameters import FITTED, HAND_SET, Fitted, ScreeningSettings
 from core.model import Learner, Model
 from core.rows import Rows
+from core.screening import Collection
 from core.space import Space, is_outgrown
 from core.text.terms import read_terms
 from core.training_set import Origin, TrainingSet
@@ -64,6 +65,13 @@ class InProcess:
         self.stream = Stream(contents, documents, RandomIndexing(), fitted, per_day=BATCH_SIZE)
         self._embed, self._learner = embed, learner
         self._profiles: dict[str, _Profile] = {}
+        self._contents = contents
+        self._collection: Collection | None = None
+
+    def screen_with(self, settings: ScreeningSettings) -> None:
+        """Rank as the service ranks a review, once all the documents have arrived."""
+        dense, width = self.stream.vectors.dense, self.stream.space.dense_blocks[0].stop
+        self._collection = Collection(self._contents, dense, width, settings)
 
     def create(self, profile: str, settings: Mapping[str, Any]) -> None:
         chosen = ProfileSettings.model_validate(settings)
@@ -122,6 +130,11 @@ class InProcess:
         return np.array([self.model(profile).scores(documents) for profile in profiles])
 
     def queue(self, profile: str, limit: int, order: str = "score") -> list[int]:
+        labels = self._profiles[profile].labels
+        if self._collection and len(labels) >= HAND_SET.min_screened:
+            margins = self._collection.margins(np.array([*labels]), np.array([*labels.values()]))
+            margins[[*labels]] = -np.inf
+            return np.argsort(-margins, kind="stable")[: min(limit, len(margins) - len(labels))].tolist()
         model, places = (
             self.model(profile),
             np.setdiff1d(self.stream.arrived, list(self._profiles[profile].labels)),

@@ -101,6 +101,25 @@ class Terms:
         return dict(zip(terms.tolist(), self.words(places), strict=True))
 
 
+def read_words(documents: Iterable[tuple[str, str]]) -> tuple[Ints, Ints, list[str]]:
+    """Every word as it stands, in lower case: its document, its place in the vocabulary, and the vocabulary.
+
+    >>> read_words([("Rates", "the rates"), ("", "The end")])
+    (array([0, 0, 0, 1, 1]), array([0, 1, 0, 1, 2]), ['rates', 'the', 'end'])
+    """
+    texts = [f"{_spaced(title)} {_spaced(text)} " for title, text in documents]
+    hashes, spans = _split(_code_points(whole := "".join(texts)), _LETTERS, _SEED)
+    _, firsts, repeats = np.unique(hashes, return_index=True, return_inverse=True)
+    # In order of first use, since the hashes differ from one process to the next.
+    order = np.argsort(firsts)
+    rows = np.cumsum([*map(len, texts)]).searchsorted(spans[:, 0], side="right")
+    return (
+        rows,
+        np.argsort(order)[repeats],
+        [whole[start:end].lower() for start, end in spans[firsts[order]].tolist()],
+    )
+
+
 def read_terms(documents: Iterable[tuple[str, str]]) -> Terms:
     """Read the terms of (title, text) pairs.
 

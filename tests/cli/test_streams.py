@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tests.reviews.papers import export, reference
+
 
 def test_a_private_stream_from_first_file_to_deletion(admin, shell, shared_service):
     ana, bo = (
@@ -30,3 +32,19 @@ def test_a_private_stream_from_first_file_to_deletion(admin, shell, shared_servi
     assert "tamiz streams list" in bo("sources", "list", "--stream", "ana/desk", exits=4).stderr
     ana("streams", "delete", "desk", "--yes")
     assert {"user": "ana", "keys": 1, "profiles": 0, "streams": 0, "bytes": 0} in admin.lines("users", "list")
+
+
+def test_a_review_from_its_start_to_its_report(tamiz):
+    Path("one.ris").write_bytes(export(1) + reference("film", 0, abstract="Another.").encode())
+    tamiz("reviews", "start", "crops", "wheat harvest")
+    tamiz("import", "one.ris", "--stream", "crops", "--profile", "crops")
+    best = tamiz.lines("queue", "crops")[0]["document"]["id"]
+    tamiz("reviews", "decide", "crops", best, "exclude", "--reason", "Too old")
+    assert tamiz.json("reviews", "papers", "crops", "--status", "excluded")["document"]["id"] == best
+    merged = tamiz.lines("reviews", "duplicates", "crops")[-1]
+    tamiz("reviews", "split", "crops", merged["document"], merged["id"])
+    assert "1 of 7 records" in tamiz("reviews", "progress", "crops").stdout
+    assert "Too old: 1" in tamiz("reviews", "report", "crops").stdout
+    for name in "flow.svg", "decisions.csv":
+        tamiz("reviews", "export", "crops", name)
+        assert "Too old" in Path(name).read_text()

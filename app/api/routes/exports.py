@@ -6,7 +6,7 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from app.api import routing
-from app.api.dependencies import TheDatabase, TheFilter, TheProfile
+from app.api.dependencies import TheCaller, TheDatabase, TheFilter, TheProfile
 from app.api.routing import needs
 from app.connectors.files import downloads
 from app.connectors.files.rows import Format
@@ -32,6 +32,7 @@ def file_reply(pieces: Iterable[bytes], name: str, format: str) -> Response:
 @router.get("/profiles/{id}/export", **FILE_REPLY)
 def export_profile_list(
     database: TheDatabase,
+    caller: TheCaller,
     profile: TheProfile,
     wanted: TheFilter,
     list: Literal["matches", "labels"] = "matches",
@@ -39,4 +40,4 @@ def export_profile_list(
 ) -> Response:
     """All of a profile's matches or labelled documents, as a file."""
     rows = downloads.match_rows if list == "matches" else downloads.label_rows
-    return file_reply(write_rows(rows(database, profile, wanted), Format(format)), list, format)
+    return file_reply(write_rows(rows(database, caller, profile, wanted), Format(format)), list, format)

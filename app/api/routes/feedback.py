@@ -40,6 +40,7 @@ def post_feedback_batch(
 @router.get("/profiles/{id}/labels", openapi_extra=needs("user"))
 def list_labels(
     database: TheDatabase,
+    caller: TheCaller,
     profile: TheProfile,
     wanted: TheFilter,
     after: After = None,
@@ -47,4 +48,4 @@ def list_labels(
     full: bool = False,
 ) -> Page[ListedLabel]:
     """A profile's labels, in the order that their documents arrived."""
-    return feedback.page(database, profile, position(after), limit, wanted, full=full)
+    return feedback.page(database, caller, profile, position(after), limit, wanted, full=full)

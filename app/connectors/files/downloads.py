@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from app.domain.keys import Caller
 from app.domain.profiles import Profile
 from app.domain.queries import DocumentFilter
 from app.domain.values import MAX_PAGE_SIZE, Page
@@ -20,9 +21,11 @@ def _items[Item](page_after: Callable[[int | None], Page[Item]]) -> Iterator[Ite
         yield from page.items
 
 
-def match_rows(database: Database, profile: Profile, wanted: DocumentFilter) -> Iterator[Row]:
+def match_rows(database: Database, caller: Caller, profile: Profile, wanted: DocumentFilter) -> Iterator[Row]:
     found = _items(
-        lambda after: matches.page(database, profile, after, MAX_PAGE_SIZE, newest_first=True, wanted=wanted)
+        lambda after: matches.page(
+            database, profile, after, MAX_PAGE_SIZE, newest_first=True, wanted=wanted, caller=caller
+        )
     )
     return (
         each.document.model_dump(mode="json") | {"score": each.score, "relevant": each.label}
@@ -30,10 +33,10 @@ def match_rows(database: Database, profile: Profile, wanted: DocumentFilter) -> 
     )
 
 
-def label_rows(database: Database, profile: Profile, wanted: DocumentFilter) -> Iterator[Row]:
+def label_rows(database: Database, caller: Caller, profile: Profile, wanted: DocumentFilter) -> Iterator[Row]:
     """Each labelled document, with the label that teaches."""
     found = _items(
-        lambda after: feedback.page(database, profile, after or 0, MAX_PAGE_SIZE, wanted, full=True)
+        lambda after: feedback.page(database, caller, profile, after or 0, MAX_PAGE_SIZE, wanted, full=True)
     )
     return (
         each.content.model_dump(mode="json") | {"relevant": each.relevant}

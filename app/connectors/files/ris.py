@@ -1,7 +1,7 @@
 """RIS, the format of reference managers and literature databases, in both directions."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import rispy
@@ -62,7 +62,7 @@ def _one_line(value: Any) -> str:
     return " ".join(map(_one_line, value)) if isinstance(value, list) else " ".join(str(value).splitlines())
 
 
-def ris_reference(row: Mapping[str, Any]) -> str:
+def ris_reference(row: Mapping[str, Any], last_notes: Sequence[str] = (), tags: Sequence[str] = ()) -> str:
     """An exported document as one reference, with the metadata that RIS has tags for."""
     metadata = row.get("metadata") or {}
     entry: dict[str, Any] = {}
@@ -89,5 +89,7 @@ def ris_reference(row: Mapping[str, Any]) -> str:
         notes.append("Tamiz_relevant" if row["relevant"] else "Tamiz_irrelevant")
     if row.get("score") is not None:
         notes.append(f"{SCORE_NOTE}{row['score']:.3f}")
+    notes += map(_one_line, last_notes)
+    entry.setdefault("keywords", []).extend(tags)
     # rispy heads each reference with its number, which is no part of the format.
     return str(rispy.dumps([entry], delimiter_tags_mapping={})).partition("\n")[2] + "\n"

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -37,18 +37,22 @@ def _csv_line(cells: Iterable[Any]) -> str:
     return line.getvalue()
 
 
-def _csv(rows: Rows) -> Iterator[bytes]:
+def csv_lines(rows: Rows, columns: Sequence[str] = FIELDS) -> Iterator[bytes]:
     # Excel reads UTF-8 only after a byte-order mark.
-    yield _csv_line(FIELDS).encode("utf-8-sig")
+    yield _csv_line(columns).encode("utf-8-sig")
     for row in rows:
-        yield _csv_line(_cell(row.get(name)) for name in FIELDS).encode()
+        yield _csv_line(_cell(row.get(name)) for name in columns).encode()
 
 
 def _ris(rows: Rows) -> Iterator[bytes]:
     return (ris_reference(row).encode() for row in rows)
 
 
-WRITERS = {Format.JSONL: _json_lines, Format.CSV: _csv, Format.RIS: _ris}
+WRITERS: dict[Format, Callable[[Rows], Iterator[bytes]]] = {
+    Format.JSONL: _json_lines,
+    Format.CSV: csv_lines,
+    Format.RIS: _ris,
+}
 
 
 def write_rows(rows: Rows, format: Format) -> Iterator[bytes]:

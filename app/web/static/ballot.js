@@ -9,7 +9,7 @@ import { complain, say } from "./toast.js";
 
 /** Gives the choice of a profile, and `thumbs(document)`. Both are empty where the stream has no profile. */
 export async function ballot({ me, profiles, lastProfile }, stream) {
-  const taught = profiles.filter((each) => each.stream === stream.name);
+  const taught = profiles.filter((each) => each.stream === stream.name && !each.review);
   if (!taught.length) return { thumbs: () => null };
   const names = taught.map(({ id, user, shared }, at) => [at, shared ? `${id} by ${user}` : id]);
   const [choice, places] = [select(names, Math.max(taught.indexOf(lastProfile), 0)), new Map()];

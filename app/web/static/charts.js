@@ -71,3 +71,21 @@ export function volumeChart(volume) {
     figures: table(["Day", "Delivered"], days),
   });
 }
+
+/** `curve` holds [papers read, includes found] pairs, out of `documents` papers. */
+export function includesChart(curve, documents) {
+  const [read, found] = curve.at(-1);
+  const top = Math.max(2, Math.ceil(found / 2) * 2);
+  const place = ([papers, includes]) => [across(papers / documents), up(includes / top)];
+  const marks = curve.slice(1).map((point, at) => {
+    const [[x1, y1], [x2, y2]] = [curve[at], point].map(place);
+    return svg("line.trend", { x1, y1, x2, y2 });
+  });
+  return chart({
+    summary: `${count(found, "include")} found in ${count(read, "paper")}`,
+    levels: [0, top / 2, top].map(number),
+    ends: ["0", count(documents, "paper")],
+    marks,
+    figures: table(["Papers read", "Includes found"], curve.filter((_, at) => at % 10 === 0 || at === curve.length - 1)),
+  });
+}

@@ -98,6 +98,9 @@ export async function liveList(signal, load) {
   return { element, show };
 }
 
+/** An item of a `dl.tiles`. */
+export const tile = (name, value, detail) => h("div", h("dt", name), h("dd.figure", value), h("dd", detail));
+
 export const notice = (...children) => h("div.notice", children);
 
 export function empty(title, advice, ...actions) {

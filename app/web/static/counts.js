@@ -15,7 +15,7 @@ export const countOf = ({ user, id }) => counts.get(route(user, id));
 async function fetchCounts() {
   const now = await get("inbox/position");
   const { items } = await get("inbox/counts", { limit: MAX_COUNTED });
-  const isLeftOut = chosen && !items.some(({ user, profile }) => user === chosen.user && profile === chosen.id);
+  const isLeftOut = chosen && !chosen.review && !items.some(({ user, profile }) => user === chosen.user && profile === chosen.id);
   if (isLeftOut) items.push(...(await get("inbox/counts", { profile: chosen.id, user: chosen.user })).items);
   return [now.position, new Map(items.map((count) => [route(count.user, count.profile), count]))];
 }

@@ -41,9 +41,9 @@ function upload(file, { stream, profiles, choice, imports }) {
   };
 }
 
-/** The panel that adds files, and the one that lists the imports. */
-export async function filePanels(me, stream, profiles, seenBy) {
-  const [taught, previews] = [select(profileChoices(profiles)), checkbox("Preview first, to choose columns and labels")];
+/** The panel that adds files, and the one that lists the imports. With `teaches`, labels go to the first profile. */
+export async function filePanels(me, stream, profiles, seenBy, { teaches } = {}) {
+  const [taught, previews] = [select(profileChoices(profiles), teaches && "0"), checkbox("Preview first, to choose columns and labels")];
   const imports = await importsPanel(me, stream);
   function take(file) {
     // The service would refuse it too, but a browser that is still sending may never hear why.
@@ -54,7 +54,7 @@ export async function filePanels(me, stream, profiles, seenBy) {
   const adding = panel(
     "Add files",
     seenBy,
-    profiles.length > 0 && field("If a file has a yes or no column, let it teach", taught),
+    profiles.length > 0 && !teaches && field("If a file has a yes or no column, let it teach", taught),
     previews,
     fileDrop("Drop files here, or choose them", KINDS, take),
   );

@@ -10,7 +10,7 @@ export function listenForKeys(element, signal, shortcuts) {
     const elsewhere = !element.isConnected || element.closest("[aria-busy]") || event.target.matches("input, textarea, select");
     if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
     // With Caps Lock the letter is a capital, and on a Cyrillic or Arabic layout only its place tells.
-    const key = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() : event.code.replace(/^Key/, "").toLowerCase();
+    const key = /^[ -~]$/.test(event.key) ? event.key.toLowerCase() : event.code.replace(/^(Key|Digit)/, "").toLowerCase();
     const [, , action] = shortcuts.find(([keys]) => keys.split(" ").includes(key)) ?? [];
     // A key that is held down may move, but never vote.
     if (!action || (event.repeat && !REPEATABLE.includes(key))) return;

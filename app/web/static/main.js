@@ -21,6 +21,11 @@ import { teach } from "./pages/teach.js";
 import { training } from "./pages/training.js";
 import { currentSteps, go, NEW_PROFILE, profilePlace, takeLinkedKey } from "./places.js";
 import { pause } from "./polling.js";
+import { newReview } from "./review/new-review.js";
+import { papers } from "./review/papers.js";
+import { progress, report } from "./review/progress.js";
+import { records } from "./review/records.js";
+import { screen } from "./review/screen.js";
 import { sidebar } from "./sidebar.js";
 import { COMMON, streamTitle } from "./streams.js";
 import { hush } from "./toast.js";
@@ -34,11 +39,20 @@ const TABS = new Map([
   ["outputs", ["Outputs", outputs]],
   ["settings", ["Settings", settings]],
 ]);
+const REVIEW_TABS = new Map([
+  ["screen", ["Screen", screen]],
+  ["papers", ["Papers", papers]],
+  ["progress", ["Progress", progress]],
+  ["report", ["Report", report]],
+  ["records", ["Records", records]],
+  ["settings", ["Settings", settings]],
+]);
 const PAGES = new Map([
   ["all", ["All profiles", allProfiles]],
   ["saved", ["Saved", saved]],
   ["people", ["People", people]],
   ["new", ["New profile", newProfile]],
+  ["new-review", ["New review", newReview]],
   ["new-stream", ["New stream", newStream]],
   ["search", ["Search", search]],
   ["document", ["Document", documentPage]],
@@ -76,8 +90,8 @@ async function account(chosen) {
 }
 
 /** Nothing for a profile that is one's own alone, on the common stream. */
-function origin(me, { stream, user, shared }) {
-  const parts = [shared && `Shared by ${user}`, stream !== COMMON && `Stream: ${streamTitle(me, stream)}`].filter(Boolean);
+function origin(me, { stream, user, shared, review }) {
+  const parts = [shared && `Shared by ${user}`, stream !== COMMON && !review && `Stream: ${streamTitle(me, stream)}`].filter(Boolean);
   return parts.length > 0 && h("p.byline", parts.map((part) => h("bdi", part)));
 }
 
@@ -88,8 +102,9 @@ async function profilePage(context, tab) {
     const missing = empty("No such profile", cause, linkButton(NEW_PROFILE, "Make a profile"));
     return ["Not found", [h("h1", "Not found"), missing]];
   }
-  const [title, page] = TABS.get(tab) ?? TABS.get("inbox");
-  const links = [...TABS].map(([name, [label]]) => [profilePlace(profile, name), label, label === title]);
+  const tabs = profile.review ? REVIEW_TABS : TABS;
+  const [title, page] = tabs.get(tab) ?? [...tabs.values()][0];
+  const links = [...tabs].map(([name, [label]]) => [profilePlace(profile, name), label, label === title]);
   const head = [
     origin(me, profile),
     h("h1", { dir: "auto" }, profile.id),

@@ -6,6 +6,7 @@ export const NEW_PROFILE = "#/new";
 export const ALL_PROFILES = "#/all";
 export const SAVED = "#/saved";
 export const PEOPLE = "#/people";
+export const NEW_REVIEW = "#/new-review";
 export const SOURCES = "#/sources";
 export const NEW_STREAM = "#/new-stream";
 

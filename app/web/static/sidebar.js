@@ -5,7 +5,7 @@ import { button } from "./controls.js";
 import { countOf, watchCounts } from "./counts.js";
 import { fill, h, icon } from "./dom.js";
 import { number } from "./format.js";
-import { ALL_PROFILES, go, NEW_PROFILE, PEOPLE, profilePlace, SAVED, searchPlace, SOURCES } from "./places.js";
+import { ALL_PROFILES, go, NEW_PROFILE, NEW_REVIEW, PEOPLE, profilePlace, SAVED, searchPlace, SOURCES } from "./places.js";
 import { isAdmin, likeliestStream, streamTitle } from "./streams.js";
 
 const SEARCH_FROM = 12;
@@ -36,11 +36,12 @@ function profileLink(profile, chosen, signal) {
 
 function profileList({ me, profiles, profile: chosen, signal }) {
   const list = h("ul.plain.profiles");
-  const grouped = profiles.some(({ stream }) => stream !== profiles[0].stream);
+  const groupOf = ({ stream, review }) => (review ? "Reviews" : streamTitle(me, stream));
+  const grouped = new Set(profiles.map(groupOf)).size > 1;
   const show = (words) => {
     const found = profiles.filter(({ id }) => id.toLowerCase().includes(words.toLowerCase()));
-    const groups = [...Map.groupBy(found.slice(0, MAX_LISTED), ({ stream }) => stream)].map(([stream, some]) => [
-      grouped && h("li.group", h("bdi", streamTitle(me, stream))),
+    const groups = [...Map.groupBy(found.slice(0, MAX_LISTED), groupOf)].map(([name, some]) => [
+      grouped && h("li.group", h("bdi", name)),
       some.map((profile) => profileLink(profile, chosen, signal)),
     ]);
     fill(list, groups, found.length > MAX_LISTED && h("li.muted", `and ${found.length - MAX_LISTED} more`));
@@ -82,6 +83,7 @@ export function sidebar(context, section) {
       h(
         "ul.plain",
         link(NEW_PROFILE, section === "new", icon("plus"), "New profile"),
+        !me.stream && link(NEW_REVIEW, section === "new-review", icon("plus"), "New review"),
         link(SOURCES, section === "sources", icon("feed"), "Sources"),
         isAdmin(me) && link(PEOPLE, section === "people", icon("person"), "People"),
       ),

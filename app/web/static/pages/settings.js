@@ -78,6 +78,8 @@ async function readingPanel(profile) {
   return panel("Reading", choice);
 }
 
+const ruleOf = ({ review }) => (review ? "The owner settles conflicts." : "The owner's vote decides; without it, the majority does.");
+
 function reach(me, stream) {
   if (!stream?.owner) return "";
   if (ownsStream(me, stream)) return ` Sharing it lets them read every document in “${stream.id}”.`;
@@ -87,7 +89,7 @@ function reach(me, stream) {
 function sharePanel(profile, { me, stream }) {
   return membersPanel({
     owner: profile.user,
-    purpose: `Members read this profile and vote. Your vote decides; without it, the majority does.${reach(me, stream)}`,
+    purpose: `Members read this profile and vote. ${ruleOf(profile)}${reach(me, stream)}`,
     members: () => new Map(profile.members.map((user) => [user, null])),
     save: (wanted) => saveOnly(profile, "members", [...wanted.keys()]),
     removal: (user) => `Stop sharing “${profile.id}” with ${user}?`,
@@ -154,18 +156,36 @@ function leaveButton(profile) {
   });
 }
 
+function reviewPanel(profile) {
+  const description = h("textarea", { rows: 3, dir: "auto" }, profile.description);
+  const reviewers = h("input", { type: "number", min: 1, max: 10, required: true, value: profile.review.reviewers });
+  async function save() {
+    await change(profile, "PATCH", [], { description: description.value.trim() || null, review: { reviewers: Number(reviewers.value) } });
+    go();
+    say("Saved.");
+  }
+  const fields = [field("What is it about?", description), field("Decisions that each paper needs", reviewers, "With more than one, reviewers are blind to each other.")];
+  return h("div.panel", withDraft(`review ${profile.created_at}`, form("Save", save, fields)));
+}
+
+function membersList(profile) {
+  const people = [row(profile.user, "owner"), profile.members.map((user) => row(user))];
+  return panel("Members", h("p.muted", ruleOf(profile)), h("ul.rows", people), leaveButton(profile));
+}
+
 export async function settings(context) {
   // The form must start from what is stored now, or saving would undo a change made elsewhere.
   const { profile } = context;
   Object.assign(profile, await get(profileRoute(profile)), { stream: profile.stream });
+  if (profile.review) {
+    return profile.shared ? membersList(profile) : [reviewPanel(profile), sharePanel(profile, context), renamePanel(profile), deletePanel(profile)];
+  }
   if (profile.shared) {
-    const rule = h("p.muted", "The owner's vote decides; without it, the majority does.");
-    const people = [row(profile.user, "owner"), profile.members.map((user) => row(user))];
     return [
       notice(`Only ${profile.user} can change this profile. You can read it, vote, and have your own outputs.`),
       await interestPanels(context),
       await readingPanel(profile),
-      panel("Members", rule, h("ul.rows", people), leaveButton(profile)),
+      membersList(profile),
     ];
   }
   const [interest, reading, startOver] = await Promise.all([interestPanels(context), readingPanel(profile), startOverPanel(profile)]);

@@ -1,6 +1,6 @@
 import { get, profileRoute } from "../api.js";
 import { precisionChart, volumeChart } from "../charts.js";
-import { notice, panel } from "../controls.js";
+import { notice, panel, tile } from "../controls.js";
 import { h } from "../dom.js";
 import { count, interval, number, percent } from "../format.js";
 import { profilePlace } from "../places.js";
@@ -14,8 +14,6 @@ const ADVICE = {
   drift: ["Precision has fallen and stayed down.", "settings", "If your interest has moved, start over"],
 };
 const ABOUT_PRECISION = "How much of what it delivered you wanted. Every ten votes or so add a point, with its 95% interval.";
-
-const tile = (name, value, detail) => h("div", h("dt", name), h("dd.figure", value), h("dd", detail));
 
 const shareTile = (name, share, otherwise) =>
   share ? tile(name, percent(share.value), `likely ${interval(share)}`) : tile(name, "–", otherwise);
