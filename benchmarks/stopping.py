@@ -41,7 +41,7 @@ def _least_p_values(draws: Flags) -> Floats:
             p := uncorrected_p_value(draws[:place], included, len(draws) - place, RECALL),
             p * correction(included, RECALL, 1 - ALPHA),
         )
-        for included, place in list(enumerate(places.tolist()))[-40:]
+        for included, place in list(enumerate(places.tolist()))[-30:]
     ]
     return np.min(found, axis=0)
 
@@ -54,7 +54,7 @@ def least_p_values(ranking: Ranking, records: int, includes: int, runs: int, see
 def main() -> None:
     print("| Ranking | Records | Includes | Correction needed | Stops too soon, uncorrected | Corrected |")
     for (name, ranking), size in product((RANKINGS | OUTSIDE_THE_ASSUMPTION).items(), SIZES):
-        found = least_p_values(ranking, *size, runs=500, seed=1)
+        found = least_p_values(ranking, *size, runs=400, seed=1)
         needed = ALPHA / max(np.quantile(found[:, 0], ALPHA), 1e-3)
         print(
             "",

@@ -12,9 +12,9 @@ from scipy.special import gammaln
 
 from core.arrays import Floats, Ints
 
-MAX_WINDOW_RATIO = 9
-"""A window holds at most so many draws for each unscreened record. Earlier draws say little of the last few
-records, which is where a ranking that is worse than chance leaves its includes."""
+MAX_WINDOW_RATIO, MAX_YIELD = 9, 0.5
+"""A window holds at most so many draws for each unscreened record, and includes at no more than this share of
+the rate among all draws. Otherwise a ranking that is worse than chance would stop just before its includes."""
 MAX_INCLUDES_IN_WINDOW = 30
 """Longer windows are not tried, which bounds the time and can only raise the p-value."""
 
@@ -41,6 +41,7 @@ def uncorrected_p_value(draws: Sequence[bool], included: int, unscreened: int, r
     missing = _least_missing(included, recall)
     if missing > unscreened:
         return 0.0
+    usual = sum(draws) / max(len(draws), 1)
     draws = draws[-MAX_WINDOW_RATIO * unscreened :]
     # Of the windows that hold k includes, the longest has the least probability.
     sizes = np.append(np.flatnonzero(draws[::-1]), len(draws))[: MAX_INCLUDES_IN_WINDOW + 1, None]
@@ -51,7 +52,8 @@ def uncorrected_p_value(draws: Sequence[bool], included: int, unscreened: int, r
         + _log_choose(others, sizes - held)
         - _log_choose(unscreened + sizes, sizes)
     )
-    return min(float(np.exp(logs).sum(axis=1, where=held <= found).min()), 1.0)
+    have_dried_up = found[:, 0] <= MAX_YIELD * usual * sizes[:, 0]
+    return min(float(np.exp(logs).sum(axis=1, where=held <= found)[have_dried_up].min()), 1.0)
 
 
 def correction(included: int, recall: float, confidence: float) -> float:
@@ -60,4 +62,4 @@ def correction(included: int, recall: float, confidence: float) -> float:
     It lies above what `python -m benchmarks.stopping` finds to be needed.
     """
     strictness = max(log(1 - confidence) / log(0.05), 1)
-    return (0.8 + 1.3 * sqrt(_least_missing(included, recall))) * strictness
+    return (0.4 + 1.7 * sqrt(_least_missing(included, recall))) * strictness

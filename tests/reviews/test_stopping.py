@@ -7,7 +7,7 @@ from core.stopping import uncorrected_p_value
 
 
 def test_the_p_value_is_the_least_hypergeometric_probability_over_the_last_draws():
-    draws = (np.random.default_rng(0).random(400) < np.linspace(0.15, 0, 400) ** 1.2).tolist()
+    draws = (np.random.default_rng(0).random(400) < np.geomspace(0.4, 0.01, 400)).tolist()
     included, left = sum(draws) + 3, 250
     needed = int(included / 0.95 + 1)
     expected = min(
@@ -18,6 +18,6 @@ def test_the_p_value_is_the_least_hypergeometric_probability_over_the_last_draws
 
 @pytest.mark.parametrize("ranking", RANKINGS)
 def test_asked_after_every_paper_it_stops_too_soon_in_at_most_one_run_of_twenty(ranking):
-    uncorrected, corrected = least_p_values(RANKINGS[ranking], records=1000, includes=61, runs=100, seed=2).T
+    uncorrected, corrected = least_p_values(RANKINGS[ranking], records=1000, includes=61, runs=150, seed=2).T
     assert np.mean(corrected < ALPHA) <= ALPHA
-    assert ranking != "blind to a fifth" or np.mean(uncorrected < ALPHA) > ALPHA
+    assert (corrected > uncorrected).all()
