@@ -1,8 +1,10 @@
 """The interface of every model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Self
+
+import numpy as np
 
 from core.arrays import Arrays, Flags, Floats
 from core.decision import Decision, Goal
@@ -30,6 +32,11 @@ class Model(ABC):
     @classmethod
     @abstractmethod
     def from_arrays(cls, arrays: Arrays, space: Space) -> Self: ...
+
+    @classmethod
+    def stacked(cls, models: Sequence[Self]) -> Callable[[Vectors], Floats]:
+        """The margins of several models of one space, a column each."""
+        return lambda documents: np.stack([m.margins(documents) for m in models], axis=1, dtype=np.float32)
 
     def scores(self, documents: Vectors) -> Floats:
         return self.decision.scores(self.margins(documents))

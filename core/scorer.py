@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -178,10 +179,6 @@ class _Group:
         return np.where(self.live, self.decisions[4], np.finfo(np.float32).max).astype(np.float32)
 
 
-def _alone(profile: int, model: Model) -> _Group:
-    return _Group.of({profile: model}, lambda documents: model.margins(documents).astype(np.float32)[:, None])
-
-
 class Matches(NamedTuple):
     """Deliveries, as three columns."""
 
@@ -200,7 +197,8 @@ class Scorer:
     def __init__(self) -> None:
         self._linear: dict[int, Linear] = {}
         self._stacks: list[_Group] = []
-        self._others: list[_Group] = []
+        self._others: dict[int, Model] = {}
+        self._other_stacks: dict[type[Model], _Group] = {}
 
     def changed(self, models: Mapping[int, Model | None]) -> Scorer:
         """A scorer in which some profiles have another model, or none."""
@@ -209,8 +207,13 @@ class Scorer:
         scorer._linear = self._linear | pending
         for profile in models.keys() - pending.keys():
             scorer._linear.pop(profile, None)
-        scorer._others = [group for group in self._others if int(group.profiles[0]) not in models]
-        scorer._others += [_alone(p, model) for p, model in models.items() if model and p not in pending]
+        new = {profile: model for profile, model in models.items() if model and profile not in pending}
+        scorer._others = {p: model for p, model in self._others.items() if p not in models} | new
+        kinds = {type(model) for p in models for model in (self._others.get(p), new.get(p)) if model}
+        scorer._other_stacks = {k: stack for k, stack in self._other_stacks.items() if k not in kinds}
+        for kind in kinds:
+            if alike := {p: model for p, model in scorer._others.items() if type(model) is kind}:
+                scorer._other_stacks[kind] = _Group.of(alike, kind.stacked(list(alike.values())))
         for stack in reversed(self._stacks):
             stack = stack.without(moved)
             live = stack.profiles[stack.live].tolist()
@@ -229,7 +232,7 @@ class Scorer:
         """Every pair of a document and a profile that accepts it."""
         found = [Matches(np.empty(0, np.int32), np.empty(0, np.uint32), np.empty(0))]
         for first, some in documents.slices(SLICE):
-            for group in self._stacks + self._others:
+            for group in chain(self._stacks, self._other_stacks.values()):
                 rows, columns, margins = _passing(group.margins(some), group.thresholds)
                 found.append(Matches(rows + first, group.profiles[columns], group.scores(margins, columns)))
         return Matches(*map(np.concatenate, zip(*found, strict=True)))
@@ -238,7 +241,7 @@ class Scorer:
         """Scores and verdicts, a row a document and a column a profile. Without a model they are 0 and no."""
         scores = np.zeros((len(documents), len(profiles)))
         accepted = np.zeros(scores.shape, bool)
-        for group in self._stacks + self._others:
+        for group in chain(self._stacks, self._other_stacks.values()):
             places = profiles.columns(group.profiles)
             columns = np.flatnonzero(group.live & (places >= 0))
             for first, some in documents.slices(SLICE) if len(columns) else ():

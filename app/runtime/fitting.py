@@ -24,13 +24,14 @@ from app.storage import implicit_labels, jobs, labels, models, spaces, streams
 from app.storage.database import Database
 from app.storage.models import StoredModel
 from app.storage.packing import DamagedError, pack, unpack
-from core.arrays import Flags, Floats, Ints, within
+from core.arrays import Flags, Floats, Ints, nested, within
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors
 from core.hyperparameters import HAND_SET
 from core.linear import Linear
 from core.model import Learner, Model
 from core.models.catalog import LEARNERS, METHODS, MODELS, serving_model
+from core.models.rbf import Rbf
 from core.query.percolator import Percolator
 from core.query.values import Subject
 from core.rate import DAY
@@ -244,7 +245,14 @@ class Fitter:
         if stored is None or stored.revision != profile.revision:
             return None
         try:
-            model = MODELS[stored.kind].from_arrays(unpack(stored.arrays), self.space)
+            arrays = unpack(stored.arrays)
+            if stored.kind == Rbf.name:
+                with self._database.read() as connection:
+                    version = models.version_arrays(connection, profile.number, profile.version or 0)
+                if version is None:
+                    return None
+                arrays |= nested("version", version[1])
+            model = MODELS[stored.kind].from_arrays(arrays, self.space)
         except DamagedError:
             log.error("The stored model of profile %s is damaged, so it is fitted again", profile.number)
             return None

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cache
 from typing import NamedTuple, cast
 
@@ -16,6 +17,7 @@ from app.domain.profiles import Profile
 from app.domain.queries import DocumentFilter
 from app.domain.streams import number_at, position_of
 from app.domain.values import MAX_PAGE_SIZE, Page, moment
+from app.runtime.stream import RuntimeCache
 from app.services import access, job_triggers
 from app.services.documents import Decisions, unknown_document
 from app.storage import documents, labels, profile_members, profiles
@@ -120,6 +122,8 @@ class _Batch:
         self._stored = labels.of_pairs(connection, self._profiles, numbers)
         self._decisions = Decisions(connection, numbers)
         self._labels: dict[Pair, dict[str, Label]] = {}
+        self.revisions: dict[int, tuple[int, int]] = {}
+        """Of each profile that the commit changed, before and after."""
 
     def _pair(self, item: _Addressed) -> Pair | None:
         """A label goes to the document in the stream, or else to a retired one that the profile knows."""
@@ -183,6 +187,7 @@ class _Batch:
         changed = {label.profile for label in saved + withdrawn}
         revision = profiles.change(connection, self._stream, changed)
         revised = {number: self._profiles[number]._replace(revision=revision) for number in changed}
+        self.revisions = {number: (self._profiles[number].revision, revision) for number in changed}
         job_triggers.training(connection, revised.values())
         on_deliveries = {label.profile for label in saved + withdrawn if label.delivered}
         job_triggers.implicit_labels(connection, map(revised.__getitem__, on_deliveries))
@@ -190,9 +195,13 @@ class _Batch:
 
 
 def give(
-    database: Database, caller: Caller, user: str | None, given: Sequence[Feedback | Problem]
+    database: Database,
+    caller: Caller,
+    user: str | None,
+    given: Sequence[Feedback | Problem],
+    runtimes: RuntimeCache | None = None,
 ) -> list[LabelView | Problem]:
-    """Commit feedback together. Whoever next needs one of its profiles fits it again."""
+    """Commit feedback together. Without `runtimes`, whoever next needs one of its profiles fits it again."""
     caller.require("user")
     with database.read() as connection:
         addressed = _address(connection, caller, user or caller.key.user, given)
@@ -200,13 +209,16 @@ def give(
     for item in addressed:
         if not isinstance(item, Problem):
             by_stream[item.profile.stream].append(item)
-    with database.write(*by_stream) as connection:
+    with ExitStack() as after_commit, database.write(*by_stream) as connection:
         batches = {stream: _Batch(connection, stream, items) for stream, items in by_stream.items()}
         pairs = [
             item if isinstance(item, Problem) else batches[item.profile.stream].add(item)
             for item in addressed
         ]
         current = {pair: found for batch in batches.values() for pair, found in batch.commit().items()}
+        if runtimes:
+            for stream, batch in batches.items():
+                after_commit.enter_context(runtimes[stream].models.fitted_on_exit(batch.revisions))
 
     def reply(item: _Addressed | Problem, pair: Pair | Problem) -> LabelView | Problem:
         if isinstance(item, Problem) or isinstance(pair, Problem):
@@ -227,8 +239,10 @@ def give_within(connection: Connection, profile: Profile, by: str, given: Feedba
     batch.commit()
 
 
-def give_one(database: Database, caller: Caller, user: str | None, given: Feedback) -> LabelView:
-    (result,) = give(database, caller, user, [given])
+def give_one(
+    database: Database, caller: Caller, user: str | None, given: Feedback, runtimes: RuntimeCache
+) -> LabelView:
+    (result,) = give(database, caller, user, [given], runtimes)
     if isinstance(result, Problem):
         raise result
     return result

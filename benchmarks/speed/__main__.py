@@ -21,11 +21,14 @@ from benchmarks.speed import (
     prepared,
     queries,
     reading,
+    replicas,
     size,
     streams,
+    voters,
 )
 
 PARTS = {
+    "voters": voters.run,
     "memory": in_memory.run,
     "batches": ingest.batches,
     "encoder": encoder.run,
@@ -33,6 +36,7 @@ PARTS = {
     "prepared": prepared.run,
     "nats": nats.run,
     "streams": streams.run,
+    "replicas": replicas.run,
     "rules": queries.rules,
     "alerts": queries.alerts,
     "search": queries.search,

@@ -39,11 +39,14 @@ class Workload:
             for topic in record.topics:
                 self._by_topic[topic].append(at)
 
-    def examples(self, profiles: int) -> list[list[int]]:
+    def of_topic(self, profile: int) -> list[int]:
         """Places in the history. Topics that make up much of the stream are nobody's standing interest."""
         topics = [places for places in self._by_topic.values() if 5 <= len(places) <= len(self.history) / 8]
+        return topics[profile % len(topics)]
+
+    def examples(self, profiles: int) -> list[list[int]]:
         chance = np.random.default_rng(1)
-        return [chance.choice(topics[at % len(topics)], 3, replace=False).tolist() for at in range(profiles)]
+        return [chance.choice(self.of_topic(at), 3, replace=False).tolist() for at in range(profiles)]
 
     def spliced(self, count: int, start: int = 0) -> Iterator[Document]:
         """Any number of distinct documents, each the first half of one and the second half of another."""

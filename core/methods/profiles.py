@@ -5,9 +5,14 @@ import numpy as np
 from core.arrays import Floats, unit
 
 
+def direction(relevant: Floats, irrelevant: Floats, balance: float = 1.0) -> Floats:
+    """The vector whose product with a unit document is its margin."""
+    return unit(relevant) - balance * unit(irrelevant)
+
+
 def margins(documents: Floats, relevant: Floats, irrelevant: Floats, balance: float = 1.0) -> Floats:
     """cos(x, P) - balance · cos(x, Q). The paper accepts above 0. Stacked sums give one column each."""
-    return unit(documents) @ (unit(relevant) - balance * unit(irrelevant)).T
+    return unit(documents) @ direction(relevant, irrelevant, balance).T
 
 
 def held_out_cosines(documents: Floats, shares: Floats, total: Floats) -> Floats:

@@ -23,6 +23,8 @@ RIDGE = 0.1
 """Times the mean variance of the activations, whose scale depends on the number of centres."""
 SETTLED = 1e-4
 MAX_ITERATIONS = 30
+NEGLIGIBLE = 2e-3
+"""Smaller coordinates of a centre, whose length is at most one, are stored as zero."""
 DISTANCE_SAMPLE = 500
 """The median distance is taken among this many documents, so that no step looks at all pairs."""
 
@@ -91,12 +93,17 @@ class Centres:
                 break
         return centres
 
+    def rounded(self) -> Centres:
+        """In half precision and mostly zero, so that they compress well."""
+        kept = np.where(np.abs(self.positions) < NEGLIGIBLE, 0, self.positions)
+        return Centres(kept.astype(np.float16).astype(np.float32), self.width)
+
     def to_arrays(self) -> Arrays:
-        return {"positions": self.positions, "width": np.array([self.width])}
+        return {"positions": self.positions.astype(np.float16), "width": np.array([self.width])}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(arrays["positions"], float(arrays["width"][0]))
+        return cls(arrays["positions"].astype(np.float32), float(arrays["width"][0]))
 
 
 def median_squared_distance(documents: sparse.csr_array) -> float:

@@ -1,6 +1,8 @@
 """The `centroid` model: a relevant and an irrelevant sum over the context vectors, compared by cosine."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 from weakref import WeakKeyDictionary
 
@@ -62,12 +64,23 @@ class Centroid(Model):
     decision: Decision
 
     def margins(self, documents: Vectors) -> Floats:
-        margins = np.empty(len(documents), np.float32)
-        for first, some in documents.slices(SLICE_ROWS):
-            embedded = _embed(self.space, some)
-            margins[first : first + len(some)] = profiles.margins(
-                embedded, self.relevant, self.irrelevant, self.balance
-            )
+        return self.stacked([self])(documents)[:, 0]
+
+    @cached_property
+    def _direction(self) -> Floats:
+        return profiles.direction(self.relevant, self.irrelevant, self.balance)
+
+    @classmethod
+    def stacked(cls, models: Sequence[Self]) -> Callable[[Vectors], Floats]:
+        """A document is embedded once for all of the models."""
+        space, directions = models[0].space, np.stack([model._direction for model in models])
+
+        def margins(documents: Vectors) -> Floats:
+            found = np.empty((len(documents), len(directions)), np.float32)
+            for first, some in documents.slices(SLICE_ROWS):
+                found[first : first + len(some)] = _embed(space, some) @ directions.T
+            return found
+
         return margins
 
     def to_arrays(self) -> Arrays:

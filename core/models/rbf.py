@@ -150,12 +150,12 @@ class Rbf(Model):
         return np.concatenate([np.empty(0), *outputs])
 
     def to_arrays(self) -> Arrays:
-        layers = nested("hidden", self.hidden.to_arrays()) | nested("output", self.output.to_arrays())
-        return layers | self.decision.to_arrays()
+        """Without the hidden layer, which is stored once, as the profile's version."""
+        return nested("output", self.output.to_arrays()) | self.decision.to_arrays()
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, space: Space) -> Self:
-        hidden = HiddenLayer.from_arrays(part("hidden", arrays))
+        hidden = HiddenLayer.from_arrays(part("version", arrays))
         return cls(hidden, Output(**part("output", arrays)), Decision.from_arrays(arrays))
 
 
@@ -192,7 +192,7 @@ def _place(
     others = len(relevant) + chance.permutation(len(counts) - len(relevant))
     wanted = max(int(RELEVANT_SEEDS * params.centres), params.centres - len(others))
     seeds = np.append(np.arange(min(len(relevant), wanted)), others)[: params.centres]
-    centres = place_centres(documents, documents[seeds], progress=progress)
+    centres = place_centres(documents, documents[seeds], progress=progress).rounded()
     measures = {
         "centres": len(centres),
         "terms": len(features),

@@ -9,6 +9,7 @@ from app.api.dependencies import (
     TheDatabase,
     TheFilter,
     TheProfile,
+    TheRuntimes,
     position,
 )
 from app.api.routing import accepted, batch_reply, json_reply, needs
@@ -22,18 +23,22 @@ router = routing.router("feedback")
 
 @router.post("/feedback", response_model=LabelView, openapi_extra=needs("user"))
 def post_feedback(
-    database: TheDatabase, caller: TheCaller, given: Feedback, user: NamedUser = None
+    database: TheDatabase, runtimes: TheRuntimes, caller: TheCaller, given: Feedback, user: NamedUser = None
 ) -> Response:
     """Label a document. Every request that starts after the reply sees the effect."""
-    return json_reply(feedback.give_one(database, caller, user, given).model_dump(mode="json"))
+    return json_reply(feedback.give_one(database, caller, user, given, runtimes).model_dump(mode="json"))
 
 
 @router.post("/feedback/batch", response_model=FeedbackBatchOut, openapi_extra=needs("user"))
 def post_feedback_batch(
-    database: TheDatabase, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
+    database: TheDatabase,
+    runtimes: TheRuntimes,
+    caller: TheCaller,
+    batch: FeedbackBatchIn,
+    user: NamedUser = None,
 ) -> Response:
     """Give many labels in one commit. A person's last word on a document wins."""
-    results = feedback.give(database, caller, batch.user or user, batch.feedback)
+    results = feedback.give(database, caller, batch.user or user, batch.feedback, runtimes)
     return batch_reply(results, (label.model_dump(mode="json") for label in accepted(results)))
 
 
