@@ -31,13 +31,18 @@ MAX_TERMS = 32_000
 """Bounds a space's memory. Rarer terms still count in the sparse vector."""
 FIRST_SPACE = 30
 MAX_YOUNG = 500
-GROWTH = 0.4
+GROWTH, SMALL_GROWTH = 0.4, 0.05
 MAX_GAP = 100_000
 
 
 def is_due(published_at: int, now: int) -> bool:
     """Whether a stream of `now` documents has outgrown the space that was built at `published_at`."""
     return now >= max(FIRST_SPACE, published_at + min(GROWTH * published_at, MAX_GAP))
+
+
+def is_due_after_file(published_at: int, now: int) -> bool:
+    """For a small stream that is read as a whole, whose order is worse where its space lacks some of it."""
+    return FIRST_SPACE <= now <= SAMPLE_SIZE and now >= (1 + SMALL_GROWTH) * published_at
 
 
 def is_outgrown(arrived: int, arriving: int) -> bool:

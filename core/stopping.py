@@ -14,7 +14,7 @@ from core.arrays import Floats, Ints
 
 MAX_WINDOW_RATIO, MAX_YIELD = 9, 0.5
 """A window holds at most so many draws for each unscreened record, and includes at no more than this share of
-the rate among all draws. Otherwise a ranking that is worse than chance would stop just before its includes."""
+the rate among all draws. Otherwise a ranking that is worse than chance would stop before its includes."""
 MAX_INCLUDES_IN_WINDOW = 30
 """Longer windows are not tried, which bounds the time and can only raise the p-value."""
 

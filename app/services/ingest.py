@@ -23,7 +23,7 @@ from app.storage import embeddings, matches, profiles, streams
 from app.storage.database import Database
 from core import copies
 from core.rate import DAY
-from core.space import is_outgrown
+from core.space import FIRST_SPACE, is_outgrown
 from core.text.terms import read_terms
 from core.vectors import Vectors
 
@@ -148,7 +148,9 @@ class Ingestor:
                         arrived = vectors.documents.embeddings[[o.status != "duplicate" for o in outcomes]]
                         numbered = enumerate(map(np.ndarray.tobytes, arrived), state.last_arrival + 1)
                         embeddings.save(connection, encoder, dict(numbered))
-                    job_triggers.reindex(connection, state._replace(last_arrival=last))
+                    job_triggers.reindex(
+                        connection, state._replace(last_arrival=last), after_file=len(posted) >= FIRST_SPACE
+                    )
                     if (day := max(dates_of(posted)) // DAY) > runtime.latest_day:
                         runtime.latest_day = day
                         job_triggers.new_rate(connection, state.number)

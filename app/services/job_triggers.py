@@ -5,11 +5,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from app.domain.cursors import Selection
 from app.domain.jobs import Job
 from app.domain.profiles import Profile, ProfileSettings
 from app.domain.streams import Stream
 from app.runtime.fitting import shortfall
-from app.storage import documents, jobs, labels, profiles, streams
+from app.storage import documents, jobs, labels, profiles, reviews, streams
 from app.storage.match_reader import MatchReader
 from core import implicit_feedback, space
 from core.models.catalog import METHODS, is_training_due
@@ -17,9 +18,16 @@ from core.models.catalog import METHODS, is_training_due
 RATE_TOLERANCE = 0.1
 
 
-def reindex(connection: Connection, state: Stream) -> None:
-    """A reindex that is under way looks again as it publishes."""
+def reindex(connection: Connection, state: Stream, *, after_file: bool = True) -> None:
+    """A reindex that is under way looks again as it publishes.
+
+    A review follows each file, and so does a stream that has no profile to fit again.
+    """
     is_due = space.is_due(state.indexed_arrivals, state.arrivals)
+    if not is_due and after_file and space.is_due_after_file(state.indexed_arrivals, state.arrivals):
+        is_due = not profiles.count(connection, Selection(state.number)) or reviews.has_review(
+            connection, state.number
+        )
     if is_due and not jobs.of_stream(connection, state.number, "reindex"):
         jobs.add_reindex(connection, state)
 

@@ -18,6 +18,6 @@ def test_the_p_value_is_the_least_hypergeometric_probability_over_the_last_draws
 
 @pytest.mark.parametrize("ranking", RANKINGS)
 def test_asked_after_every_paper_it_stops_too_soon_in_at_most_one_run_of_twenty(ranking):
-    uncorrected, corrected = least_p_values(RANKINGS[ranking], records=1000, includes=61, runs=150, seed=2).T
+    uncorrected, corrected = least_p_values(RANKINGS[ranking], records=1000, includes=61, runs=300, seed=2).T
     assert np.mean(corrected < ALPHA) <= ALPHA
     assert (corrected > uncorrected).all()
