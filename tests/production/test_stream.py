@@ -100,6 +100,11 @@ def test_a_consumer_publishes_parks_outlasts_its_server_and_finishes_on_sigterm(
         assert parked[3].headers["Tamiz-Cut-From"] == str(2**20)
         assert api.get("/stats")["documents"] == 2
 
+        for status in "draft", "100", "404", "408", "503":
+            nats.publish([*encoded({"text": f"Is {status}"}), b""], {"Status": status, "Description": "Idle"})
+        nats.drain()
+        assert (api.get("/stats")["documents"], nats.count("tamiz_parked")) == (2 + 5, len(bad) + 5)
+
         nats.kill()
         nats.folder = tmp_path / "empty"
         nats.start()

@@ -39,6 +39,17 @@ class StoppingError(Exception):
     """Told to stop during an outage. What is in flight is left for another consumer."""
 
 
+def _server_status(message: Msg | None) -> str | None:
+    """The status of a notice from the server. What has to be acknowledged is a publisher's message."""
+    if message is None or message.reply.startswith("$JS.ACK."):
+        return None
+    return (message.headers or {}).get("Status")
+
+
+# nats-py takes any message with a `Status` header for a notice, and drops it. It has no hook for this.
+JetStreamContext.is_status_msg = staticmethod(_server_status)  # type: ignore[method-assign, assignment]
+
+
 async def _undecoded(_: Any) -> None:
     """FastStream's own decoding would fail a whole batch for one bad message."""
 
