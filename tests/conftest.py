@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import time
 
 from app.runtime.stream import RuntimeCache
 from app.services import startup
@@ -140,6 +141,17 @@ def service(tmp_path_factory):
 def server():
     with FeedServer() as running:
         yield running
+
+
+@pytest.fixture
+def move_clock(monkeypatch):
+    """Move this process's wall clock by some seconds."""
+
+    def move(seconds):
+        before = time.time
+        monkeypatch.setattr(time, "time", lambda: before() + seconds)
+
+    return move
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
+import xxhash
+
 from app.domain.cursors import Cursor, Selection
 from app.domain.remotes import Remote, RemoteView
 from app.domain.values import Output
@@ -71,3 +73,8 @@ class WebhookView(RemoteView):
 class NewWebhook(WebhookView):
     secret: str
     """For checking signatures. It is shown only here."""
+
+
+def id_hash(document_id: str) -> str:
+    """A part of each message's id, since after a restore the same arrival numbers go to other documents."""
+    return xxhash.xxh3_64_hexdigest(document_id.encode())

@@ -326,6 +326,8 @@ def of_remote() -> list[Column[Any]]:
         Column("created_at", Double, nullable=False),
         Column("due_at", Double, index=True),
         Column("leased_until", Double, nullable=False),
+        # What the clock said when the due time or the lease was last set.
+        Column("scheduled_at", Double, nullable=False, server_default="0", index=True),
         Column("paused", Boolean, nullable=False),
         Column("failures", Integer, nullable=False),
         Column("error", Text),

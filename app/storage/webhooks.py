@@ -1,5 +1,6 @@
 """Webhooks and notifications: the remotes that follow matches with a cursor."""
 
+import time
 from collections.abc import Mapping
 
 import sqlalchemy as sa
@@ -22,7 +23,7 @@ class Followers[Row: Webhook](Remotes[Row]):
         rows = [
             {"key": id, "old": old, "cursor": new, "due_at": due} for id, (old, new, due) in changed.items()
         ]
-        connection.execute(update, rows)
+        connection.execute(update.values(scheduled_at=time.time()), rows)
 
 
 webhooks = Followers(tables.webhooks, Webhook)

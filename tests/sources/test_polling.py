@@ -106,6 +106,14 @@ def test_a_dead_workers_feed_passes_on_and_its_late_word_is_dropped(api, server)
     assert api.get(f"/sources/{id}")["state"] == "ok"
 
 
+def test_a_feed_goes_on_when_the_clock_is_set_back(api, server, move_clock):
+    add(api, server.publish("/feed", [RATES]), every_minutes=10)
+    for seconds, requests in (0, 1), (-3600, 2), (300, 2), (301, 3):
+        move_clock(seconds)
+        poll(api)
+        assert len(server.requests) == requests
+
+
 def test_only_an_admin_adds_urls_or_sees_them_whole(api, server):
     url = server.serve("/s3cret", status=401).replace("//", "//s3cret:s3cret@") + "?key=s3cret"
     id = add(api, url)

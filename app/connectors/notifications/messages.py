@@ -8,6 +8,7 @@ from app.connectors.atom import links, votes
 from app.domain.articles import link
 from app.domain.documents import Document, headline
 from app.domain.notifications import Notification, Timing
+from app.domain.outputs import id_hash
 from app.domain.remotes import web_url
 
 MAX_TITLE_LENGTH = 200
@@ -15,6 +16,7 @@ EXCERPT_LENGTH = 300
 
 
 class Story(NamedTuple):
+    document_id: str
     title: str
     excerpt: str
     byline: str
@@ -39,6 +41,7 @@ def story(notification: Notification, document: Document, score: float) -> Story
         for verdict in votes.OFFERED
     )
     return Story(
+        document.id,
         _one_line(headline(document.title, document.text), MAX_TITLE_LENGTH),
         _one_line(document.text, EXCERPT_LENGTH) if document.title else "",
         " · ".join(filter(None, [_one_line(document.source or "", 100), f"{score:.0%}"])),
@@ -90,4 +93,5 @@ def of_stories(notification: Notification, profile: str, stories: Sequence[Story
     rest = f" and {len(stories) - 1} more" * (len(stories) > 1)
     note = f"{notification.left_out:,} more in your inbox:" if notification.left_out else "Your inbox:"
     subject = f"{profile}: {_one_line(stories[0].title, 80)}{rest}".replace("](", "] (")
-    return Message(f"{notification.id}.{first}", subject, stories, note, f"{notification.base_url}/")
+    id = f"{notification.id}.{first}.{id_hash(stories[0].document_id)}"
+    return Message(id, subject, stories, note, f"{notification.base_url}/")

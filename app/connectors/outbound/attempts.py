@@ -67,7 +67,7 @@ def record[Row: Remote](
 def _lease[Row: Remote](database: Database, remotes: Remotes[Row], limit: int, seconds: float) -> list[Row]:
     # Mostly nothing is due, and a read takes no write lock.
     with database.read() as connection:
-        if not remotes.due(connection, limit):
+        if not (limit and remotes.any_due(connection, seconds)):
             return []
     with database.write() as connection:
         return remotes.lease(connection, limit, seconds)

@@ -14,7 +14,7 @@ from app.connectors.outbound.client import Client, RemoteError
 from app.connectors.webhooks.subscriptions import CHAT_WEBHOOK, SECRET_PREFIX, USE_A_NOTIFICATION
 from app.domain.cursors import Place
 from app.domain.matches import Match, WebhookMessage
-from app.domain.outputs import Webhook
+from app.domain.outputs import Webhook, id_hash
 from app.services import match_log
 from app.settings import Settings
 from app.storage import documents, matches
@@ -33,7 +33,7 @@ def _post(client: Client, webhook: Webhook, place: Place, match: Match) -> None:
     body = WebhookMessage(timestamp=match.document.arrived_at, data=match).model_dump_json().encode()
     # The same on every attempt, which a cursor over several streams is not.
     serial = match.cursor if webhook.profile else f"{place.arrival}_{place.profile}"
-    id, timestamp = f"msg_{webhook.id}_{serial}", str(int(time.time()))
+    id, timestamp = f"msg_{webhook.id}_{serial}_{id_hash(match.document.id)}", str(int(time.time()))
     key = base64.b64decode(webhook.secret.removeprefix(SECRET_PREFIX))
     signature = base64.b64encode(hmac.digest(key, f"{id}.{timestamp}.".encode() + body, "sha256")).decode()
     headers = {
