@@ -10,9 +10,11 @@ from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
+from sqlalchemy.pool import ConnectionPoolEntry
 
 import migrations
 from app.domain.errors import Unavailable
+from app.storage import wal_reset
 from app.storage.cipher import Cipher
 from app.storage.prepared import cursor
 
@@ -26,12 +28,16 @@ _LOCK_SPACE = 0x74616D69
 _SQLITE_SETUP = (
     f"PRAGMA busy_timeout = {TIMEOUT_SECONDS * 1000}",
     "PRAGMA synchronous = FULL",
+    # On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore these two.
+    "PRAGMA fullfsync = ON",
+    "PRAGMA checkpoint_fullfsync = ON",
     "PRAGMA foreign_keys = ON",
     "PRAGMA secure_delete = ON",
     "PRAGMA journal_size_limit = 67108864",
 )
 # A writer that hangs in mid-transaction must not hold up the others for ever.
-_POSTGRES_SETUP = f"-c lock_timeout={TIMEOUT_SECONDS}s -c idle_in_transaction_session_timeout=60s"
+_POSTGRES_SETUP = (f"lock_timeout = '{TIMEOUT_SECONDS}s'", "idle_in_transaction_session_timeout = '60s'")
+_BEGIN_BEHIND_POOLER = "BEGIN" + "".join(f"; SET LOCAL {setting}" for setting in _POSTGRES_SETUP)
 # Without these, a server that vanishes without a word would hold requests for a quarter of an hour.
 _POSTGRES_LINK = {
     "connect_timeout": 3,
@@ -61,11 +67,21 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(statement)
 
 
+def _set_up_postgres(connection: Any, entry: ConnectionPoolEntry) -> None:
+    """Behind a pooler each transaction may get another session, so nothing may be kept in one."""
+    # A pooler makes up the process id that it announces.
+    [[pid]] = connection.execute("SELECT pg_backend_pid()")
+    if pid == connection.info.backend_pid:
+        connection.execute("; ".join(f"SET {setting}" for setting in _POSTGRES_SETUP))
+    else:
+        connection.prepare_threshold = None
+        entry.info["begin"] = _BEGIN_BEHIND_POOLER
+
+
 class Database:
     def __init__(self, url: str, secret_key: str) -> None:
         self.url = address(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        options = f"{self.url.query.get('options', '')} {_POSTGRES_SETUP}"
         self._engine = sa.create_engine(
             self.url,
             isolation_level="AUTOCOMMIT",
@@ -77,10 +93,10 @@ class Database:
             max_overflow=-1 if self.is_sqlite else 5,
             pool_timeout=TIMEOUT_SECONDS,
             pool_use_lifo=True,
-            connect_args={} if self.is_sqlite else {**_POSTGRES_LINK, "options": options},
+            connect_args={} if self.is_sqlite else _POSTGRES_LINK,
         )
-        if self.is_sqlite:
-            sa.event.listen(self._engine, "connect", _set_up_sqlite)
+        sa.event.listen(self._engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
+        self._wal_guard = wal_reset.guard(self.url.database if self.is_sqlite else None, TIMEOUT_SECONDS)
         self._driver: Any = self._engine.dialect.loaded_dbapi
         self._spares: list[Connection] = []
         self._locks: WeakValueDictionary[int, threading.Lock] = WeakValueDictionary()
@@ -141,8 +157,9 @@ class Database:
     @contextmanager
     def _transaction(self, connection: Connection, keys: list[int]) -> Iterator[None]:
         locks = "".join(f"; SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {key})" for key in keys)
+        begin = "BEGIN IMMEDIATE" if self.is_sqlite else connection.info.get("begin", "BEGIN") + locks
         try:
-            cursor(connection).execute("BEGIN IMMEDIATE" if self.is_sqlite else f"BEGIN{locks}")
+            cursor(connection).execute(begin)
             yield
             cursor(connection).execute("COMMIT")
         except BaseException:
@@ -161,7 +178,7 @@ class Database:
         with ExitStack() as held:
             for key in keys:
                 held.enter_context(self._locked(key))
-            with self.read() as connection, self._transaction(connection, keys):
+            with self.read() as connection, self._wal_guard(), self._transaction(connection, keys):
                 yield connection
 
     def check_room(self) -> None:
@@ -181,7 +198,7 @@ class Database:
                 # SQLite changes a table by copying it, and dropping the old one must not cascade.
                 connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
             try:
-                with self._transaction(connection, _lock_keys([INSTALLATION])):
+                with self._wal_guard(), self._transaction(connection, _lock_keys([INSTALLATION])):
                     migrations.upgrade(connection)
             finally:
                 if self.is_sqlite:

@@ -1,24 +1,36 @@
-"""Postgres and NATS servers of a test's own, which it may crash and start again."""
+"""Postgres, PgBouncer and NATS servers of a test's own, which it may crash and start again."""
 
 import asyncio
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 
 import nats
+import sqlalchemy as sa
 
 from tests.services import Process, free_port, program, wait_until
+
+
+def _unprivileged_user():
+    """Postgres and PgBouncer refuse to run as root."""
+    return "postgres" if sys.platform != "win32" and os.geteuid() == 0 else None
+
+
+def listens(port):
+    with suppress(OSError), closing(socket.create_connection(("127.0.0.1", port))):
+        return True
 
 
 class Postgres:
     def __init__(self):
         self._programs, self._port = program("initdb").resolve().parent, free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{self._port}/postgres"
-        # Postgres refuses to run as root, and its own user cannot enter pytest's folders.
-        self._user = "postgres" if os.geteuid() == 0 else None
+        self._user = _unprivileged_user()
+        # That user cannot enter pytest's folders.
         self._folder = tempfile.mkdtemp(prefix="tamiz-postgres-")
         if self._user:
             shutil.chown(self._folder, self._user)
@@ -45,14 +57,36 @@ class Postgres:
         shutil.rmtree(self._folder)
 
 
+@contextmanager
+def pgbouncer(url, folder):
+    """The URL of a database behind a pooler in transaction mode, which hands out its sessions in turn."""
+    server, port, user = sa.make_url(url), free_port(), _unprivileged_user()
+    password = f"password={server.password}" if server.password else ""
+    lines = [
+        "[databases]",
+        f"* = host={server.host} port={server.port or 5432} user={server.username} {password}",
+        "[pgbouncer]",
+        "listen_addr = 127.0.0.1",
+        f"listen_port = {port}",
+        "unix_socket_dir =",
+        "auth_type = any",
+        "pool_mode = transaction",
+        "server_round_robin = 1",
+    ]
+    (folder / "pgbouncer.ini").write_text("\n".join(lines))
+    command = [program("pgbouncer"), "--quiet", *(["--user", user] if user else []), folder / "pgbouncer.ini"]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_until(lambda: process.poll() is not None or listens(port))
+            yield server.set(host="127.0.0.1", port=port).render_as_string(hide_password=False)
+        finally:
+            process.kill()
+
+
 class Nats:
     def __init__(self, folder):
         self._program, self._port, self.folder = program("nats-server"), free_port(), folder
         self.url = f"nats://127.0.0.1:{self._port}"
-
-    def _listens(self):
-        with suppress(OSError), closing(socket.create_connection(("127.0.0.1", self._port))):
-            return True
 
     def start(self):
         options = [
@@ -65,7 +99,7 @@ class Nats:
             self.folder,
         ]
         self._process = subprocess.Popen([self._program, *options], stderr=subprocess.DEVNULL)
-        wait_until(self._listens)
+        wait_until(lambda: listens(self._port))
 
     def kill(self):
         self._process.kill()
