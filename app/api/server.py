@@ -2,13 +2,13 @@
 
 import gc
 import signal
-import socket
 import sys
 from contextlib import ExitStack
 
 import uvicorn
 
 from app.api import application
+from app.api.starting import StartingServer
 from app.home import ADMIN_KEY_FILE, URL_FILE
 from app.jobs.supervisor import Supervisor
 from app.process import SHUTDOWN_SECONDS, open_database, retrying
@@ -18,22 +18,10 @@ from app.services import auth, startup
 from app.settings import Settings
 
 
-def _bind(host: str, port: int) -> tuple[socket.socket, str]:
-    """A bound socket and its local URL. It refuses connections until the service is ready."""
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
-        listener.bind((host, port))
-    except OSError as error:
-        sys.exit(f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --port or --host.")
-    name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    return listener, f"http://{name}:{listener.getsockname()[1]}"
-
-
-def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
+def run(settings: Settings, starting: StartingServer, *, with_worker: bool) -> None:
     # uvicorn raises the signal again once it has finished, and the parts must still be stopped.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    listener, url = _bind(host, port)
+    url, starting.waiting_for = starting.url, "the database"
     database = open_database(settings)
     if secret := retrying(lambda: auth.ensure_admin(database, settings)):
         print(
@@ -48,6 +36,7 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
             supervisor = Supervisor()
             supervisor.start()
             parts.callback(supervisor.stop)
+        starting.waiting_for = "its models to load and its code to compile (half a minute, the first time)"
         runtimes = RuntimeCache(database, settings.cache_megabytes)
         parts.enter_context(Refresher(database, runtimes, prefetches=True))
         config = uvicorn.Config(
@@ -63,6 +52,6 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
         # Above the objects of a batch, which are freed without the collector.
         gc.set_threshold(100_000)
         (settings.data_dir / URL_FILE).write_text(f"{url}\n")
-        listener.listen(config.backlog)
+        listener = starting.hand_over()
         print(f"Tamiz is listening on {url}", flush=True)
         uvicorn.Server(config).run([listener])

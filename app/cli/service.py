@@ -15,12 +15,14 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Also run a worker for the background jobs.")] = True,
 ) -> None:
     """Run the API and the web inbox."""
+    from app.api.starting import StartingServer
     from app.process import prepare
 
     settings = prepare()
+    starting = StartingServer(host, port)
     from app.api.server import run
 
-    run(settings, host, port, with_worker=worker)
+    run(settings, starting, with_worker=worker)
 
 
 def worker(
@@ -44,7 +46,7 @@ def consume(
     if not (find_spec("faststream") and find_spec("nats")):
         raise CommandError(
             "`tamiz consume` needs the `nats` extra. In the checkout, run `uv sync --extra nats`"
-            ' or `uv tool install ".[nats]"`.'
+            ' or `uv tool install --python 3.14 ".[nats]"`.'
         )
     settings = prepare()
     from app.connectors.nats.consumer import run
