@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 import signal
 import socket
 import sys
@@ -126,6 +125,8 @@ def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url):
 
 @on_linux
 def test_a_disk_that_takes_no_more_gives_503_until_it_does(tmp_path):
+    import resource
+
     with Service(tmp_path, "--no-worker") as service:
         service.api.post(*news.stream(1))
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
