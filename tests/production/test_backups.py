@@ -43,7 +43,7 @@ def query(file, statement):
 
 def documents_served(api):
     with suppress(httpx.TransportError):
-        return api.get("/stats")["documents"]
+        return api.request("GET", "/stats").json().get("documents")
 
 
 def test_a_running_service_goes_back_to_a_backup_and_what_it_replaced_is_kept(tmp_path, tamiz):
