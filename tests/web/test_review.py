@@ -32,6 +32,7 @@ def test_two_reviewers_go_from_files_to_the_report(page, visit, site, reader):
         [{"name": n, "mimeType": "", "buffer": b} for n, b in files.items()]
     )
     expect(page.get_by_role("button", name="Not a duplicate")).to_be_visible()
+    expect(page.get_by_text("No decision was found")).to_have_count(0)
     follow(page, "Screen them")
     for shown in "wheat study 0", "Author, A.", "Journal of Examples", "2020", "doi:10.5555/wheat.0":
         expect(page.locator(".paper")).to_contain_text(shown)

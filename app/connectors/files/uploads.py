@@ -29,7 +29,7 @@ from app.domain.values import MAX_BODY_BYTES, Output
 from app.services import access, profiles
 from app.services.importing import Importer
 from app.services.ingest import Ingestor
-from app.storage import streams
+from app.storage import reviews, streams
 from app.storage.database import Database
 
 _BATCH_SIZE = 500
@@ -140,7 +140,10 @@ def add(
     if new_profile and not upload.preview:
         _make_profile(database, caller, stream, user, new_profile, profile_quota)
     tally, importer = FileResult(), Importer(database, ingestor, caller, stream, user)
-    reading = replace(upload.reading, note=tally.notes.append, expects_decisions=options.expects_decisions)
+    with database.read() as connection:
+        # A review's files are searches, which seldom hold decisions.
+        expects_decisions = options.expects_decisions and not reviews.has_review(connection, stream)
+    reading = replace(upload.reading, note=tally.notes.append, expects_decisions=expects_decisions)
     records = tally.accepted(read_stream(io.BytesIO(content), upload.name, reading))
     size = MAX_PREVIEW_SIZE if upload.preview else _BATCH_SIZE
     for batch in batched(tally.accepted(_checked(records, options, tally)), size):
