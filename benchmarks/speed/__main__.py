@@ -32,6 +32,7 @@ PARTS = {
     "memory": in_memory.run,
     "batches": ingest.batches,
     "encoder": encoder.run,
+    "auto": encoder.importing,
     "singles": ingest.singles,
     "prepared": prepared.run,
     "nats": nats.run,

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 from app.domain.choices import DEFAULT_ENCODER
+from benchmarks.importing import time_import
 from benchmarks.speed.size import megabytes
 from benchmarks.speed.workload import (
     Document,
@@ -21,8 +22,10 @@ from benchmarks.speed.workload import (
     workload,
 )
 from benchmarks.tables import header, row, side_by_side
+from tests.services import ADMIN_KEY
 
 PROFILES, DOCUMENTS, SINGLES = 100, 1500, 100
+IMPORTED = 100_000
 
 
 def _documents(work: Workload) -> dict[str, list[Document]]:
@@ -51,6 +54,17 @@ def _timed(work: Workload, encoder: str) -> dict[str, float]:
         service.api.settle()
         figures["API and worker, MB"] = megabytes(service)[1]
     return figures
+
+
+def importing(folder: Path) -> None:
+    """A large file into a stream whose encoder is on `auto`, and in use at the start."""
+    work = workload(folder, "reuters21578")
+    with stocked(work, PROFILES, encoder="auto") as service:
+        assert service.api.get("/stats")["encoder"]["active"]
+        file = service.folder / "stories.jsonl"
+        file.write_text("\n".join(map(json.dumps, work.spliced(IMPORTED))))
+        header("Documents imported under `auto`", "Seconds")
+        row(IMPORTED, time_import((service.url, ADMIN_KEY), file)[0])
 
 
 def run(folder: Path) -> None:

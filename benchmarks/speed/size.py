@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from app.encoder.cache import MAX_IDLE_SECONDS
 from benchmarks.speed import reading
 from benchmarks.speed.workload import Workload, bodies, post_all, seconds, stocked, workload
 from benchmarks.tables import header, row
@@ -53,14 +54,17 @@ def _rate(service: Service, work: Workload, start: int) -> float:
 
 def small(folder: Path) -> None:
     work = workload(folder, "reuters21578")
-    with stocked(work, 10) as service, peaks_of(service) as peaks:
-        post_all(service, list(bodies(work.spliced(50_000 - len(work.history)))))
-        service.api.settle()
-        reading.timed(service)
-        service.api.run_job("reindex")
-        header("10 profiles, 50,000 documents", "MB")
-        row("API and worker, after every kind of request", megabytes(service)[1])
-        row("The same, at their peak", peaks[1])
+    header("10 profiles, 50,000 documents", "MB after every kind of request", "At the peak")
+    for encoder in "off", "on":
+        documents = work.spliced(50_000 - len(work.history))
+        with stocked(work, 10, encoder=encoder) as service, peaks_of(service) as peaks:
+            post_all(service, list(bodies(documents)))
+            service.api.settle(TIMEOUT_SECONDS)
+            reading.timed(service)
+            service.api.run_job("reindex")
+            # The worker lets go of an encoder that it does not use.
+            time.sleep(2 * MAX_IDLE_SECONDS if encoder == "on" else 0)
+            row(f"Encoder {encoder}", megabytes(service)[1], peaks[1])
 
 
 def _disk(service: Service) -> None:
