@@ -84,5 +84,3 @@ def set_up(level: str, form: str) -> None:
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logging.getLogger("app").setLevel(level.upper())
-    # DBOS writes in a format of its own unless its logger has a handler.
-    logging.getLogger("dbos").addHandler(logging.NullHandler())

@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 
 from app.api import application
 from app.encoder.cache import encoders
-from app.jobs.workflows import attempt_job
+from app.jobs.attempt import attempt_job
 from app.process import open_database
 from app.services import auth
 from app.settings import Settings

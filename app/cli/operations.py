@@ -71,7 +71,7 @@ def restore(
         if database.exists():
             options.confirm(f"Set aside {database}, with all that came after the backup?", yes=yes)
         with file_lock.exclusive(database, evict=True):
-            kept = backups.swap(copy, database, settings.data_dir)
+            kept = backups.swap(copy, database)
     typer.echo(f"Restored {file}. The keys are now those of the backup.")
     if is_locked:
         remedy = f"Put that in {settings.data_dir / SECRET_KEY_FILE}, or in TAMIZ_SECRET_KEY, and restart."

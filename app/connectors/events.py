@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from app.domain.errors import Busy, Unavailable
 from app.domain.keys import Caller
 from app.services import access, match_log
 from app.settings import Settings
-from app.storage import keys, profiles, streams
+from app.storage import changes, keys, profiles, streams
 from app.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -139,18 +140,25 @@ class EventHub:
         return b"".join(events), more
 
     async def _watch(self) -> None:
-        while self._listeners:
-            to_wake = listeners = set(self._listeners)
-            try:
-                if not self._closing:
-                    to_wake = await asyncio.to_thread(self._with_news, listeners)
-            except Unavailable:
-                log.debug("The database is away")
-            except Exception:
-                log.exception("Could not watch for matches")
-            for listener in to_wake:
-                listener.woken.set()
-            await asyncio.sleep(POLL_SECONDS)
+        changed = threading.Event()
+        with changes.watching(self._database, changed):
+            while self._listeners:
+                if changed.is_set() or self._closing:
+                    changed.clear()
+                    await self._wake()
+                await asyncio.sleep(POLL_SECONDS)
+
+    async def _wake(self) -> None:
+        to_wake = listeners = set(self._listeners)
+        try:
+            if not self._closing:
+                to_wake = await asyncio.to_thread(self._with_news, listeners)
+        except Unavailable:
+            log.debug("The database is away")
+        except Exception:
+            log.exception("Could not watch for matches")
+        for listener in to_wake:
+            listener.woken.set()
 
     def _with_news(self, listeners: set[Listener]) -> set[Listener]:
         with self._database.read() as connection:

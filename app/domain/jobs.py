@@ -42,6 +42,9 @@ class Job(NamedTuple):
     created_at: float = 0.0
     started_at: float | None = None
     finished_at: float | None = None
+    worker: str | None = None
+    beats: int = 0
+    crashes: int = 0
 
 
 class JobView(Output):

@@ -1,1 +1,1 @@
-"""Background jobs, and the worker that runs them on DBOS."""
+"""Background jobs, and the worker that runs them."""

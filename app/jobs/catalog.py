@@ -1,11 +1,10 @@
 """All that a worker does."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from app.connectors.feeds import polling
 from app.connectors.notifications import sending as notifications
-from app.connectors.outbound.attempts import in_background
 from app.connectors.webhooks import sending as webhooks
 from app.jobs import encoder, maintenance
 from app.jobs.implicit_labels import freeze
@@ -13,7 +12,10 @@ from app.jobs.reindex import reindex
 from app.jobs.run import Run
 from app.jobs.training import train
 from app.settings import Settings
+from app.storage import webhooks as followers
 from app.storage.database import Database
+from app.storage.remotes import Remotes
+from app.storage.sources import sources
 
 JOBS: dict[str, Callable[[Run], None]] = {
     "reindex": reindex,
@@ -22,20 +24,35 @@ JOBS: dict[str, Callable[[Run], None]] = {
     "pheromone": train,
     "implied": freeze,
 }
+LANES = {kind: "training" if work is train else kind for kind, work in JOBS.items()}
+SLOTS = {"reindex": 2, "encoder": 2, "training": 3, "implied": 1}
+"""How many jobs of each lane one worker runs at once, each for another user."""
 
 
 class PeriodicTask(NamedTuple):
-    """Work that one of the workers does by the clock. It may be cut short, or run twice."""
+    """Work that every worker does at intervals. It may be cut short, or run beside another's."""
 
-    cron: str
-    """In UTC. With six fields, the first is seconds."""
+    seconds: float
     work: Callable[[Database, Settings], None]
 
 
-PERIODIC_TASKS = {
-    "expire": PeriodicTask("* * * * *", maintenance.expire),
-    "encoder": PeriodicTask("* * * * *", maintenance.resume_encoder),
-    "rate": PeriodicTask("30 */4 * * *", maintenance.follow_rate),
-    "nightly": PeriodicTask("0 3 * * *", maintenance.nightly),
-    "outbound": PeriodicTask("*/2 * * * * *", in_background(polling.poll, webhooks.send, notifications.send)),
-}
+PERIODIC_TASKS = (
+    PeriodicTask(60, maintenance.expire),
+    PeriodicTask(60, maintenance.resume_encoder),
+    PeriodicTask(4 * 3600, maintenance.follow_rate),
+    PeriodicTask(60, maintenance.nightly_if_due),
+)
+
+
+class Round(NamedTuple):
+    """Work that contacts the remotes that are due."""
+
+    remotes: Remotes[Any]
+    work: Callable[[Database, Settings], None]
+
+
+ROUNDS = (
+    Round(sources, polling.poll),
+    Round(followers.webhooks, webhooks.send),
+    Round(followers.notifications, notifications.send),
+)

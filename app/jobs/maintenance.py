@@ -6,15 +6,17 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from app.domain.errors import NotFound
+from app.domain.errors import NotFound, Unavailable
 from app.domain.streams import Stream
 from app.services import deletion, encoder_use, import_history, job_triggers
 from app.settings import Settings
-from app.storage import jobs, profiles, streams
+from app.storage import installation, jobs, profiles, streams
 from app.storage.database import Database
 from core.rate import DAY
 
 KEEP_JOBS_DAYS = 30
+NIGHT_HOUR = 3
+"""In UTC."""
 MAX_SPACE_AGE_DAYS = 7
 """A slow stream would otherwise wait months for the growth that brings a new space."""
 
@@ -73,3 +75,22 @@ def nightly(database: Database, settings: Settings) -> None:
     with database.write() as connection:
         jobs.delete_finished(connection, time.time() - KEEP_JOBS_DAYS * DAY)
     _for_each_stream(database, lambda stream: True, _each_night)
+
+
+def nightly_if_due(database: Database, settings: Settings) -> None:
+    """The first worker to see a new night claims it. One that passed while no worker ran is made up for."""
+    night = int((time.time() - NIGHT_HOUR * 3600) // DAY)
+    with database.read() as connection:
+        last = installation.last_night(connection)
+    # Another worker's clock may be a little ahead. More than that, and a clock has been set back.
+    if last in (night, night + 1):
+        return
+    with database.write() as connection:
+        if not installation.replace_night(connection, last, night):
+            return
+    try:
+        nightly(database, settings)
+    except Unavailable:
+        with database.write() as connection:
+            installation.replace_night(connection, night, last)
+        raise

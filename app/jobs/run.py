@@ -18,7 +18,7 @@ REPORT_SECONDS = 0.5
 
 
 class StoppedError(Exception):
-    """The job was cancelled, or its profile or stream deleted."""
+    """The job was cancelled or passed to another worker, or its profile or stream deleted."""
 
 
 class Run:
@@ -27,12 +27,13 @@ class Run:
         self._seconds: dict[str, float] = {}
         self._progress = 0.0
         self._started = self._reported = time.monotonic()
-        self._attempt = time.time()
-        self._change(state="running", started_at=self._attempt, progress=0.0)
+        # A worker that was taken for dead gives way to the one that took over.
+        self._is_held = jobs.held_by(job.worker)
+        self._change(state="running", started_at=time.time(), progress=0.0)
 
     def _change(self, **values: Any) -> None:
         with self.write() as connection:
-            if not jobs.change(connection, self.job.id, **values):
+            if not jobs.change(connection, self.job.id, self._is_held, **values):
                 raise StoppedError
 
     def write(self) -> AbstractContextManager[Connection]:
@@ -67,7 +68,5 @@ class Run:
     def succeed(self, connection: Connection, **result: Any) -> None:
         """End the job in the transaction that puts its work to use, or undo that transaction."""
         result["timings"] = self._seconds | {"total": round(time.monotonic() - self._started, 3)}
-        # A worker that was taken for dead gives way to the one that took over.
-        is_latest = (job := jobs.by_id(connection, self.job.id)) and job.started_at == self._attempt
-        if not (is_latest and jobs.finish(connection, self.job.id, "succeeded", progress=1.0, result=result)):
+        if not jobs.finish(connection, self.job.id, "succeeded", self._is_held, progress=1.0, result=result):
             raise StoppedError

@@ -14,12 +14,15 @@ class Supervisor:
     def __init__(self) -> None:
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="supervisor", daemon=True)
+        self._worker: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
         self._watcher.start()
 
     def stop(self) -> None:
         self._stopping.set()
+        if self._worker:
+            self._worker.terminate()
         self._watcher.join()
 
     def _watch(self) -> None:
@@ -27,8 +30,10 @@ class Supervisor:
         command = [sys.executable, "-P", "-m", "app", "worker", "--attached"]
         while not self._stopping.is_set():
             with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
-                while worker.poll() is None and not self._stopping.wait(0.5):
-                    pass
-                worker.terminate()
+                self._worker = worker
+                # A stop that came during the start found no worker to end.
+                if self._stopping.is_set():
+                    worker.terminate()
+                worker.wait()
             if not self._stopping.wait(1):
                 log.warning("The worker ended with code %s, and is started again", worker.returncode)

@@ -11,12 +11,14 @@ from app.domain.streams import Stream
 from app.runtime.jit_warm_up import warm_up
 from app.runtime.prefetching import Prefetcher
 from app.runtime.stream import RuntimeCache, StreamRuntime
-from app.storage import streams
+from app.storage import changes, streams
 from app.storage.database import Database
 
 log = logging.getLogger(__name__)
 
-IDLE_SECONDS = 0.5
+PAUSE_SECONDS = 0.5
+IDLE_SECONDS = 5
+"""Some work follows from no write: a retry, an eviction, or a stream that has become quiet."""
 PREFETCH_PAUSE_SECONDS = 0.15
 """Encoding a block slows the requests beside it, so most of the time is left to them."""
 RELEASE_SECONDS = 5
@@ -30,7 +32,7 @@ class Refresher:
         self._prefetcher = (
             Prefetcher(default.models, default.context, default.vectors) if prefetches else None
         )
-        self._stopping = threading.Event()
+        self._stopping, self._changed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="refresher", daemon=True)
 
     def __enter__(self) -> None:
@@ -44,6 +46,7 @@ class Refresher:
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
+        self._changed.set()
         self._thread.join()
 
     def _refresh(self, runtime: StreamRuntime, state: Stream) -> bool:
@@ -69,12 +72,19 @@ class Refresher:
                 self._runtimes.discard(runtime.stream)
         if more:
             return 0.001
-        return PREFETCH_PAUSE_SECONDS if self._prefetcher and self._prefetcher.step() else IDLE_SECONDS
+        return PREFETCH_PAUSE_SECONDS if self._prefetcher and self._prefetcher.step() else PAUSE_SECONDS
 
     def _run(self) -> None:
+        with changes.watching(self._database, self._changed):
+            self._follow()
+
+    def _follow(self) -> None:
         pause = released_at = 0.0
         while not self._stopping.wait(pause):
-            pause = IDLE_SECONDS
+            if pause == PAUSE_SECONDS:
+                self._changed.wait(IDLE_SECONDS)
+            self._changed.clear()
+            pause = PAUSE_SECONDS
             try:
                 pause = self._step()
                 if time.monotonic() - released_at > RELEASE_SECONDS:

@@ -53,10 +53,21 @@ def implicit_labels(connection: Connection, labelled: Iterable[Profile]) -> None
 
 
 def train(
-    connection: Connection, profile: Profile, count: int, kind: str, promote: str, params: dict[str, Any]
+    connection: Connection,
+    profile: Profile,
+    count: int,
+    kind: str,
+    promote: str,
+    params: dict[str, Any],
+    *,
+    may_defer: bool = True,
 ) -> Job:
+    """Training that falls due while its user is at the limit waits for another job to end."""
     profiles.note(connection, [profile.number], trained_labels=count)
-    return jobs.add(connection, profile.stream, kind, profile.revision, profile.number, promote, params)
+    state = jobs.DEFERRED if may_defer and not jobs.room(connection, profile.user) else "queued"
+    return jobs.add(
+        connection, profile.stream, kind, profile.revision, profile.number, promote, params, state
+    )
 
 
 def training(connection: Connection, changed: Iterable[Profile], *, night: bool = False) -> None:

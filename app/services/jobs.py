@@ -51,7 +51,7 @@ def train(
         if lack := shortfall(kind, counts):
             raise Invalid(lack, field="profile")
         active = jobs.page(connection, user=profile.user, states=jobs.ACTIVE)
-        job = job_triggers.train(connection, profile, counts.total, kind, promote, params)
+        job = job_triggers.train(connection, profile, counts.total, kind, promote, params, may_defer=False)
         if quota and job not in active and sum(other.kind in METHODS for other in active) >= quota:
             raise Busy(
                 f"A user may have {quota} active jobs. Wait for one to end, or cancel one.", field="kind"

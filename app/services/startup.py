@@ -1,6 +1,7 @@
 """What a serving process does as it starts, and whether it is ready."""
 
 import logging
+import time
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -14,6 +15,8 @@ from app.storage.secret_check import can_read_secrets
 
 log = logging.getLogger(__name__)
 
+WRITE_CHECK_SECONDS = 60
+
 
 def record_settings(database: Database, settings: Settings) -> None:
     """Store the settings that shape a space. If they are new, jobs rebuild while the old spaces serve."""
@@ -21,6 +24,7 @@ def record_settings(database: Database, settings: Settings) -> None:
     with database.write() as connection:
         old = installation.read(connection)
         installation.save(connection, wanted)
+        installation.save_user_jobs(connection, settings.user_jobs)
         if old.encoder_model != wanted.encoder_model:
             streams.change_all(connection, encoder_ready_at=None)
             for job in jobs.page(connection, kinds=["encoder"], states=jobs.ACTIVE):
@@ -42,3 +46,13 @@ def check_ready(database: Database) -> None:
     database.check_room()
     with database.write() as connection:
         installation.touch(connection)
+
+
+def probe(database: Database) -> None:
+    """`check_ready` for a caller that asks often. While nothing fails, it writes once a minute."""
+    if database.checked_at is None or time.monotonic() - database.checked_at > WRITE_CHECK_SECONDS:
+        check_ready(database)
+        database.checked_at = time.monotonic()
+    else:
+        with database.read() as connection:
+            installation.read(connection)

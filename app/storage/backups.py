@@ -13,7 +13,6 @@ from app.domain.errors import Invalid
 from app.storage.database import TIMEOUT_SECONDS, Database
 from app.storage.secret_check import can_read_secrets
 
-WORKFLOWS_FILE = "workflows.db"
 _COMPANIONS = ("", "-wal", "-shm")
 
 
@@ -65,11 +64,8 @@ def upgrade(file: Path, secret_key: str) -> bool:
             return can_read_secrets(connection)
 
 
-def swap(copy: Path, file: Path, data_dir: Path) -> Path | None:
+def swap(copy: Path, file: Path) -> Path | None:
     """Replace a database that nobody has open, and give the name under which the old one is kept."""
-    # The record of which jobs have run belongs to the old database. Workers rebuild it from the jobs.
-    for ending in _COMPANIONS:
-        (data_dir / f"{WORKFLOWS_FILE}{ending}").unlink(missing_ok=True)
     if sys.platform != "win32" and os.geteuid() == 0:
         owner = (file if file.exists() else file.parent).stat()
         os.chown(copy, owner.st_uid, owner.st_gid)

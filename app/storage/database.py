@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +19,9 @@ from app.storage.prepared import cursor
 
 TIMEOUT_SECONDS = 10
 """Seconds to wait for a lock or a connection before a request is refused."""
+
+CHANGES_CHANNEL, NOTIFY_SECONDS = "tamiz_changes", 0.1
+"""A process announces its commits on Postgres at most so often. See `app.storage.changes`."""
 
 INSTALLATION = "/"
 """The scope of what belongs to no stream and no user. No user can have this name."""
@@ -86,6 +90,9 @@ class Database:
         self._locks: WeakValueDictionary[int, threading.Lock] = WeakValueDictionary()
         self._locks_guard = threading.Lock()
         self._was_full = False
+        self._notified_at = 0.0
+        self.checked_at: float | None = None
+        """When a probe last committed a write, unless the database has failed since."""
 
     def _spare(self) -> Connection | None:
         """One connection is kept out of the pool, since a trip through it costs more than a small query."""
@@ -115,7 +122,7 @@ class Database:
             raise
 
     def _refuse_if_away(self, error: Exception) -> None:
-        state = getattr(error, "sqlstate", None)
+        state, self.checked_at = getattr(error, "sqlstate", None), None
         self._was_full |= state == _DISK_FULL
         is_away = isinstance(error, self._driver.OperationalError | self._driver.InterfaceError)
         if not self.is_sqlite and (state in _CUT_OFF or (is_away and state is None)):
@@ -150,6 +157,15 @@ class Database:
             with suppress(sa.exc.SQLAlchemyError):
                 connection.exec_driver_sql("ROLLBACK")
             raise
+        self._notify(connection)
+
+    def _notify(self, connection: Connection) -> None:
+        """After the commit, since a transaction with a NOTIFY makes all others like it wait for its flush."""
+        if not self.is_sqlite and time.monotonic() - self._notified_at >= NOTIFY_SECONDS:
+            self._notified_at = time.monotonic()
+            # The write stands, so its caller must not be told of a failure.
+            with suppress(self._driver.Error):
+                cursor(connection).execute(f"NOTIFY {CHANGES_CHANNEL}")
 
     @contextmanager
     def write(self, *scopes: int | str) -> Iterator[Connection]:

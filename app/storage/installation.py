@@ -41,6 +41,27 @@ def next_number(connection: Connection) -> int:
     return int(connection.execute(sa.select(sa.func.nextval(SEQUENCE))).scalar_one())
 
 
+def user_jobs(connection: Connection) -> int:
+    return int(connection.execute(sa.select(installation.c.user_jobs)).scalar_one())
+
+
+def save_user_jobs(connection: Connection, limit: int) -> None:
+    connection.execute(sa.update(installation).values(user_jobs=limit))
+
+
+def last_night(connection: Connection) -> int:
+    """The day, counted from 1970, whose nightly task a worker last claimed."""
+    return int(connection.execute(sa.select(installation.c.last_night)).scalar_one())
+
+
+def replace_night(connection: Connection, old: int, new: int) -> bool:
+    """False if another worker was first."""
+    return (
+        connection.execute(sa.update(installation).filter_by(last_night=old).values(last_night=new)).rowcount
+        > 0
+    )
+
+
 def touch(connection: Connection) -> None:
     """Make a write that changes nothing of use, to learn whether the database takes any."""
     connection.execute(sa.update(installation).values(checks=installation.c.checks + 1))

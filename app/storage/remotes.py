@@ -44,6 +44,13 @@ class Remotes[Row: Remote]:
         rows = connection.execute(query.order_by(self._table.c.created_at, self._table.c.id))
         return [self._row(**_decrypted(connection, row)) for row in map(dict, rows.mappings())]
 
+    def next_due(self, connection: Connection) -> float | None:
+        """When the next attempt may start, if any is to come."""
+        column = self._table.c
+        start = sa.case((column.leased_until > column.due_at, column.leased_until), else_=column.due_at)
+        due_at: float | None = connection.scalar(sa.select(sa.func.min(start)).where(~column.paused))
+        return due_at
+
     def change(self, connection: Connection, id: str, **values: Any) -> None:
         if values:
             connection.execute(sa.update(self._table).filter_by(id=id).values(_encrypted(connection, values)))

@@ -64,6 +64,8 @@ installation = Table(
     Column("indexing", JSON),
     Column("encoder_mode", Text, nullable=False, server_default="off"),
     Column("encoder_model", Text, nullable=False, server_default=""),
+    Column("user_jobs", Number, nullable=False, server_default="10"),
+    Column("last_night", Number, nullable=False, server_default="0"),
 )
 
 # A stream's writers take turns, so its counters rise in the order of commits and a reader skips nothing.
@@ -308,13 +310,10 @@ jobs = Table(
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("finished_at", Double),
-)
-
-workers = Table(
-    "workers",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("beats", Number, nullable=False),
+    # See `app.storage.job_claims`.
+    Column("worker", Text, index=True),
+    Column("beats", Number, nullable=False, server_default="0"),
+    Column("crashes", Number, nullable=False, server_default="0"),
 )
 
 

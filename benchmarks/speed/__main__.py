@@ -14,6 +14,7 @@ from pathlib import Path
 
 from benchmarks.speed import (
     encoder,
+    idle,
     in_memory,
     ingest,
     nats,
@@ -39,6 +40,7 @@ PARTS = {
     "feedback": reading.feedback,
     "reading": reading.run,
     "pages": pages.run,
+    "idle": idle.run,
     "small": size.small,
     "large": size.large,
 }

@@ -21,5 +21,5 @@ async def alive() -> Health:
 @router.get("/readyz", responses={503: errors.DOCUMENTED[503]})
 def ready(database: TheDatabase) -> Health:
     """The models are loaded, and the database answers and takes writes."""
-    startup.check_ready(database)
+    startup.probe(database)
     return Health()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter
-from functools import cached_property
+from functools import lru_cache
 from itertools import batched
 from typing import Any
 from urllib.parse import urldefrag
@@ -75,17 +75,20 @@ def _with_pages(history: History, reader: PageReader) -> tuple[list[Change], str
     return ready, warning
 
 
+@lru_cache(maxsize=1)
+def _runtimes(database: Database, megabytes: int) -> RuntimeCache:
+    """Kept between rounds. With no refresher, it loads no context vectors."""
+    return RuntimeCache(database, megabytes)
+
+
 class _Round:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings, self._pacer = database, settings, Pacer()
         # A parsed feed is many times its size, so few are read at once, though a huge one holds up no other.
         self._parsing, self._ingesting = threading.Semaphore(3), threading.Lock()
-
-    @cached_property
-    def _ingestor(self) -> Ingestor:
-        """Built only if an entry is new. Nothing refreshes its caches, so it loads no context vectors."""
-        runtimes = RuntimeCache(self._database, self._settings.cache_megabytes)
-        return Ingestor(self._database, runtimes, self._settings.user_megabytes)
+        self._ingestor = Ingestor(
+            database, _runtimes(database, settings.cache_megabytes), settings.user_megabytes
+        )
 
     def attempt(self, source: Source) -> None:
         interval = source.every_minutes * 60
@@ -150,3 +153,5 @@ class _Round:
 def poll(database: Database, settings: Settings) -> None:
     lease = _fetch_seconds(settings) + _INGEST_SECONDS
     attempts.run(database, sources, _Round(database, settings).attempt, lease)
+    # This evicts the streams that have been idle.
+    _runtimes(database, settings.cache_megabytes).loaded()

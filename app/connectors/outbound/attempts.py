@@ -13,7 +13,6 @@ from weakref import WeakSet
 from app.connectors.outbound.client import RemoteError
 from app.domain.errors import Unavailable
 from app.domain.remotes import Remote
-from app.settings import Settings
 from app.storage.database import Database
 from app.storage.remotes import Remotes
 
@@ -29,8 +28,6 @@ _RECORDING_ATTEMPTS = 20
 _stopping = threading.Event()
 _to_finish: WeakSet[Future[None]] = WeakSet()
 _starting = threading.Lock()
-
-Work = Callable[[Database, Settings], None]
 
 
 def succeeded() -> dict[str, Any]:
@@ -116,25 +113,3 @@ def stop(seconds: float) -> None:
         _stopping.set()
         in_flight = list(_to_finish)
     wait(in_flight, seconds)
-
-
-def _logged(work: Work, database: Database, settings: Settings) -> None:
-    try:
-        work(database, settings)
-    except Unavailable as problem:
-        log.warning(problem.detail)
-    except Exception:
-        log.exception("A round of attempts failed")
-
-
-def in_background(*rounds: Work) -> Work:
-    """A periodic task that starts each round that is not running and returns, so that ticks never pile up."""
-    threads: dict[Work, threading.Thread] = {}
-
-    def start(database: Database, settings: Settings) -> None:
-        for work in rounds:
-            if work not in threads or not threads[work].is_alive():
-                threads[work] = threading.Thread(target=_logged, args=[work, database, settings], daemon=True)
-                threads[work].start()
-
-    return start
