@@ -53,6 +53,8 @@ class _Watcher:
 
     def _listen(self, driver: Any) -> None:
         driver.execute(f"LISTEN {CHANGES_CHANNEL}")
+        # A NOTIFY from just before may stand for commits that are still to come.
+        time.sleep(NOTIFY_SECONDS)
         poll_at = 0.0
         with selectors.DefaultSelector() as selector:
             selector.register(driver.fileno(), selectors.EVENT_READ)

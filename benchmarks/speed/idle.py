@@ -60,10 +60,10 @@ def _measure(on_postgres: bool, webhook: str) -> dict[str, float]:
     with (
         tempfile.TemporaryDirectory() as folder,
         empty_postgres() if on_postgres else nullcontext() as url,
-        Service(Path(folder), database_url=url, outbound_allow="127.0.0.1") as service,
+        Service(Path(folder), database_url=url, allowed_networks="127.0.0.1/32") as service,
     ):
         service.api.profile("wheat", rules={"always": "wheat"})
-        service.api.call("POST", "/webhooks", {"url": webhook, "profile": "wheat"})
+        service.api.call("POST", "/profiles/wheat/webhooks", {"url": webhook})
         _delay(service, 0)
         time.sleep(SETTLE_SECONDS)
         before, began = _used(service, url), time.monotonic()
