@@ -120,7 +120,7 @@ def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url):
     with Watched(tmp_path, "worker", database_url=database_url) as first:
         id = wait_until(lambda: kill_in_mid_job(first))
     with Watched(tmp_path, "worker", database_url=database_url):
-        wait_until(lambda: api.get(f"/jobs/{id}")["state"] != "running")
+        wait_until(lambda: api.get(f"/jobs/{id}")["state"] not in jobs.ACTIVE)
     assert api.get(f"/jobs/{id}")["state"] == "succeeded"
 
 
