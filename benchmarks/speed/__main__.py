@@ -22,11 +22,14 @@ from benchmarks.speed import (
     prepared,
     queries,
     reading,
+    replicas,
     size,
     streams,
+    voters,
 )
 
 PARTS = {
+    "voters": voters.run,
     "memory": in_memory.run,
     "batches": ingest.batches,
     "encoder": encoder.run,
@@ -34,6 +37,7 @@ PARTS = {
     "prepared": prepared.run,
     "nats": nats.run,
     "streams": streams.run,
+    "replicas": replicas.run,
     "rules": queries.rules,
     "alerts": queries.alerts,
     "search": queries.search,
