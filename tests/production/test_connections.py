@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -6,8 +7,8 @@ import pytest
 from filelock import FileLock
 
 from app.domain.errors import Unavailable
+from app.storage import changes, wal_reset
 from app.storage import database as database_module
-from app.storage import wal_reset
 from app.storage.database import Database
 from tests import news
 from tests.production.servers import pgbouncer
@@ -46,6 +47,20 @@ def test_replicas_migrate_and_serve_behind_pgbouncer(open_api, postgres_url, tmp
             assert not prepared_statements(connection)
         with api.database.read() as connection:
             assert timeouts(connection) == ["0", "0"], "a setting was left in a shared session"
+
+
+def test_a_commit_wakes_a_watcher_behind_pgbouncer(postgres_url, tmp_path):
+    changed = threading.Event()
+    with (
+        pgbouncer(postgres_url, tmp_path) as url,
+        closing(Database(url, SECRET_KEY)) as database,
+        changes.watching(database, changed),
+    ):
+        for number in range(3):
+            changed.clear()
+            with database.write() as connection:
+                connection.exec_driver_sql(f"CREATE TABLE made_{number} ()")
+            assert changed.wait(20)
 
 
 @on_sqlite
