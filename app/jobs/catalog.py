@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from app.connectors.feeds import polling
 from app.connectors.notifications import sending as notifications
 from app.connectors.webhooks import sending as webhooks
+from app.encoder.cache import MAX_IDLE_SECONDS, encoders
 from app.jobs import encoder, maintenance
 from app.jobs.implicit_labels import freeze
 from app.jobs.reindex import reindex
@@ -39,6 +40,7 @@ class PeriodicTask(NamedTuple):
 PERIODIC_TASKS = (
     PeriodicTask(60, maintenance.expire),
     PeriodicTask(60, maintenance.resume_encoder),
+    PeriodicTask(MAX_IDLE_SECONDS, lambda *_: encoders.unload_if_idle()),
     PeriodicTask(4 * 3600, maintenance.follow_rate),
     PeriodicTask(60, maintenance.nightly_if_due),
 )

@@ -5,6 +5,7 @@ import shutil
 import pytest
 import sqlalchemy as sa
 
+from app.encoder import cache, files
 from app.encoder import model as encoder_model
 from app.encoder.cache import encoders
 from app.jobs import maintenance, reindex
@@ -246,3 +247,14 @@ def test_the_encoder_is_each_streams_own(open_api, model):
     api.call("PATCH", "/streams/plain", {"encoder": None})
     api.settle()
     assert active() == [True, True, True]
+
+
+def test_an_idle_encoder_is_unloaded_and_comes_back(model, monkeypatch):
+    embedder, loads, load = encoders.fetched(str(model)), [], files.load
+    monkeypatch.setattr(files, "load", lambda name: loads.append(name) or load(name))
+    first = embedder([("", "wheat one")])
+    monkeypatch.setattr(cache, "MAX_IDLE_SECONDS", 0)
+    loads.clear()
+    encoders.unload_if_idle()
+    assert embedder([("", "wheat two")]).shape == first.shape
+    assert loads == [str(model)]
