@@ -64,10 +64,12 @@ class Settings(BaseSettings):
 
     requests_in_flight: int = Field(256, ge=1)
     user_requests_per_minute: int = Field(6000, ge=1)
+    user_concurrent_requests: int = Field(2, ge=1)
     user_profiles: int = Field(1000, ge=1)
     user_streams: int = Field(100, ge=1)
     user_sources: int = Field(1000, ge=1)
     user_megabytes: float = Field(2000, gt=0)
+    user_text_megabytes: float = Field(50, gt=0)
     user_jobs: int = Field(10, ge=1)
     cache_megabytes: int = Field(500, ge=1)
     retention_days: float | None = Field(None, gt=0)

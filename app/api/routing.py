@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from starlette.convertors import PathConvertor, register_url_convertor
@@ -13,10 +14,13 @@ from app.api import errors
 from app.api.schemas.errors import Refusal
 from app.domain.choices import Role
 from app.domain.errors import Invalid, Problem
+from app.domain.json_size import check_json_size
 from app.domain.profiles import ProfileView
 from app.domain.streams import StreamView
-from app.domain.validation import parse_json
+from app.domain.validation import invalid, parse_json
 
+# A larger body is read in a thread, so that other requests go on meanwhile.
+_MAX_VALUES_ON_LOOP, _MAX_BYTES_ON_LOOP = 10_000, 2 * 2**20
 _ANY_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 FILE_BODY: dict[str, Any] = {"requestBody": {"required": True, "content": _ANY_BYTES}}
 """The `openapi_extra` of a route whose body is a file."""
@@ -56,10 +60,21 @@ class _JsonRoute(APIRoute):
             request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
             request = _ParsedRequest(request.scope, request.receive)
             if body := await request.body():
-                request.parsed = parse_json(body)
+                if check_json_size(body) > _MAX_VALUES_ON_LOOP or len(body) > _MAX_BYTES_ON_LOOP:
+                    request.parsed = await run_in_threadpool(self._validated, body)
+                else:
+                    request.parsed = parse_json(body)
             return await handle(request)
 
         return handler
+
+    def _validated(self, body: bytes) -> Any:
+        """FastAPI validates on the event loop, but passes a model that is valid already."""
+        assert self.body_field
+        value, faults = self.body_field.validate(parse_json(body))
+        if faults:
+            raise invalid(faults)
+        return value
 
 
 def router(tag: str, **options: Any) -> APIRouter:

@@ -62,6 +62,8 @@ def run(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
         gc.freeze()
         # Above the objects of a batch, which are freed without the collector.
         gc.set_threshold(100_000)
+        # Beside a busy thread, a request waits this long each time that it needs the interpreter lock.
+        sys.setswitchinterval(0.001)
         (settings.data_dir / URL_FILE).write_text(f"{url}\n")
         listener.listen(config.backlog)
         print(f"Tamiz is listening on {url}", flush=True)

@@ -12,6 +12,7 @@ from app.connectors.feeds.items import Enclosed
 from app.connectors.outbound.attempts import succeeded
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, Problem, Unauthorized
+from app.domain.json_size import check_json_size
 from app.domain.sources import MinifluxResult, Source
 from app.domain.validation import OR_PROBLEM, parsed
 from app.services.ingest import Ingestor
@@ -124,6 +125,7 @@ def receive(
     database: Database, ingestor: Ingestor, candidates: list[Source], body: bytes, signature: str
 ) -> MinifluxResult:
     signers = _signers(candidates, body, signature)
+    check_json_size(body)
     event = parsed(_Event, body)
     counts = sum((_take(database, ingestor, source, event) for source in signers), Counter[str]())
     return MinifluxResult(**{name: counts[name] for name in MinifluxResult.model_fields})

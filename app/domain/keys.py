@@ -55,7 +55,7 @@ class Caller:
             raise another_user()
         return named or self.key.user
 
-    def quota(self, limit: int) -> int | None:
+    def quota[Limit: float](self, limit: Limit) -> Limit | None:
         """An admin has none."""
         return None if self.is_admin else limit
 

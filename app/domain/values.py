@@ -1,24 +1,37 @@
 """The types and limits that all inputs and outputs share."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from itertools import islice
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 import orjson
 import xxhash
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from app.domain.errors import Outdated
 
 MAX_BODY_BYTES = 64 * 2**20
 MAX_BATCH_SIZE = 10_000
 MAX_PAGE_SIZE = 1000
+_MAX_FIELDS = 32
+"""More than any input has."""
 
 
 class Input(BaseModel):
     """An unknown field is refused, since dropping it would lose what the caller meant."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_few_unknown_fields(cls, given: Any) -> Any:
+        """Each unknown field becomes an error, and only the first few are reported."""
+        if not isinstance(given, dict) or len(given) <= _MAX_FIELDS:
+            return given
+        return dict(islice(given.items(), _MAX_FIELDS)) | {
+            name: given[name] for name in cls.model_fields if name in given
+        }
 
 
 class Output(BaseModel):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from app.domain.content import Readable, as_bytes, contents_of, keys_of
+from app.domain.json_size import check_json_size
 from app.runtime.vectorizer import read_documents
 from app.storage import matches
 from app.storage.packing import pack, unpack
@@ -41,3 +42,4 @@ def warm_up() -> None:
     percolator, subject = Percolator.of([parse('"two words"')]), Subject("", "two words")
     percolator.match([subject])
     percolator.spans(subject, 1)
+    check_json_size(b"{}")

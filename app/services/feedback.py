@@ -16,7 +16,7 @@ from app.domain.profiles import Profile
 from app.domain.queries import DocumentFilter
 from app.domain.streams import number_at, position_of
 from app.domain.values import MAX_PAGE_SIZE, Page, moment
-from app.services import access, job_triggers
+from app.services import access, job_triggers, text_quota
 from app.services.documents import Decisions, unknown_document
 from app.storage import documents, labels, profile_members, profiles
 from app.storage.database import Database
@@ -190,9 +190,16 @@ class _Batch:
 
 
 def give(
-    database: Database, caller: Caller, user: str | None, given: Sequence[Feedback | Problem]
+    database: Database,
+    caller: Caller,
+    user: str | None,
+    given: Sequence[Feedback | Problem],
+    megabytes: float | None = None,
 ) -> list[LabelView | Problem]:
-    """Commit feedback together. Whoever next needs one of its profiles fits it again."""
+    """Commit feedback together. Whoever next needs one of its profiles fits it again.
+
+    `megabytes` is the caller's quota of notes.
+    """
     caller.require("user")
     with database.read() as connection:
         addressed = _address(connection, caller, user or caller.key.user, given)
@@ -200,7 +207,11 @@ def give(
     for item in addressed:
         if not isinstance(item, Problem):
             by_stream[item.profile.stream].append(item)
-    with database.write(*by_stream) as connection:
+    has_notes = any(item.note or item.reason for item in given if isinstance(item, Feedback))
+    with (
+        database.write(*by_stream) as connection,
+        text_quota.on_notes(connection, caller.key.user, megabytes if has_notes else None),
+    ):
         batches = {stream: _Batch(connection, stream, items) for stream, items in by_stream.items()}
         pairs = [
             item if isinstance(item, Problem) else batches[item.profile.stream].add(item)
@@ -227,8 +238,10 @@ def give_within(connection: Connection, profile: Profile, by: str, given: Feedba
     batch.commit()
 
 
-def give_one(database: Database, caller: Caller, user: str | None, given: Feedback) -> LabelView:
-    (result,) = give(database, caller, user, [given])
+def give_one(
+    database: Database, caller: Caller, user: str | None, given: Feedback, megabytes: float | None
+) -> LabelView:
+    (result,) = give(database, caller, user, [given], megabytes)
     if isinstance(result, Problem):
         raise result
     return result

@@ -14,7 +14,7 @@ from app.domain.profiles import Profile, ProfileView
 from app.domain.streams import Stream
 from app.domain.values import check_unchanged, etag_of, moment
 from app.runtime.profile_texts import description_note
-from app.services import access, feedback, job_triggers, source_names
+from app.services import access, feedback, job_triggers, source_names, text_quota
 from app.storage import implicit_labels, jobs, labels, models, profile_members, profiles, streams
 from app.storage.database import Database
 from core.models.catalog import serving_model
@@ -119,7 +119,9 @@ class Changes(NamedTuple):
     etag: str | None
 
 
-def patch(database: Database, caller: Caller, profile: Profile, changes: Changes) -> ProfileView:
+def patch(
+    database: Database, caller: Caller, profile: Profile, changes: Changes, megabytes: float | None
+) -> ProfileView:
     if (
         changes.stream
         and access.stream(database, caller, changes.stream, profile.user).number != profile.stream
@@ -127,13 +129,14 @@ def patch(database: Database, caller: Caller, profile: Profile, changes: Changes
         raise Conflict(
             "A profile stays on its stream. Make one with another id on the other.", field="stream"
         )
-    with database.write(profile.stream) as connection:
+    with database.write(profile.stream, profile.user) as connection:
         profile = _as_expected(connection, profile, changes.etag)
         settings = profile.settings | changes.settings
-        if settings["model"] != profile.settings["model"]:
-            _untrain(connection, profile, settings=settings)
-        elif settings != profile.settings:
-            profiles.change(connection, profile.stream, [profile.number], settings=settings)
+        with text_quota.on_profiles(connection, profile.user, megabytes):
+            if settings["model"] != profile.settings["model"]:
+                _untrain(connection, profile, settings=settings)
+            elif settings != profile.settings:
+                profiles.change(connection, profile.stream, [profile.number], settings=settings)
         if settings.get("review") != profile.settings.get("review"):
             feedback.decide_again(connection, profile._replace(settings=settings))
         if changes.members is not None:
@@ -149,7 +152,13 @@ def _taken(by: Profile) -> Conflict:
 
 
 def put(
-    database: Database, caller: Caller, user: str | None, id: str, changes: Changes, quota: int | None
+    database: Database,
+    caller: Caller,
+    user: str | None,
+    id: str,
+    changes: Changes,
+    quota: int | None,
+    megabytes: float | None,
 ) -> ProfileView:
     user = caller.user(user)
     with database.read() as connection:
@@ -167,12 +176,13 @@ def put(
                     raise Conflict(
                         f"A user may have {quota:,} profiles. Delete one, or ask an admin.", field="id"
                     )
-                profile = profiles.add(connection, number, user, id, changes.settings)
+                with text_quota.on_profiles(connection, user, megabytes):
+                    profile = profiles.add(connection, number, user, id, changes.settings)
                 _share(connection, profile, changes.members or [])
                 return _trigger_jobs(connection, profile)
         if profile.stream != number:
             raise _taken(profile)
-    return patch(database, caller, profile, changes)
+    return patch(database, caller, profile, changes, megabytes)
 
 
 def rename(database: Database, profile: Profile, id: str, etag: str | None) -> ProfileView:

@@ -15,7 +15,7 @@ from app.domain.reviews import Maybe, NewDecision, NewReview, PaperView
 from app.domain.streams import StreamSettings
 from app.domain.values import Page
 from app.runtime.vector_cache import MAX_RANKED
-from app.services import access, feedback, search
+from app.services import access, feedback, search, text_quota
 from app.services import documents as document_service
 from app.services import profiles as profile_service
 from app.services import streams as stream_service
@@ -45,7 +45,13 @@ def start(
     changes = profile_service.Changes(chosen.model_dump(mode="json"), colleagues, name, None)
     try:
         return profile_service.put(
-            database, caller, user, new.id, changes, caller.quota(settings.user_profiles)
+            database,
+            caller,
+            user,
+            new.id,
+            changes,
+            caller.quota(settings.user_profiles),
+            caller.quota(settings.user_text_megabytes),
         )
     except Problem:
         stream_service.delete(database, caller, name, user)
@@ -75,9 +81,15 @@ def _check_settlement(
         raise Conflict("The reviewers do not disagree on this paper.", field="settles")
 
 
-def decide(database: Database, caller: Caller, profile: Profile, given: NewDecision) -> None:
+def decide(
+    database: Database, caller: Caller, profile: Profile, given: NewDecision, megabytes: float | None
+) -> None:
     """An include or an exclude is a label."""
-    with database.write(profile.stream) as connection:
+    megabytes = megabytes if given.note or given.reason else None
+    with (
+        database.write(profile.stream) as connection,
+        text_quota.on_notes(connection, caller.key.user, megabytes),
+    ):
         reviewer = access.acting_user(connection, caller, profiles.current(connection, profile))
         number = document_service.named(
             connection, profile.stream, given.document, lambda: [profile.number]

@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from contextlib import closing
 from functools import partial
+from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 from starlette.datastructures import Headers
@@ -10,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api import cookie, errors
 from app.api.micro_batching import MicroBatcher
+from app.api.middleware.shares import Share, Turn, Usage
 from app.domain.errors import Busy, Invalid, Problem, TooLarge, TooSlow, Unauthorized
 from app.domain.keys import Caller
 from app.domain.values import MAX_BODY_BYTES
@@ -17,10 +20,13 @@ from app.services import auth
 from app.settings import Settings
 from app.storage.database import Database
 
-MAX_BYTES_IN_FLIGHT = 3 * MAX_BODY_BYTES
+SHARES = 3
+"""A user may hold a third of what is in flight. So may callers without a key, which leaves a third."""
+MAX_BYTES_IN_FLIGHT = SHARES * MAX_BODY_BYTES
 # A client that stalls in mid-body must not keep its place for ever.
 BODY_GRACE_SECONDS, MIN_BYTES_PER_SECOND = 30, 10_000
 _ALWAYS_ANSWERED = ("/healthz", "/readyz")
+_SINGLE_INGEST = ("POST", "/v1/documents")
 
 
 def _too_large() -> TooLarge:
@@ -45,13 +51,87 @@ class RateLimiter:
         self._buckets[user] = left - 1, now
 
 
+class _Exchange:
+    """An admitted request. It counts as in flight, and holds a turn except while it waits for its client."""
+
+    def __init__(self, total: Usage, share: Share | None, turn: Turn, receive: Receive, send: Send) -> None:
+        self._total, self._share, self._turn = total, share, turn
+        self._usages = (total, share) if share else (total,)
+        self._receive, self._send = receive, send
+        self._received, self._is_counted, self._has_body = 0, True, False
+        self._seconds_left: float = BODY_GRACE_SECONDS
+        for usage in self._usages:
+            usage.requests += 1
+
+    async def receive(self) -> Message:
+        if self._has_body:
+            return await self._receive()
+        self._turn.release()
+        began = time.monotonic()
+        try:
+            async with asyncio.timeout(self._seconds_left):
+                message = await self._receive()
+        except TimeoutError:
+            raise TooSlow(
+                "The body came too slowly. Send it again, or in smaller batches.", field="body"
+            ) from None
+        size = len(message.get("body", b""))
+        self._seconds_left += size / MIN_BYTES_PER_SECOND - (time.monotonic() - began)
+        self._count_bytes(size)
+        if not message.get("more_body"):
+            self._has_body = True
+            await self._turn.take()
+        return message
+
+    def _count_bytes(self, size: int) -> None:
+        self._received += size
+        for usage in self._usages:
+            usage.bytes += size
+        if self._received > MAX_BODY_BYTES:
+            raise _too_large()
+        if size and self._share and self._share.bytes > MAX_BYTES_IN_FLIGHT // SHARES:
+            raise Busy("Your requests are at their limit of data in flight. Send fewer at once.")
+        if size and self._total.bytes > MAX_BYTES_IN_FLIGHT:
+            raise Busy("The service is at its limit of data in flight. Try again shortly.")
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            # An event stream takes no place and no turn while it stays open.
+            self._give_up_place()
+            if (
+                Headers(raw=message.get("headers", []))
+                .get("content-type", "")
+                .startswith("text/event-stream")
+            ):
+                self._turn.end()
+        self._turn.release()
+        await self._send(message)
+        if message.get("more_body"):
+            await self._turn.take()
+
+    def _give_up_place(self) -> None:
+        for usage in self._usages:
+            usage.requests -= self._is_counted
+        self._is_counted = False
+
+    def close(self) -> None:
+        self._give_up_place()
+        self._turn.end()
+        for usage in self._usages:
+            usage.bytes -= self._received
+
+
 class AdmissionMiddleware:
     def __init__(self, app: ASGIApp, database: Database, settings: Settings) -> None:
         self._app, self._max_requests = app, settings.requests_in_flight
+        self._max_user_requests = max(1, settings.requests_in_flight // SHARES)
+        self._turns = settings.user_concurrent_requests
         # A reader of SQLite waits for no writer, and is done sooner than a thread would wake.
         self._look_up = MicroBatcher(partial(auth.callers, database), blocks=not database.is_sqlite)
         self._rate_limiter = RateLimiter(settings.user_requests_per_minute)
-        self._requests = self._bytes = 0
+        self._total = Usage()
+        # A share lasts as long as a request holds it. Callers without a key have the one under None.
+        self._shares: WeakValueDictionary[str | None, Share] = WeakValueDictionary()
 
     async def _caller(self, headers: Headers) -> Caller:
         if (caller := await self._look_up(cookie.presented_key(headers))) is None:
@@ -60,56 +140,38 @@ class AdmissionMiddleware:
             self._rate_limiter.spend(caller.key.user)
         return caller
 
-    async def _admit(self, scope: Scope) -> None:
-        headers = Headers(scope=scope)
-        if self._requests > self._max_requests:
-            raise Busy("The service is at its limit of requests. Try again shortly.")
+    def _share_of(self, caller: Caller | None) -> Share | None:
+        if caller and caller.is_admin:
+            return None
+        user = caller.key.user if caller else None
+        if (share := self._shares.get(user)) is None:
+            share = self._shares[user] = Share(self._turns)
+        return share
+
+    async def _admit(self, scope: Scope) -> tuple[Share | None, Turn]:
+        headers, caller = Headers(scope=scope), None
         if scope["path"].startswith("/v1/"):
-            scope.setdefault("state", {})["caller"] = await self._caller(headers)
+            caller = scope.setdefault("state", {})["caller"] = await self._caller(headers)
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise _too_large()
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise Invalid("The URL holds a NUL character. Remove it.", field="url")
+        share = self._share_of(caller)
+        if share and share.requests >= self._max_user_requests:
+            raise Busy(f"A user may have {self._max_user_requests:,} requests in flight. Send fewer at once.")
+        if self._total.requests >= self._max_requests:
+            raise Busy("The service is at its limit of requests. Try again shortly.")
+        # Single documents share a commit only if they wait for it together.
+        is_batched = caller and caller.may("ingest") and (scope["method"], scope["path"]) == _SINGLE_INGEST
+        return share, Turn(share.turns if share and not is_batched else None)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in _ALWAYS_ANSWERED:
             return await self._app(scope, receive, send)
-        received, counted = 0, True
-        deadline: float | None = asyncio.get_running_loop().time() + BODY_GRACE_SECONDS
-
-        async def receive_within_limits() -> Message:
-            nonlocal received, deadline
-            try:
-                async with asyncio.timeout_at(deadline):
-                    message = await receive()
-            except TimeoutError:
-                raise TooSlow(
-                    "The body came too slowly. Send it again, or in smaller batches.", field="body"
-                ) from None
-            received += (size := len(message.get("body", b"")))
-            self._bytes += size
-            deadline = (
-                deadline + size / MIN_BYTES_PER_SECOND if deadline and message.get("more_body") else None
-            )
-            if received > MAX_BODY_BYTES:
-                raise _too_large()
-            if size and self._bytes > MAX_BYTES_IN_FLIGHT:
-                raise Busy("The service is at its limit of data in flight. Try again shortly.")
-            return message
-
-        async def send_and_release(message: Message) -> None:
-            # The work is done once a reply starts, so an event stream takes no place while it stays open.
-            nonlocal counted
-            self._requests, counted = self._requests - counted, False
-            await send(message)
-
-        self._requests += 1
         try:
-            try:
-                await self._admit(scope)
-            except Problem as problem:
-                return await errors.respond(problem)(scope, receive, send)
-            return await self._app(scope, receive_within_limits, send_and_release)
-        finally:
-            self._requests -= counted
-            self._bytes -= received
+            share, turn = await self._admit(scope)
+        except Problem as problem:
+            return await errors.respond(problem)(scope, receive, send)
+        with closing(_Exchange(self._total, share, turn, receive, send)) as exchange:
+            await turn.take()
+            return await self._app(scope, exchange.receive, exchange.send)

@@ -9,6 +9,7 @@ from app.api.dependencies import (
     TheDatabase,
     TheFilter,
     TheProfile,
+    TheSettings,
     position,
 )
 from app.api.routing import accepted, batch_reply, json_reply, needs
@@ -22,18 +23,24 @@ router = routing.router("feedback")
 
 @router.post("/feedback", response_model=LabelView, openapi_extra=needs("user"))
 def post_feedback(
-    database: TheDatabase, caller: TheCaller, given: Feedback, user: NamedUser = None
+    database: TheDatabase, settings: TheSettings, caller: TheCaller, given: Feedback, user: NamedUser = None
 ) -> Response:
     """Label a document. Every request that starts after the reply sees the effect."""
-    return json_reply(feedback.give_one(database, caller, user, given).model_dump(mode="json"))
+    label = feedback.give_one(database, caller, user, given, caller.quota(settings.user_text_megabytes))
+    return json_reply(label.model_dump(mode="json"))
 
 
 @router.post("/feedback/batch", response_model=FeedbackBatchOut, openapi_extra=needs("user"))
 def post_feedback_batch(
-    database: TheDatabase, caller: TheCaller, batch: FeedbackBatchIn, user: NamedUser = None
+    database: TheDatabase,
+    settings: TheSettings,
+    caller: TheCaller,
+    batch: FeedbackBatchIn,
+    user: NamedUser = None,
 ) -> Response:
     """Give many labels in one commit. A person's last word on a document wins."""
-    results = feedback.give(database, caller, batch.user or user, batch.feedback)
+    megabytes = caller.quota(settings.user_text_megabytes)
+    results = feedback.give(database, caller, batch.user or user, batch.feedback, megabytes)
     return batch_reply(results, (label.model_dump(mode="json") for label in accepted(results)))
 
 

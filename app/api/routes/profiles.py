@@ -43,15 +43,16 @@ def put_profile(
 ) -> ProfileView:
     """Make a profile, or replace its settings and members. Its labels stay."""
     wanted, quota = wanted or ProfileIn(), caller.quota(settings.user_profiles)
+    changes, megabytes = wanted.changes(stream, if_match), caller.quota(settings.user_text_megabytes)
     return tagged(
-        response,
-        profiles.put(database, caller, wanted.user or user, id, wanted.changes(stream, if_match), quota),
+        response, profiles.put(database, caller, wanted.user or user, id, changes, quota, megabytes)
     )
 
 
 @router.patch("/profiles/{id}", openapi_extra=needs("user"))
 def patch_profile(
     database: TheDatabase,
+    settings: TheSettings,
     caller: TheCaller,
     response: Response,
     id: ProfileId,
@@ -61,7 +62,8 @@ def patch_profile(
 ) -> ProfileView:
     """Replace only the settings given. Null puts one back to its default."""
     profile = access.profile(database, caller, wanted.user or user, id, as_owner=True)
-    return tagged(response, profiles.patch(database, caller, profile, wanted.changes(None, if_match)))
+    changes, megabytes = wanted.changes(None, if_match), caller.quota(settings.user_text_megabytes)
+    return tagged(response, profiles.patch(database, caller, profile, changes, megabytes))
 
 
 @router.get("/profiles/{id}", openapi_extra=needs("user"))

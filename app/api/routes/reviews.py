@@ -53,9 +53,11 @@ def get_review(
 
 
 @router.post("/profiles/{id}/review/decisions", status_code=204, openapi_extra=needs("user"))
-def decide_paper(database: TheDatabase, caller: TheCaller, profile: TheProfile, given: NewDecision) -> None:
+def decide_paper(
+    database: TheDatabase, settings: TheSettings, caller: TheCaller, profile: TheProfile, given: NewDecision
+) -> None:
     """Include a paper, exclude it or put it off. The profile's queue gives the next."""
-    reviews.decide(database, caller, profile, given)
+    reviews.decide(database, caller, profile, given, caller.quota(settings.user_text_megabytes))
 
 
 @router.get("/profiles/{id}/review/papers", openapi_extra=needs("user"))

@@ -1,18 +1,22 @@
 """Import an uploaded file."""
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import batched
+from pathlib import PurePath
 from typing import NamedTuple
 
 from app.connectors.files.counts import Counts
 from app.connectors.files.decoding import unpacked
+from app.connectors.files.formats import SUFFIXES
 from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.records import Record, read_stream
 from app.connectors.files.rows import (
+    Format,
     Layout,
     Location,
     Reading,
@@ -22,6 +26,7 @@ from app.connectors.files.rows import (
 )
 from app.domain.errors import Invalid, NotFound, TooLarge
 from app.domain.imports import MAX_PREVIEW_SIZE, ImportRecord
+from app.domain.json_size import check_json_size
 from app.domain.keys import Caller
 from app.domain.profiles import ProfileSettings
 from app.domain.validation import parsed
@@ -34,6 +39,7 @@ from app.storage.database import Database
 
 _BATCH_SIZE = 500
 MAX_REJECTIONS = 100
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+)?\{\s*+["}]')
 
 
 class Upload(NamedTuple):
@@ -66,16 +72,23 @@ class FileResult(Counts):
             self.rejections.append(str(rejection))
 
 
-def _check_size(content: bytes) -> None:
+def _is_json(upload: Upload, content: bytes) -> bool:
+    named = upload.reading.format or SUFFIXES.get(PurePath(upload.name.lower().removesuffix(".gz")).suffix)
+    return named in (Format.JSON, Format.JSONL) or bool(_JSON_START.match(content))
+
+
+def _check_size(upload: Upload, content: bytes) -> None:
     if not content:
         raise Invalid("The file is empty. Send its bytes as the body.", field="body")
     # The reader says where a damaged archive stops.
     with suppress(OSError, EOFError, zlib.error), unpacked(io.BytesIO(content)) as stream:
-        if len(stream.read(MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
+        if len(content := stream.read(MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
             raise TooLarge(
                 f"Unpacked, the file is over {MAX_BODY_BYTES // 2**20} MiB. Use `tamiz import`.",
                 field="body",
             )
+        if _is_json(upload, content):
+            check_json_size(content)
 
 
 def _check_topic(upload: Upload, content: bytes) -> None:
@@ -107,7 +120,7 @@ def _make_profile(
     with database.read() as connection:
         name = streams.read(connection, stream).name
     settings = ProfileSettings().model_dump(mode="json")
-    profiles.put(database, caller, user, id, profiles.Changes(settings, None, name, None), quota)
+    profiles.put(database, caller, user, id, profiles.Changes(settings, None, name, None), quota, None)
 
 
 def _checked(
@@ -134,7 +147,7 @@ def add(
 ) -> FileResult:
     """Each batch is committed by itself; sending the file again is harmless."""
     new_profile = upload.options.profile if _is_to_be_made(database, caller, stream, user, upload) else None
-    _check_size(content)
+    _check_size(upload, content)
     _check_topic(upload, content)
     options = upload.options
     if new_profile and not upload.preview:
