@@ -1,7 +1,9 @@
 """Profiles and their settings."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Collection, Mapping
+from itertools import accumulate
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,7 +12,7 @@ from sqlalchemy import Connection
 from app.domain.cursors import Selection
 from app.domain.errors import NotFound
 from app.domain.profiles import Profile, ProfileRef
-from app.storage import installation, matches, streams
+from app.storage import installation, matches, streams, text_sizes
 from app.storage.prepared import Prepared
 from app.storage.statements import among
 from app.storage.tables import profile_members, profiles
@@ -100,13 +102,21 @@ def page(
     *,
     member: str | None = None,
     shared: bool = False,
+    max_bytes: int | None = None,
 ) -> list[Profile]:
-    """Oldest first. With `member`, those shared with that user, and with `shared` their own too."""
+    """Oldest first. With `member`, those shared with that user, and with `shared` their own too.
+
+    The page ends with the profile whose settings take it past `max_bytes`.
+    """
     query = sa.select(profiles).where(*_selected(selection), ~profiles.c.suspended, profiles.c.number > after)
     if member is not None:
         joined = profiles.c.number.in_(sa.select(profile_members.c.profile).filter_by(user=member))
         query = query.where(joined | (profiles.c.user == member) if shared else joined)
-    return [Profile(*row) for row in connection.execute(query.order_by(profiles.c.number).limit(limit))]
+    query = query.order_by(profiles.c.number).limit(limit)
+    if max_bytes:
+        totals = list(accumulate(connection.scalars(query.with_only_columns(text_sizes.SETTINGS))))
+        query = query.limit(min(limit, bisect_left(totals, max_bytes) + 1))
+    return [Profile(*row) for row in connection.execute(query)]
 
 
 def refs(connection: Connection, selection: Selection) -> list[ProfileRef]:

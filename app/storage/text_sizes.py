@@ -1,9 +1,12 @@
 """The bytes of text that a user has stored outside documents."""
 
+from collections.abc import Collection
+
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
 from app.storage.review_tables import maybes
+from app.storage.statements import among
 from app.storage.tables import labels, profile_members, profiles
 
 
@@ -14,9 +17,17 @@ def _bytes(connection: Connection, text: ColumnElement[str], *conditions: Column
     return connection.scalar(sa.select(sa.func.sum(size)).where(*conditions)) or 0
 
 
+SETTINGS = sa.func.length(sa.cast(profiles.c.settings, sa.Text))
+"""Of a profile's settings, whose JSON is ASCII."""
+
+
+def of_settings(connection: Connection, numbers: Collection[int]) -> int:
+    return connection.scalar(sa.select(sa.func.sum(SETTINGS)).where(among(profiles.c.number, numbers))) or 0
+
+
 def of_profiles(connection: Connection, user: str) -> int:
     """The settings of the user's own profiles, as JSON."""
-    return _bytes(connection, sa.cast(profiles.c.settings, sa.Text), profiles.c.user == user)
+    return connection.scalar(sa.select(sa.func.sum(SETTINGS)).where(profiles.c.user == user)) or 0
 
 
 def of_notes(connection: Connection, user: str) -> int:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from app.api.middleware import admission
 from app.domain.documents import NewDocument
+from app.services import profile_lists
 from tests import news
 from tests.services import ADMIN_KEY, Service, on_sqlite, wait_until
 
@@ -169,6 +170,15 @@ def test_a_user_has_a_quota_of_text(open_api):
     assert user.status("POST", "/feedback", label | {"note": text}) == 409
     assert user.status("POST", "/feedback", label) == 200
     assert user.status("DELETE", "/profiles/one") == 204
+
+
+def test_a_page_of_large_profiles_ends_early(api, monkeypatch):
+    monkeypatch.setattr(profile_lists, "MAX_PAGE_BYTES", 3000)
+    for id in "abc":
+        api.profile(id, description="word " * 400)
+    first = api.get("/profiles")
+    pages = first, api.get("/profiles", after=first["cursor"])
+    assert [(len(page["items"]), page["more"]) for page in pages] == [(2, True), (1, False)]
 
 
 @on_sqlite
