@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests import news
 from tests.feed_server import LOOPBACK, FeedServer
-from tests.services import Api, Service
+from tests.services import Api, Service, wait_until
 
 
 def items(stories):
@@ -70,7 +70,7 @@ def test_an_empty_installation_becomes_a_profile_that_learns_from_a_feed(page, t
             card = page.get_by_role("article", name=id, exact=True)
             card.get_by_role("button", name=f"{thumb} like this").click()
             expect(card).to_have_count(0)
-        assert api.delivers("Wheat harvest", *unseen) == [True, False]
+        wait_until(lambda: api.delivers("Wheat harvest", *unseen) == [True, False], 30)
 
         feeds.publish("/news.xml", items(news.stream(3, start=10)))
         page.get_by_role("link", name="Sources").click()

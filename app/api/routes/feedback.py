@@ -10,10 +10,12 @@ from app.api.dependencies import (
     TheFilter,
     TheProfile,
     TheRuntimes,
+    TheSettings,
     position,
 )
 from app.api.routing import accepted, batch_reply, json_reply, needs
 from app.api.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut
+from app.domain.errors import Problem
 from app.domain.labels import Feedback, LabelView, ListedLabel
 from app.domain.values import Page
 from app.services import feedback
@@ -23,22 +25,33 @@ router = routing.router("feedback")
 
 @router.post("/feedback", response_model=LabelView, openapi_extra=needs("user"))
 def post_feedback(
-    database: TheDatabase, runtimes: TheRuntimes, caller: TheCaller, given: Feedback, user: NamedUser = None
+    database: TheDatabase,
+    runtimes: TheRuntimes,
+    settings: TheSettings,
+    caller: TheCaller,
+    given: Feedback,
+    user: NamedUser = None,
 ) -> Response:
     """Label a document. Every request that starts after the reply sees the effect."""
-    return json_reply(feedback.give_one(database, caller, user, given, runtimes).model_dump(mode="json"))
+    megabytes = caller.quota(settings.user_text_megabytes)
+    (label,) = feedback.give(database, caller, user, [given], megabytes, runtimes)
+    if isinstance(label, Problem):
+        raise label
+    return json_reply(label.model_dump(mode="json"))
 
 
 @router.post("/feedback/batch", response_model=FeedbackBatchOut, openapi_extra=needs("user"))
 def post_feedback_batch(
     database: TheDatabase,
     runtimes: TheRuntimes,
+    settings: TheSettings,
     caller: TheCaller,
     batch: FeedbackBatchIn,
     user: NamedUser = None,
 ) -> Response:
     """Give many labels in one commit. A person's last word on a document wins."""
-    results = feedback.give(database, caller, batch.user or user, batch.feedback, runtimes)
+    megabytes = caller.quota(settings.user_text_megabytes)
+    results = feedback.give(database, caller, batch.user or user, batch.feedback, megabytes, runtimes)
     return batch_reply(results, (label.model_dump(mode="json") for label in accepted(results)))
 
 
