@@ -122,3 +122,11 @@ def test_commits_wake_a_watcher_and_a_repeated_probe_writes_nothing(api):
         assert api.http.get("/readyz").is_success
     with api.database.read() as connection:
         assert connection.exec_driver_sql("SELECT checks FROM installation").scalar() == 1
+
+
+def test_a_job_that_an_earlier_release_left_running_is_run(api):
+    with api.database.write() as connection:
+        id = jobs.add(connection, DEFAULT_STREAM, "reindex", 0, state="running").id
+    worker = Dispatcher(api.database, lambda: None)
+    wait_until(lambda: worker.poll() == dispatcher.IDLE_SECONDS, 60)
+    assert api.get(f"/jobs/{id}")["state"] == "succeeded"
