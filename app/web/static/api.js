@@ -51,10 +51,12 @@ async function respond(method, path, { query = {}, body, etag, key, signal }) {
   const headers = key ? { Authorization: `Bearer ${key}` } : { "Tamiz-Token": token ?? "" };
   if (etag) headers["If-Match"] = etag;
   const content = body instanceof Blob ? body : JSON.stringify(body);
+  const sent = token;
   const response = await fetch(url, { method, headers, signal, body: content, cache: "no-store" });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  if (response.status === 401 && !key && !isSuperseded()) forget();
+  // A late refusal must not clear the sign-in page, or end the next person's visit.
+  if (response.status === 401 && !key && sent && sent === token && !isSuperseded()) forget();
   throw new Refusal(response.status, inPlainWords(response.status, problem), problem.field);
 }
 
@@ -100,6 +102,7 @@ export async function signIn(key) {
 }
 
 function forget() {
+  if (!token && !localStorage.getItem(TOKEN)) return;
   localStorage.removeItem(TOKEN);
   adoptToken();
   dispatchEvent(new Event("changed"));
