@@ -36,6 +36,8 @@ BATCH_SIZE = 200
 """Models are read and stored this many at a time."""
 MAX_RETRY_SECONDS = 30
 """A fit that fails is tried again at the next use, and then after pauses that double up to this."""
+SAVE_DELAY_SECONDS = 15
+"""Another vote often follows, and storing a model takes the stream's write lock."""
 LIVE_SECONDS = 10
 """Votes wait for their fit only in a stream that has judged documents this recently."""
 
@@ -87,7 +89,8 @@ class ModelCache:
         self._unstacked: dict[int, _Fit] = {}
         self._stale: set[int] = set()
         """The profiles whose latest revision is not in the scorer."""
-        self._unsaved: set[int] = set()
+        self._unsaved: dict[int, float] = {}
+        """When each model that was fitted here is due to be stored."""
         self._failures: dict[int, _Failure] = {}
         self._unanswered: dict[tuple[int, int], int] = {}
         """For a profile and a revision whose vote is not answered yet, the revision before."""
@@ -149,7 +152,7 @@ class ModelCache:
                 with suppress(Problem), _fitting_for_a_vote:
                     with self._lock:
                         self._sync()
-                    self._fit_all(list(revisions))
+                    self._fit_all(list(revisions), save_at=time.monotonic() + SAVE_DELAY_SECONDS)
                     self._stack()
         finally:
             with self._lock:
@@ -170,10 +173,12 @@ class ModelCache:
     def save(self, min_count: int = 1) -> bool:
         """Store a batch of the models fitted here, if there are enough of them."""
         with self._lock:
-            numbers, fitter = list(islice(self._unsaved, BATCH_SIZE)), self.fitter
+            now, fitter = time.monotonic(), self.fitter
+            numbers = list(islice((n for n, at in self._unsaved.items() if at <= now), BATCH_SIZE))
             if len(numbers) < min_count:
                 return False
-            self._unsaved.difference_update(numbers)
+            for number in numbers:
+                del self._unsaved[number]
             fitted = [
                 (self._profiles[number], model) for number in numbers if (model := self._latest(number).model)
             ]
@@ -222,7 +227,7 @@ class ModelCache:
         if known is None or known.revision != profile.revision:
             self._profiles[profile.number] = profile
             self._stale.add(profile.number)
-            self._unsaved.discard(profile.number)
+            self._unsaved.pop(profile.number, None)
 
     def _remove(self, number: int) -> None:
         del self._profiles[number], self._rules[number]
@@ -230,7 +235,7 @@ class ModelCache:
         self._fitting.pop(number, None)
         self._failures.pop(number, None)
         self._stale.discard(number)
-        self._unsaved.discard(number)
+        self._unsaved.pop(number, None)
         self._unstacked[number], self._index = _NO_FIT, None
 
     def _enter_space(self, number: int, embedder: Embedder | None) -> None:
@@ -238,18 +243,18 @@ class ModelCache:
             Fitter(self._database, self._stream, number, embedder, self.arriving),
             Scorer(),
         )
-        self._stacked, self._unstacked, self._unsaved, self._stale = {}, {}, set(), set(self._profiles)
+        self._stacked, self._unstacked, self._unsaved, self._stale = {}, {}, {}, set(self._profiles)
 
-    def _fit_all(self, numbers: list[int]) -> None:
+    def _fit_all(self, numbers: list[int], save_at: float = 0) -> None:
         fitter = self.fitter
         for batch in batched(numbers, BATCH_SIZE):
             with self._database.read() as connection:
                 stored = models.of_profiles(connection, fitter.number, batch)
             for number in batch:
                 with self._fitting[number]:
-                    self._fit(fitter, number, stored.get(number))
+                    self._fit(fitter, number, stored.get(number), save_at)
 
-    def _fit(self, fitter: Fitter, number: int, stored: StoredModel | None) -> None:
+    def _fit(self, fitter: Fitter, number: int, stored: StoredModel | None, save_at: float) -> None:
         with self._lock:
             profile, latest = self._profiles.get(number), self._latest(number)
         if profile is None or latest.revision == profile.revision or fitter is not self.fitter:
@@ -272,7 +277,7 @@ class ModelCache:
                 pause = min(2 ** min(attempts - 1, 10) - 1, MAX_RETRY_SECONDS)
                 self._failures[number] = _Failure(attempts, time.monotonic() + pause)
             elif not restored and self._profiles[number].revision == profile.revision:
-                self._unsaved.add(number)
+                self._unsaved[number] = save_at
 
     def _stack(self) -> None:
         with self._stacking:

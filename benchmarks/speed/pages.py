@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.speed.workload import bodies, median_ms, post_all, stocked, workload
+from benchmarks.speed.workload import bodies, median_ms, post_all, stocked, wait_for_rest, workload
 from benchmarks.tables import side_by_side
 from tests.services import ADMIN_KEY
 
@@ -73,7 +73,7 @@ def run(folder: Path) -> None:
         for count in 5000, 50_000:
             with stocked(work, READERS_PROFILES) as service, browser.new_page() as page:
                 post_all(service, list(bodies(work.spliced(count - len(work.history)))))
-                service.api.settle()
+                wait_for_rest(service)
                 page.goto(f"{service.url}/#key={ADMIN_KEY}")
                 page.get_by_role("button", name="Sign in").click()
                 page.wait_for_selector(".shell")

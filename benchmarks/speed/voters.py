@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.speed.queries import Queries
-from benchmarks.speed.workload import Document, Workload, seconds, stocked, workload
+from benchmarks.speed.workload import Document, Workload, seconds, stocked, wait_for_rest, workload
 from benchmarks.tables import header, row
 from tests.services import Api
 
@@ -73,7 +73,7 @@ def run(folder: Path) -> None:
                 api.call("PATCH", f"/profiles/p{number}", {"model": model})
             api.settle(900)
             api.post()
-            time.sleep(5)
+            wait_for_rest(service)
             quiet = _ingest(api, arriving)
             with _voting(api, work) as votes:
                 busy = _ingest(api, arriving)

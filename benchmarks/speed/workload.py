@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import orjson
+import psutil
 
 from benchmarks.corpora import load
 from tests.services import POSTGRES, Service, empty_postgres
@@ -99,6 +100,14 @@ def stocked(
         # The models are stored in the background.
         time.sleep(2)
         yield service
+
+
+def wait_for_rest(service: Service) -> None:
+    """Until the jobs have ended, and the API has done what it does in the background after a large batch."""
+    service.api.settle(900)
+    process = psutil.Process(service.process.pid)
+    while process.cpu_percent(1.5) > 5:
+        pass
 
 
 def seconds(work: Callable[[], Any]) -> float:
