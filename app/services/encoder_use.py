@@ -53,11 +53,11 @@ def _came_within(connection: Connection, state: Stream, count: int, seconds: flo
     return count <= 0 or any(arrived_at > time.time() - seconds for _, arrived_at in first)
 
 
-def is_too_busy(database: Database, state: Stream, arriving: int) -> bool:
+def is_too_busy(database: Database, state: Stream, arriving: int, earlier: int) -> bool:
     """Whether some more documents are more than an encoder on `auto` can afford."""
     if state.encoder_mode != "auto" or (state.encoder_ready_at is None and state.space_encoder is None):
         return False
-    if arriving > MAX_IN_REQUEST:
+    if earlier + arriving > MAX_IN_REQUEST:
         return True
     # What came before the worker last caught up does not count against it.
     before = MAX_PER_HOUR + 1 - arriving

@@ -105,11 +105,14 @@ class Importer:
     def add(self, records: Sequence[ImportRecord]) -> list[Result]:
         if not records:
             return []
+        with self._database.read() as connection:
+            made = self._current(connection)
+        earlier = made.counts.get("new", 0) if made else 0
         for _ in range(MAX_ATTEMPTS):
             with suppress(ChangedMeanwhileError):
                 batch = _Batch(records, *self._plan(records))
                 self._ingestor.ingest(
-                    self._stream, batch.plan.documents(records), partial(self._store, batch)
+                    self._stream, batch.plan.documents(records), partial(self._store, batch), earlier
                 )
                 self.id = batch.import_id
                 return self._give_labels(batch)

@@ -74,24 +74,31 @@ class Ingestor:
     def __init__(self, database: Database, runtimes: RuntimeCache, user_megabytes: float) -> None:
         self._database, self._runtimes, self.user_megabytes = database, runtimes, user_megabytes
 
-    def ingest(self, stream: int, posted: Sequence[NewDocument], store: Store = upsert.store) -> Ingested:
-        """All are committed when this returns, and none if it raises."""
+    def ingest(
+        self, stream: int, posted: Sequence[NewDocument], store: Store = upsert.store, earlier: int = 0
+    ) -> Ingested:
+        """All are committed when this returns, and none if it raises.
+
+        `earlier` is how many documents of the same import came before these.
+        """
         readable, runtime = list(map(Readable.of_posted, posted)), self._runtimes[stream]
         while True:
             snapshot = runtime.models.snapshot()
-            if encoder_use.is_too_busy(self._database, snapshot.state, len(posted)):
-                return self._ingest_without_encoder(stream, posted, store)
+            if encoder_use.is_too_busy(self._database, snapshot.state, len(posted), earlier):
+                return self._ingest_without_encoder(stream, posted, store, earlier)
             with suppress(_JudgeAgainError):
                 if is_outgrown(snapshot.state.arrivals, len(posted)):
                     return self._store_in_new_space(runtime, posted, readable, snapshot.state, store)
                 return self._store(runtime, posted, readable, snapshot, store)
 
-    def _ingest_without_encoder(self, stream: int, posted: Sequence[NewDocument], store: Store) -> Ingested:
+    def _ingest_without_encoder(
+        self, stream: int, posted: Sequence[NewDocument], store: Store, earlier: int
+    ) -> Ingested:
         with self._database.write(stream) as connection:
             encoder_use.suspend(connection, stream)
         ingested = self.ingest(stream, posted, store)
-        # After one large request the worker catches up at once. After a busy hour it waits for calm.
-        if len(posted) > encoder_use.MAX_IN_REQUEST:
+        # After one large request or import the worker catches up at once. After a busy hour it waits for calm.
+        if earlier + len(posted) > encoder_use.MAX_IN_REQUEST:
             with suppress(Unavailable), self._database.write(stream) as connection:
                 encoder_use.queue_job(connection, stream)
         return ingested

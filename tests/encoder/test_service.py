@@ -144,6 +144,19 @@ def test_a_large_request_turns_auto_off_until_the_worker_has_caught_up(start, en
 
 
 @on_sqlite
+def test_an_import_counts_as_one_request(start, monkeypatch):
+    api = stock(start())
+    monkeypatch.setattr(encoder_use, "MAX_IN_REQUEST", 10)
+    id, active = None, []
+    for first in 20, 21:
+        records = news.stream(1, start=first)
+        id = api.call("POST", "/imports", {"id": id, "records": records})["id"]
+        active.append(state(api)["active"])
+    api.settle()
+    assert [*active, state(api)["active"]] == [True, False, True]
+
+
+@on_sqlite
 @pytest.mark.parametrize(("mode", "stays_on"), [("auto", False), ("on", True)])
 def test_a_busy_hour_turns_auto_off_until_the_stream_is_calm(start, monkeypatch, mode, stays_on):
     monkeypatch.setattr(encoder_use, "MAX_PER_HOUR", 60)
