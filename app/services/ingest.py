@@ -97,7 +97,7 @@ class Ingestor:
         with self._database.write(stream) as connection:
             encoder_use.suspend(connection, stream)
         ingested = self.ingest(stream, posted, store)
-        # After one large request or import the worker catches up at once. After a busy hour it waits for calm.
+        # After a large request or import the worker catches up at once. After a busy hour it waits.
         if earlier + len(posted) > encoder_use.MAX_IN_REQUEST:
             with suppress(Unavailable), self._database.write(stream) as connection:
                 encoder_use.queue_job(connection, stream)
