@@ -168,13 +168,13 @@ class ModelCache:
         self._fit_all(numbers[:10])
         if not (more := len(numbers) > 10):
             self._stack()
-        return self.save(min_count=BATCH_SIZE if more else 1) or more
+        return self.save(BATCH_SIZE if more else 1, due_by=time.monotonic()) or more
 
-    def save(self, min_count: int = 1) -> bool:
+    def save(self, min_count: int = 1, due_by: float = float("inf")) -> bool:
         """Store a batch of the models fitted here, if there are enough of them."""
         with self._lock:
-            now, fitter = time.monotonic(), self.fitter
-            numbers = list(islice((n for n, at in self._unsaved.items() if at <= now), BATCH_SIZE))
+            fitter = self.fitter
+            numbers = list(islice((n for n, at in self._unsaved.items() if at <= due_by), BATCH_SIZE))
             if len(numbers) < min_count:
                 return False
             for number in numbers:
