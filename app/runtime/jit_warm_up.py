@@ -4,6 +4,7 @@ import numpy as np
 
 from app.domain.content import Readable, as_bytes, contents_of, keys_of
 from app.domain.json_size import check_json_size
+from app.runtime.profile_index import ProfileIndex
 from app.runtime.vectorizer import read_documents
 from app.storage import matches
 from app.storage.packing import pack, unpack
@@ -38,7 +39,7 @@ def warm_up() -> None:
     )
     model.margins(vectors)
     found = Scorer().changed({1: model}).match(vectors)
-    matches.pack(found, len(vectors))
+    ProfileIndex([], {}).render(matches.pack(found, len(vectors)), None)
     percolator, subject = Percolator.of([parse('"two words"')]), Subject("", "two words")
     percolator.match([subject])
     percolator.spans(subject, 1)

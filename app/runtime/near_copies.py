@@ -24,6 +24,8 @@ from core.arrays import Ints
 
 def _rewrites(ids: Sequence[str], signatures: Ints, replaced: Collection[Document]) -> dict[str, int]:
     """For each id that is rewritten, the place of its last rewrite."""
+    if not replaced and len(set(ids)) == len(ids):
+        return {}
     texts = as_bytes([(old.title, old.text) for old in replaced])
     latest = dict(zip((old.id for old in replaced), copies.sign(texts), strict=True)) if texts else {}
     rewrites = {}

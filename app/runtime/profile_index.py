@@ -8,14 +8,28 @@ import orjson
 
 from app.domain.profiles import Profile
 from app.storage import matches
-from core.arrays import Flags, Floats, Ints
+from core.arrays import Flags, Floats, Ints, kernel
 from core.query.values import Subject
 from core.rows import Vocabulary
 from core.rules import Rules
 from core.scorer import Matches
 from core.verdicts import RuleTable, Verdicts
 
-_SCORE_ENDINGS = np.array([b"%a}," % (score / matches.SCALE) for score in range(matches.SCALE + 1)], object)
+_SCORE_ENDINGS = [b"%a}," % (score / matches.SCALE) for score in range(matches.SCALE + 1)]
+
+
+@kernel
+def _concatenated(text: Ints, starts: Ints, pieces: Ints) -> tuple[Ints, Ints]:
+    """Some pieces of a text one after another, and where each begins in the result."""
+    places = np.zeros(len(pieces) + 1, np.int64)
+    for at, piece in enumerate(pieces):
+        places[at + 1] = places[at] + starts[piece + 1] - starts[piece]
+    joined = np.empty(places[-1], np.uint8)
+    for at, piece in enumerate(pieces):
+        source, target = np.uint64(starts[piece]), np.uint64(places[at])
+        for step in range(np.uint64(starts[piece + 1] - starts[piece])):
+            joined[target + step] = text[source + step]
+    return joined, places
 
 
 class ProfileIndex:
@@ -27,7 +41,8 @@ class ProfileIndex:
         self._users = {user: place for place, user in enumerate({profile.user for profile in listed})}
         self._owners = np.array([*(self._users[profile.user] for profile in listed), -1])
         openings = (orjson.dumps({"user": p.user, "profile": p.id})[:-1] + b',"score":' for p in listed)
-        self._openings = np.array([*openings], object)
+        pieces = [*_SCORE_ENDINGS, *openings]
+        self._json = np.frombuffer(b"".join(pieces), np.uint8), np.cumsum([0, *map(len, pieces)])
         self._rules = RuleTable([*(rules[profile.number] for profile in listed), Rules()])
         self.has_rules = bool(self._rules)
 
@@ -62,8 +77,8 @@ class ProfileIndex:
         shown = np.flatnonzero(
             columns >= 0 if user is None else self._owners[columns] == self._users.get(user, -2)
         )
-        pieces = [b""] * (2 * len(shown))
-        pieces[::2] = self._openings[columns[shown]].tolist()
-        pieces[1::2] = _SCORE_ENDINGS[found["score"][shown]].tolist()
+        pieces = np.column_stack([columns[shown] + len(_SCORE_ENDINGS), found["score"][shown]]).ravel()
+        joined, places = _concatenated(*self._json, pieces)
         starts = 2 * shown.searchsorted(np.cumsum([0, *map(len, packed)]) // matches.MATCH_BYTES)
-        return [b"[%b]" % b"".join(pieces[start:end])[:-1] for start, end in pairwise(starts.tolist())]
+        text = joined.data
+        return [b"[%b]" % text[start:end][:-1] for start, end in pairwise(places[starts].tolist())]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ from sqlalchemy.types import NullType
 
 from app.storage.prepared import Prepared, cursor
 from core.arrays import Ints
+
+_ROWS_PER_INSERT = 50
+"""SQLite's driver lets go of the interpreter lock for each statement, and must then wait for it again."""
 
 
 class _Values(TypeDecorator[Collection[Any]]):
@@ -72,12 +76,21 @@ def insert_many(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
     if not rows:
         return
     if connection.dialect.name == "sqlite":
-        marks = ", ".join("?" * len(table.columns))
-        cursor(connection).executemany(f"INSERT INTO {_heading(table)} VALUES ({marks})", rows)
+        whole = len(rows) - len(rows) % _ROWS_PER_INSERT
+        for size, some in (_ROWS_PER_INSERT, rows[:whole]), (1, rows[whole:]):
+            if some:
+                values = batched(chain.from_iterable(some), size * len(table.columns))
+                cursor(connection).executemany(_sqlite_insert(table, size), values)
     else:
         with cursor(connection).copy(f"COPY {_heading(table)} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+@cache
+def _sqlite_insert(table: Table, rows: int) -> str:
+    marks = ", ".join("?" * len(table.columns))
+    return f"INSERT INTO {_heading(table)} VALUES " + ", ".join([f"({marks})"] * rows)
 
 
 @cache
