@@ -28,7 +28,7 @@ class _Stored(Collector):
         self._database, self._context = database, context
 
     def _read(self) -> Iterator[Metric]:
-        followed = self._context.position
+        position = self._context.position if self._context.is_loaded else None
         with self._database.read() as connection:
             every, active = streams.every(connection), jobs.page(connection, states=jobs.ACTIVE)
             undelivered = oldest_undelivered_seconds(connection)
@@ -47,7 +47,7 @@ class _Stored(Collector):
             (
                 "follower_lag",
                 "Arrivals not yet in the default stream's context vectors.",
-                every[0].last_arrival - followed,
+                0 if position is None else every[0].last_arrival - position,
             ),
             (
                 "space_lag",

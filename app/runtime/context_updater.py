@@ -28,7 +28,7 @@ def _term_of(word: str) -> Ints:
 
 
 class ContextUpdater:
-    """Keeps a stream's context vectors up to date with its documents."""
+    """Keeps a stream's context vectors up to date with its documents, from the first `step` on."""
 
     def __init__(self, database: Database, stream: int, *, after_purge: int = 0) -> None:
         """A checkpoint that has not seen `after_purge` deletions is not used."""

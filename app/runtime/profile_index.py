@@ -80,5 +80,5 @@ class ProfileIndex:
         pieces = np.column_stack([columns[shown] + len(_SCORE_ENDINGS), found["score"][shown]]).ravel()
         joined, places = _concatenated(*self._json, pieces)
         starts = 2 * shown.searchsorted(np.cumsum([0, *map(len, packed)]) // matches.MATCH_BYTES)
-        text = joined.data
+        text = joined.tobytes()
         return [b"[%b]" % text[start:end][:-1] for start, end in pairwise(places[starts].tolist())]

@@ -3,8 +3,6 @@
 A search reads the documents that the index lacks, so the index can wait for a batch and for a quiet moment.
 """
 
-import time
-
 import numpy as np
 
 from app.domain.content import subjects_of
@@ -15,8 +13,6 @@ from app.storage.database import Database
 from core.query.index_terms import index_terms
 
 MIN_BATCH_SIZE, MAX_BATCH_SIZE = 200, 1000
-BUSY_RATE, RATE_SECONDS = 500, 1.0
-"""While so many documents come in a second, ingest has priority."""
 
 
 def index_batch(database: Database, state: Stream) -> None:
@@ -34,23 +30,3 @@ def index_batch(database: Database, state: Stream) -> None:
             live = documents.dates(connection, terms)
             search_index.add(connection, {number: terms[number] for number in live})
             streams.change(connection, state.number, search_arrival=last)
-
-
-class SearchIndexer:
-    """Decides when one stream's next batch is indexed."""
-
-    def __init__(self, database: Database) -> None:
-        self._database, self._is_quiet = database, False
-        self._sample: tuple[float, int] | None = None
-
-    def step(self, state: Stream) -> bool:
-        """Index one batch, if it is due. True if it did."""
-        now = time.monotonic()
-        then, before = self._sample = self._sample or (now, state.last_arrival)
-        if state.last_arrival - before >= BUSY_RATE * max(now - then, RATE_SECONDS):
-            self._is_quiet, self._sample = False, (now, state.last_arrival)
-        elif now - then >= RATE_SECONDS:
-            self._is_quiet, self._sample = True, (now, state.last_arrival)
-        if is_due := self._is_quiet and state.last_arrival - state.searchable >= MIN_BATCH_SIZE:
-            index_batch(self._database, state)
-        return is_due

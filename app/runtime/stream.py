@@ -4,11 +4,11 @@ import threading
 import time
 
 from app.domain.streams import DEFAULT_STREAM
+from app.runtime.arrival_rate import ArrivalRate
 from app.runtime.collection_cache import CollectionCache
 from app.runtime.context_updater import ContextUpdater
 from app.runtime.model_cache import ModelCache
 from app.runtime.near_copies import NearCopyIndex
-from app.runtime.search_indexer import SearchIndexer
 from app.runtime.vector_cache import VectorCache
 from app.storage.database import Database
 
@@ -25,7 +25,7 @@ class StreamRuntime:
         self.stream, self.used_at = stream, time.monotonic()
         self.models, self.context = ModelCache(database, stream), ContextUpdater(database, stream)
         self.vectors, self.near_copies = VectorCache(), NearCopyIndex(stream)
-        self.search_indexer, self.collection = SearchIndexer(database), CollectionCache(self.vectors)
+        self.arrival_rate, self.collection = ArrivalRate(), CollectionCache(self.vectors)
         self.commit_lock = threading.Lock()
         """Batches are judged side by side, but reach `near_copies` and `context` in order of commit."""
         self.first_space_lock = threading.Lock()

@@ -49,12 +49,20 @@ def test_metrics_count_by_template_and_show_what_lags(api):
     api.call("POST", "/jobs", {"kind": "reindex"})
     assert sample(api, "tamiz_request_seconds_count", method="PUT", route="/v1/profiles/{id}") == 2
     assert "secret" not in scrape(api).text.lower()
-    assert sample(api, "tamiz_arrivals_total") == sample(api, "tamiz_follower_lag") == 12
+    assert sample(api, "tamiz_arrivals_total") == 12
     assert sample(api, "tamiz_job_age_seconds", state="queued") > 0
     assert sample(api, "tamiz_outbox_age_seconds") == 0
     api.settle()
+    assert sample(api, "tamiz_job_age_seconds", state="queued") == 0
+
+
+def test_the_lag_of_the_context_vectors_counts_what_another_replica_took_in(api, open_api):
+    api.post(*news.stream(1))
     api.get("/terms/wheat")
-    assert sample(api, "tamiz_follower_lag") == sample(api, "tamiz_job_age_seconds", state="queued") == 0
+    open_api().post(*news.stream(2, start=1))
+    assert sample(api, "tamiz_follower_lag") == 12
+    api.get("/terms/wheat")
+    assert sample(api, "tamiz_follower_lag") == 0
 
 
 def test_a_request_is_logged_with_its_id_and_nothing_that_it_carried(api, logged):

@@ -1,9 +1,6 @@
-from types import SimpleNamespace
-
 import pytest
 import sqlalchemy as sa
 
-from app.runtime import search_indexer
 from app.services import search
 from app.storage import search_index, streams, tables
 from tests import news
@@ -199,17 +196,3 @@ def test_a_preview_pages_and_compares_with_the_saved_profile(api):
         assert [
             item["document"]["id"] for item in api.call("POST", "/preview", draft | {"show": show})["items"]
         ] == ids
-
-
-@on_sqlite
-def test_indexing_waits_for_a_batch_and_a_quiet_stream(api, monkeypatch):
-    clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(search_indexer, "time", SimpleNamespace(monotonic=lambda: clock.now))
-
-    def step(arriving):
-        api.post(*(f"document {clock.now} {number}" for number in range(arriving)))
-        clock.now += 1
-        return api.runtime.search_indexer.step(state_of(api))
-
-    assert [step(0), step(10), step(600), step(0), step(0)] == [False, False, False, True, False]
-    assert state_of(api).searchable == 610
