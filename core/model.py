@@ -30,10 +30,6 @@ class Model(ABC):
     def to_arrays(self) -> Arrays: ...
 
     @classmethod
-    @abstractmethod
-    def from_arrays(cls, arrays: Arrays, space: Space) -> Self: ...
-
-    @classmethod
     def stacked(cls, models: Sequence[Self]) -> Callable[[Vectors], Floats]:
         """The margins of several models of one space, a column each."""
         return lambda documents: np.stack([m.margins(documents) for m in models], axis=1, dtype=np.float32)

@@ -24,14 +24,14 @@ from app.storage import implicit_labels, jobs, labels, models, spaces, streams
 from app.storage.database import Database
 from app.storage.models import StoredModel
 from app.storage.packing import DamagedError, pack, unpack
-from core.arrays import Flags, Floats, Ints, nested, within
+from core.arrays import Flags, Floats, Ints, within
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors
 from core.hyperparameters import HAND_SET
 from core.linear import Linear
 from core.model import Learner, Model
-from core.models.catalog import LEARNERS, METHODS, MODELS, serving_model
-from core.models.rbf import Rbf
+from core.models.catalog import LEARNERS, LOADERS, METHODS, serving_model
+from core.models.trained import Trained
 from core.query.percolator import Percolator
 from core.query.values import Subject
 from core.rate import DAY
@@ -43,6 +43,7 @@ log = logging.getLogger(__name__)
 
 CACHED_DOCUMENTS = 15_000
 """The labelled documents of the profiles fitted last stay encoded, so one more label reads one more."""
+CACHED_VERSIONS = 256
 MIN_WEIGHT = 1e-3
 NOTHING_TO_GO_ON = (
     "It has nothing to go on. Give it a description or an example, or mark a document relevant. "
@@ -88,6 +89,12 @@ def shortfall(kind: str, counts: Counts) -> str | None:
         f"{kind} needs at least {method.min_relevant} relevant and {method.min_irrelevant} irrelevant "
         f"labels; the profile has {counts.relevant} and {counts.irrelevant}. Give more feedback first."
     )
+
+
+class _Version(NamedTuple):
+    number: int
+    kind: str
+    trained: Trained
 
 
 class Examples(NamedTuple):
@@ -137,7 +144,7 @@ class Fitter:
         self._encoded: LRUCache[int, Encoded] = LRUCache(
             CACHED_DOCUMENTS, getsizeof=lambda encoded: min(len(encoded) + 5, CACHED_DOCUMENTS)
         )
-        self._versions: LRUCache[tuple[int, int], tuple[str, Learner]] = LRUCache(16)
+        self._versions: LRUCache[int, _Version] = LRUCache(CACHED_VERSIONS)
         self._written = lru_cache(8)(partial(_from_writing, self.vectorizer))
         self._passing = lru_cache(256)(partial(_passing, self.vectorizer, arriving))
         self._caching = threading.Lock()
@@ -205,27 +212,33 @@ class Fitter:
             else goal
         )
 
-    def _trained(self, profile: int, version: int) -> tuple[str, Learner] | None:
+    def _version(self, profile: Profile) -> _Version | None:
+        """The trained version that the profile has chosen, if it is still stored and whole."""
+        if not profile.version:
+            return None
         with self._caching:
-            if (profile, version) not in self._versions:
-                with self._database.read() as connection:
-                    stored = models.version_arrays(connection, profile, version)
-                if stored is None:
-                    return None
-                self._versions[profile, version] = stored[0], METHODS[stored[0]].load(stored[1]).fit
-            return self._versions[profile, version]
+            if (known := self._versions.get(profile.number)) and known.number == profile.version:
+                return known
+        try:
+            with self._database.read() as connection:
+                stored = models.version_arrays(connection, profile.number, profile.version)
+        except DamagedError:
+            log.error("The version of profile %s is damaged, so adaptive stands in", profile.number)
+            return None
+        if stored is None:
+            return None
+        kind, arrays = stored
+        version = _Version(profile.version, kind, METHODS[kind].load(arrays))
+        with self._caching:
+            self._versions[profile.number] = version
+        return version
 
     def learner(self, profile: Profile | None, settings: ProfileSettings, counts: Counts) -> Learner:
-        trained = None
-        if profile and profile.version:
-            try:
-                trained = self._trained(profile.number, profile.version)
-            except DamagedError:
-                log.error("The version of profile %s is damaged, so adaptive stands in", profile.number)
+        version = self._version(profile) if profile else None
         kind = serving_model(
-            settings.model, trained[0] if trained else None, counts, has_space=self.number > 0
+            settings.model, version.kind if version else None, counts, has_space=self.number > 0
         )
-        return trained[1] if trained and kind == trained[0] else LEARNERS[kind]
+        return version.trained.fit if version and kind == version.kind else LEARNERS[kind]
 
     def fit_draft(self, profile: Profile | None, settings: ProfileSettings) -> Model | None:
         """None when there is nothing to go on."""
@@ -246,16 +259,13 @@ class Fitter:
             return None
         try:
             arrays = unpack(stored.arrays)
-            if stored.kind == Rbf.name:
-                with self._database.read() as connection:
-                    version = models.version_arrays(connection, profile.number, profile.version or 0)
-                if version is None:
-                    return None
-                arrays |= nested("version", version[1])
-            model = MODELS[stored.kind].from_arrays(arrays, self.space)
         except DamagedError:
             log.error("The stored model of profile %s is damaged, so it is fitted again", profile.number)
             return None
+        if stored.kind in METHODS:
+            version = self._version(profile)
+            return version.trained.restore(arrays) if version else None
+        model = LOADERS[stored.kind](arrays, self.space)
         # It may have been fitted before the encoder was turned off, or by a replica that lacks it.
         fits = not isinstance(model, Linear) or len(model.dense_weights) == self.space.dense_blocks[-1].stop
         return model if fits else None

@@ -14,19 +14,18 @@ from contextlib import contextmanager, suppress
 from itertools import batched, islice
 from typing import NamedTuple
 
-from app.domain.cursors import Selection
 from app.domain.errors import Problem
 from app.domain.profiles import Profile
 from app.domain.streams import Stream
 from app.encoder.cache import Embedder, encoders
 from app.runtime.fitting import Fitter
+from app.runtime.profile_cache import ProfileCache
 from app.runtime.profile_index import ProfileIndex
-from app.storage import models, profiles, streams
+from app.storage import models, streams
 from app.storage.database import Database
 from app.storage.models import StoredModel
 from core.model import Model
 from core.query.values import Subject
-from core.rules import Rules
 from core.scorer import Scorer
 from core.verdicts import Filter
 
@@ -81,10 +80,8 @@ class ModelCache:
         self.fitter = Fitter(database, stream, 0, None)
         self.arriving: dict[int, Subject] = {}
         """By key, a batch that a first space is built from, until it is stored."""
-        self._revision = self._deleted = 0
-        self._profiles: dict[int, Profile] = {}
-        self._rules: dict[int, Rules] = {}
-        """Kept apart, so that a new index compiles only the rules that have changed."""
+        self._profile_cache = ProfileCache()
+        self._profiles = self._profile_cache.by_number
         self._stacked: dict[int, _Fit] = {}
         self._unstacked: dict[int, _Fit] = {}
         self._stale: set[int] = set()
@@ -95,7 +92,6 @@ class ModelCache:
         self._unanswered: dict[tuple[int, int], int] = {}
         """For a profile and a revision whose vote is not answered yet, the revision before."""
         self._scorer = Scorer()
-        self._index: ProfileIndex | None = None
         self._judged_at = -float("inf")
 
     def __len__(self) -> int:
@@ -107,14 +103,9 @@ class ModelCache:
 
     def is_behind(self, state: Stream) -> bool:
         """Whether `refresh` has anything to do."""
-        known = self._revision, self._deleted, self.fitter.number, self.fitter.encoder
         has_work = self._stale or self._unstacked or self._unsaved or self._failures
-        return bool(has_work) or known != (
-            state.revision,
-            state.profiles_deleted,
-            state.space,
-            state.space_encoder,
-        )
+        is_in_old_space = (self.fitter.number, self.fitter.encoder) != (state.space, state.space_encoder)
+        return bool(has_work) or is_in_old_space or self._profile_cache.is_behind(state)
 
     def snapshot(self, numbers: Collection[int] | None = None) -> ModelSnapshot:
         """A view in which some profiles, by default all, reflect everything answered so far."""
@@ -129,9 +120,9 @@ class ModelCache:
                 stale = self._stale if numbers is None else self._stale.intersection(numbers)
                 due = [n for n in stale if self._stacked.get(n, _NO_FIT).revision < needed.get(n, 0)]
                 if not due and all(number in self._profiles for number in self._unstacked):
-                    self._index = self._index or ProfileIndex(self._profiles.values(), self._rules)
+                    index = self._profile_cache.index()
                     asked = {number: self._stacked.get(number, _NO_FIT).model for number in numbers or ()}
-                    return ModelSnapshot(self.fitter, self._scorer, self._index, asked, self._state)
+                    return ModelSnapshot(self.fitter, self._scorer, index, asked, self._state)
             self._fit_all(due)
             self._stack()
 
@@ -200,13 +191,13 @@ class ModelCache:
     def _sync(self) -> None:
         with self._database.read() as connection:
             state = streams.read(connection, self._stream)
-            if state.revision != self._revision:
-                for profile in profiles.changed_since(connection, self._stream, self._revision):
-                    self._update(profile)
-            if state.profiles_deleted != self._deleted:
-                for number in self._profiles.keys() - profiles.numbers(connection, Selection(self._stream)):
-                    self._remove(number)
-        self._state, self._revision, self._deleted = state, state.revision, state.profiles_deleted
+            revised, removed = self._profile_cache.sync(connection, state)
+        self._state = state
+        self._stale |= revised
+        for number in revised | removed:
+            self._unsaved.pop(number, None)
+        for number in removed:
+            self._remove(number)
         embedder = encoders.if_ready(state.space_encoder)
         if (state.space, embedder) != (self.fitter.number, self.fitter.embedder):
             self._enter_space(state.space, embedder)
@@ -216,27 +207,12 @@ class ModelCache:
                 self._stacked[number] = self._latest(number)._replace(revision=_NO_FIT.revision)
                 self._stale.add(number)
 
-    def _update(self, profile: Profile) -> None:
-        known = self._profiles.get(profile.number)
-        if profile.suspended:
-            if known:
-                self._remove(profile.number)
-            return
-        if known is None or (known.id, known.settings["rules"]) != (profile.id, profile.settings["rules"]):
-            self._rules[profile.number], self._index = profile.rules, None
-        if known is None or known.revision != profile.revision:
-            self._profiles[profile.number] = profile
-            self._stale.add(profile.number)
-            self._unsaved.pop(profile.number, None)
-
     def _remove(self, number: int) -> None:
-        del self._profiles[number], self._rules[number]
         self._stacked.pop(number, None)
         self._fitting.pop(number, None)
         self._failures.pop(number, None)
         self._stale.discard(number)
-        self._unsaved.pop(number, None)
-        self._unstacked[number], self._index = _NO_FIT, None
+        self._unstacked[number] = _NO_FIT
 
     def _enter_space(self, number: int, embedder: Embedder | None) -> None:
         self.fitter, self._scorer = (

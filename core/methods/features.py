@@ -1,6 +1,7 @@
 """A vocabulary with its idf, and the papers' two ways of choosing terms."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -34,7 +35,11 @@ class TermFeatures:
         return TermFeatures(Vocabulary(self.vocabulary.terms[columns]), self.idf[columns])
 
     def idf_of(self, terms: Ints) -> Floats:
-        return np.append(self.idf, np.float32(0))[self.vocabulary.columns(terms)]
+        return self._idf_and_zero[self.vocabulary.columns(terms)]
+
+    @cached_property
+    def _idf_and_zero(self) -> Floats:
+        return np.append(self.idf, np.float32(0))
 
     def weigh(self, counts: Rows) -> Rows:
         """Unit log-TF-IDF vectors, in which unknown terms weigh nothing."""

@@ -43,8 +43,11 @@ METHODS: dict[str, Method] = {
     "rbf": Method(rbf.Params, rbf.train, rbf.HiddenLayer.from_arrays, 10, 5),
     "pheromone": Method(pheromone.Params, pheromone.train, pheromone.Colonies.from_arrays, 5, 0),
 }
-_KINDS: list[type[Model]] = [Linear, centroid.Centroid, rbf.Rbf, pheromone.Pheromone]
-MODELS: dict[str, type[Model]] = {kind.name: kind for kind in _KINDS}
+LOADERS: dict[str, Callable[[Arrays, Space], Model]] = {
+    "adaptive": Linear.from_arrays,
+    "centroid": centroid.Centroid.from_arrays,
+}
+"""For the models that need no job. `Trained.restore` loads the others."""
 
 
 def serving_model(asked: str, trained: str | None, counts: tuple[int, int], *, has_space: bool) -> str:

@@ -5,8 +5,9 @@ recruit a third of the stream. Here the whole pool starts in the irrelevant colo
 generation moves only the few best documents over.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -82,11 +83,7 @@ class Pheromone(Model):
         return self.trail.at(self.features.matrix(documents.counts))
 
     def to_arrays(self) -> Arrays:
-        return self.features.to_arrays() | self.trail.to_arrays() | self.decision.to_arrays()
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays, space: Space) -> Self:
-        return cls(TermFeatures.from_arrays(arrays), Trail.from_arrays(arrays), Decision.from_arrays(arrays))
+        return self.trail.to_arrays() | self.decision.to_arrays()
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +96,8 @@ class Colonies(Trained):
     recruit_weight: float
     pool: Trail
     measures: dict[str, float]
+    _pool_at_sample: WeakKeyDictionary[Space, Floats] = field(default_factory=WeakKeyDictionary, init=False)
+    """The pool's pheromone at a space's sample, which is most of a fit's work and follows no label."""
 
     def fit(self, space: Space, training: TrainingSet, goal: Goal) -> Pheromone:
         training = training.ordered()
@@ -107,20 +106,29 @@ class Colonies(Trained):
         free = np.flatnonzero(~np.isin(fingerprints(self.recruits), fingerprints(training.documents.counts)))
         ants = self.features.matrix(self.recruits.take(free))
         recruits, _ = Trail.lay(ants, np.full(len(free), self.recruit_weight), spread)
-        background = self.features.matrix(space.sample.counts.take(space.unjudged(training.keys)))
-        documents = sparse.vstack([labelled, background], format="csr")
+        sample, unjudged = self.features.matrix(space.sample.counts), space.unjudged(training.keys)
+        if space not in self._pool_at_sample:
+            self._pool_at_sample[space] = self.pool.at(sample)
+        documents = sparse.vstack([labelled, sample[unjudged]], format="csr")
+        from_pool = np.append(self.pool.at(labelled), self._pool_at_sample[space][unjudged])
         colonies, held_out = [], np.zeros(documents.shape[0])
-        for sign, side, unlabelled in (1, training.relevant, recruits), (-1, ~training.relevant, self.pool):
+        for sign, side, unlabelled, deposited in (
+            (1, training.relevant, recruits, recruits.at(documents)),
+            (-1, ~training.relevant, self.pool, from_pool),
+        ):
             rows = np.flatnonzero(side)
             trail, own = Trail.lay(labelled[rows], training.weights[rows], spread)
             colony = Trail.mix([(1, trail), (1, unlabelled)])
-            sums, masses = colony.at(documents), np.full(len(held_out), colony.mass)
+            sums, masses = trail.at(documents) + deposited, np.full(len(held_out), colony.mass)
             sums[rows] -= own
             masses[rows] -= training.weights[rows]
             held_out += sign * _mean(sums, masses)
             colonies.append((sign / colony.mass if colony.mass else 0.0, colony))
         trail = Trail.mix(colonies)
         return Pheromone(self.features, trail, Margins(space, training, held_out, 0.0).decision(goal))
+
+    def restore(self, arrays: Arrays) -> Pheromone:
+        return Pheromone(self.features, Trail.from_arrays(arrays), Decision.from_arrays(arrays))
 
     def to_arrays(self) -> Arrays:
         ants = nested("recruits", self.recruits.to_arrays()) | nested("pool", self.pool.to_arrays())

@@ -117,6 +117,9 @@ class HiddenLayer(Trained):
         decision = Margins(space, training, held_out, blank.item()).decision(goal)
         return Rbf(self, output, decision)
 
+    def restore(self, arrays: Arrays) -> Rbf:
+        return Rbf(self, Output(**part("output", arrays)), Decision.from_arrays(arrays))
+
     def to_arrays(self) -> Arrays:
         settlers: Arrays = {"settlers": self.settlers, "shares": self.shares}
         return (
@@ -150,13 +153,7 @@ class Rbf(Model):
         return np.concatenate([np.empty(0), *outputs])
 
     def to_arrays(self) -> Arrays:
-        """Without the hidden layer, which is stored once, as the profile's version."""
         return nested("output", self.output.to_arrays()) | self.decision.to_arrays()
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays, space: Space) -> Self:
-        hidden = HiddenLayer.from_arrays(part("version", arrays))
-        return cls(hidden, Output(**part("output", arrays)), Decision.from_arrays(arrays))
 
 
 def train(training: TrainingSet, unlabelled: Rows, params: Params, progress: Progress) -> HiddenLayer:

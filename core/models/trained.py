@@ -27,6 +27,10 @@ class Trained(ABC):
         """A `Learner`: quickly finish the model from today's examples."""
 
     @abstractmethod
+    def restore(self, arrays: Arrays) -> Model:
+        """A model that `fit` gave, from its `to_arrays`. Those leave out what this object holds."""
+
+    @abstractmethod
     def to_arrays(self) -> Arrays: ...
 
     @classmethod

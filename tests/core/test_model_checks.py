@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from app.storage.packing import pack, unpack
-from core.arrays import nested
 from core.decision import Goal
 from core.measures import f1
-from core.models.catalog import LEARNERS, METHODS, MODELS
+from core.models.catalog import LEARNERS, LOADERS, METHODS
 from core.space import Space
 from tests import news
 from tests.core.examples import UNLABELLED, encode, others, space_of, teach, texts, unwatched
@@ -18,7 +17,7 @@ WHEAT, OTHERS = texts("wheat", 12), others("wheat", 4)
 UNSEEN = texts("wheat", 20, 500) + others("wheat", 20, 500)
 
 
-@pytest.fixture(params=MODELS)
+@pytest.fixture(params=[*LEARNERS, *METHODS])
 def name(request):
     return request.param
 
@@ -68,10 +67,18 @@ def test_a_long_batch_and_an_empty_one(fit, training, probes):
     assert model.margins(encode(space_of(), [])).shape == (0,)
 
 
+def stored(learned):
+    return unpack(pack(learned.to_arrays()))
+
+
 def test_a_stored_model_scores_the_same(name, fit, training, probes):
-    model = fit(training)
-    version = nested("version", model.hidden.to_arrays()) if name == "rbf" else {}
-    loaded = MODELS[name].from_arrays(unpack(pack(model.to_arrays() | version)), space_of())
+    if method := METHODS.get(name):
+        trained = method.train(training, UNLABELLED, method.params(), unwatched)
+        model = trained.fit(space_of(), training, Goal())
+        loaded = method.load(stored(trained)).restore(stored(model))
+    else:
+        model = fit(training)
+        loaded = LOADERS[name](stored(model), space_of())
     assert loaded.decision == model.decision
     assert loaded.scores(probes) == pytest.approx(model.scores(probes), abs=1e-6)
 
