@@ -7,6 +7,8 @@ from typing import Any
 from app.connectors.feeds import markup
 from app.connectors.feeds.items import Channel, Enclosed, Item
 from app.connectors.outbound.client import RemoteError
+from app.domain.errors import Invalid
+from app.domain.json_size import check_json_size
 
 _VERSION = re.compile(r'"version"\s*:\s*"[^"]{0,20}jsonfeed\.org')
 
@@ -53,7 +55,11 @@ def read(text: str) -> Channel | None:
     if not (text.lstrip().startswith("{") and _VERSION.search(text)):
         return None
     try:
+        # A feed's strings may hold raw line breaks, at which the count would take a string to end.
+        check_json_size(text.encode(errors="replace").replace(b"\n", b" "))
         feed = json.loads(text, strict=False)
+    except Invalid as error:
+        raise RemoteError("The feed's JSON has too many values to read. Use a shorter feed.") from error
     except (ValueError, RecursionError) as error:
         raise RemoteError("The feed's JSON is cut short, or too broken to read.") from error
     authors = _authors(feed)

@@ -52,6 +52,16 @@ def _suffix(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
+def named_format(name: str, reading: Reading) -> Format | None:
+    """The format that the user or the file's suffix gives."""
+    return reading.format or SUFFIXES.get(_suffix(name))
+
+
+def starts_like_json(start: str) -> bool:
+    first_line = start.lstrip().partition("\n")[0]
+    return first_line.strip() in ("{", "[") or first_line.replace(" ", "").startswith(('{"', "[{"))
+
+
 def _reference_format(start: str, within: int) -> Format | None:
     """The format whose first reference begins soonest, if one does within so many characters."""
     found = {
@@ -67,12 +77,11 @@ def _evident_format(start: str, named: Format | None, columns: Columns) -> Forma
     start = start.lstrip()
     if named not in (None, Format.TEXT, *REFERENCE_FORMATS):
         return _reference_format(start[:PREAMBLE_CHARACTERS], 0)
-    first_line = start.partition("\n")[0]
-    if first_line.strip() in ("{", "[") or first_line.replace(" ", "").startswith(('{"', "[{")):
+    if starts_like_json(start):
         return Format.JSONL
     if references := _reference_format(start[: 20 * PREAMBLE_CHARACTERS], PREAMBLE_CHARACTERS):
         return references
-    return Format.CSV if header_in(first_line, columns)[0] > 1 else None
+    return Format.CSV if header_in(start.partition("\n")[0], columns)[0] > 1 else None
 
 
 def _plain_rows(text: IO[str], name: str, *, is_guess: bool) -> Iterator[Row | Rejection]:
@@ -131,8 +140,7 @@ def _text_rows(
 def _parsed(
     content: io.BufferedReader, name: str, reading: Reading, columns: Columns, id: str | None
 ) -> Iterator[Row | Rejection]:
-    suffix = _suffix(name)
-    named = reading.format or SUFFIXES.get(suffix)
+    suffix, named = _suffix(name), named_format(name, reading)
     if named is None and suffix and not suffix[1:].isdigit():
         raise UnreadableError(
             f"{suffix} files are not read; use JSON Lines, JSON, CSV, TSV, xlsx, RIS, MEDLINE, BibTeX, "

@@ -142,9 +142,9 @@ class RecordReader:
         if column := cells.used.get("published"):
             order = self._reading.dates or self._orders.of(cells.location, column)
             record.published = read_published(cells, order)
-        nested = read_json(cells.get("metadata")) if "metadata" in cells.used else {}
+        nested = cells.read("metadata", read_json)
         if not isinstance(nested, dict):
-            nested = {"metadata": nested}
+            nested = {} if nested is None else {"metadata": nested}
         if record.is_paper or "doi" in nested or "pmid" in nested or "journal" in nested:
             record.is_paper = True
             record.metadata |= nested

@@ -1,18 +1,16 @@
 """Import an uploaded file."""
 
 import io
-import re
+import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import batched
-from pathlib import PurePath
 from typing import NamedTuple
 
 from app.connectors.files.counts import Counts
-from app.connectors.files.decoding import unpacked
-from app.connectors.files.formats import SUFFIXES
+from app.connectors.files.decoding import BLOCK_BYTES, unpacked
+from app.connectors.files.formats import named_format, starts_like_json
 from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.records import Record, read_stream
 from app.connectors.files.rows import (
@@ -26,7 +24,7 @@ from app.connectors.files.rows import (
 )
 from app.domain.errors import Invalid, NotFound, TooLarge
 from app.domain.imports import MAX_PREVIEW_SIZE, ImportRecord
-from app.domain.json_size import check_json_size
+from app.domain.json_size import MAX_VALUES, check_json_size
 from app.domain.keys import Caller
 from app.domain.profiles import ProfileSettings
 from app.domain.validation import parsed
@@ -39,7 +37,6 @@ from app.storage.database import Database
 
 _BATCH_SIZE = 500
 MAX_REJECTIONS = 100
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+)?\{\s*+["}]')
 
 
 class Upload(NamedTuple):
@@ -72,23 +69,26 @@ class FileResult(Counts):
             self.rejections.append(str(rejection))
 
 
-def _is_json(upload: Upload, content: bytes) -> bool:
-    named = upload.reading.format or SUFFIXES.get(PurePath(upload.name.lower().removesuffix(".gz")).suffix)
-    return named in (Format.JSON, Format.JSONL) or bool(_JSON_START.match(content))
+def _check_json(upload: Upload, content: bytes) -> None:
+    # Values are counted in UTF-8, but PowerShell and Notepad may save JSON as UTF-16.
+    if (encoding := upload.reading.encoding or json.detect_encoding(content)) != "utf-8":
+        content = content.decode(encoding, "replace").encode(errors="replace")
+    start = content.lstrip()[:BLOCK_BYTES].decode("utf-8-sig", "ignore").replace("\r", "\n")
+    if named_format(upload.name, upload.reading) in (Format.JSON, Format.JSONL) or starts_like_json(start):
+        check_json_size(content)
 
 
 def _check_size(upload: Upload, content: bytes) -> None:
     if not content:
         raise Invalid("The file is empty. Send its bytes as the body.", field="body")
-    # The reader says where a damaged archive stops.
-    with suppress(OSError, EOFError, zlib.error), unpacked(io.BytesIO(content)) as stream:
+    # The reader says where a damaged file stops.
+    with suppress(OSError, EOFError, zlib.error, UnicodeError), unpacked(io.BytesIO(content)) as stream:
         if len(content := stream.read(MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
             raise TooLarge(
                 f"Unpacked, the file is over {MAX_BODY_BYTES // 2**20} MiB. Use `tamiz import`.",
                 field="body",
             )
-        if _is_json(upload, content):
-            check_json_size(content)
+        _check_json(upload, content)
 
 
 def _check_topic(upload: Upload, content: bytes) -> None:
@@ -123,15 +123,28 @@ def _make_profile(
     profiles.put(database, caller, user, id, profiles.Changes(settings, None, name, None), quota, None)
 
 
-def _checked(
-    records: Iterator[Record], options: ImportOptions, counts: Counts
-) -> Iterator[tuple[Location, ImportRecord] | Rejection]:
+def _batches(
+    records: Iterable[Record], options: ImportOptions, counts: Counts, size: int
+) -> Iterator[list[tuple[Location, ImportRecord]]]:
+    """The valid records. A batch ends early once it holds more JSON values than one request may have."""
+    batch: list[tuple[Location, ImportRecord]] = []
+    values = 0
     for record in records:
         body = document_json(record.location, options.body(record, options.label(record, counts)))
+        if isinstance(body, Rejection):
+            counts.reject(body)
+            continue
         try:
-            yield body if isinstance(body, Rejection) else (record.location, parsed(ImportRecord, body))
+            values += check_json_size(body)
+            batch.append((record.location, parsed(ImportRecord, body)))
         except Invalid as problem:
-            yield Rejection(record.location, problem.detail)
+            counts.reject(Rejection(record.location, problem.detail))
+            continue
+        if len(batch) == size or values > MAX_VALUES:
+            yield batch
+            batch, values = [], 0
+    if batch:
+        yield batch
 
 
 def add(
@@ -159,7 +172,7 @@ def add(
     reading = replace(upload.reading, note=tally.notes.append, expects_decisions=expects_decisions)
     records = tally.accepted(read_stream(io.BytesIO(content), upload.name, reading))
     size = MAX_PREVIEW_SIZE if upload.preview else _BATCH_SIZE
-    for batch in batched(tally.accepted(_checked(records, options, tally)), size):
+    for batch in _batches(records, options, tally, size):
         some = [record for _, record in batch]
         results = importer.preview(some, new_profile) if upload.preview else importer.add(some)
         for (location, record), result in zip(batch, results, strict=True):

@@ -8,10 +8,13 @@ from typing import Any
 import orjson
 
 from app.connectors.files.rows import UnreadableError
+from app.domain.errors import Invalid
 
 PLACEHOLDERS = frozenset(["", "?", "-", "na", "n/a", "nan", "null", "none"])
 """What people and programs write in a cell that has no value."""
 QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_MAX_UNCOUNTED_LENGTH = 200_000
+"""JSON of this length is within every limit of `check_json_size`."""
 
 
 def read_name(value: Any) -> str:
@@ -30,9 +33,21 @@ def read_text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+def _check_size(text: str) -> None:
+    # Imported here because it loads Numba, which commands seldom need.
+    from app.domain.json_size import check_json_size
+
+    try:
+        check_json_size(text.encode(errors="replace"))
+    except Invalid as error:
+        raise UnreadableError("its JSON has too many values") from error
+
+
 def read_json(value: Any) -> Any:
     """A cell's list or object, which a table can hold only as JSON text; any other value as it is."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        if len(value) > _MAX_UNCOUNTED_LENGTH:
+            _check_size(value)
         with suppress(orjson.JSONDecodeError):
             return orjson.loads(value)
     return value

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from types import MappingProxyType
@@ -13,7 +12,8 @@ import xxhash
 
 from app.connectors.nats.subjects import Subjects
 from app.domain.documents import NewDocument
-from app.domain.errors import Problem, Unauthorized, Unavailable
+from app.domain.errors import Invalid, Problem, Unauthorized, Unavailable
+from app.domain.json_size import MAX_VALUES, check_json_size
 from app.domain.streams import DEFAULT_STREAM, DEFAULT_STREAM_ID, Stream, StreamName
 from app.domain.validation import checked, parsed
 from app.domain.values import Input, moment_or_none
@@ -60,7 +60,16 @@ def _once(*identity: object) -> dict[str, str]:
     return {"Nats-Msg-Id": xxhash.xxh3_128_hexdigest(orjson.dumps(identity))}
 
 
+def _count_values(body: bytes) -> int:
+    try:
+        return check_json_size(body)
+    except Invalid as error:
+        raise Invalid("The JSON has too many values. Send one document a message.") from error
+
+
 class Batches:
+    """Ingests batches of messages, and gives the matches and parked messages to publish."""
+
     def __init__(self, database: Database, ingestor: Ingestor, subjects: Subjects) -> None:
         self._database, self._ingestor, self._subjects = database, ingestor, subjects
 
@@ -82,23 +91,25 @@ class Batches:
             return problem
 
     def take(self, batch: Sequence[Received]) -> list[Outgoing]:
-        stream_for, good, parked = cache(self._stream), defaultdict(list), []
-        found: dict[int, Stream] = {}
-        for message in batch:
+        stream_for, outgoing = cache(self._stream), []
+        pending: dict[int, tuple[Stream, list[tuple[Received, NewDocument]]]] = {}
+        values = 0
+        for position, message in enumerate(batch, 1):
             stream = stream_for(_header(message, STREAM_HEADER), _header(message, KEY_HEADER))
             if isinstance(stream, Problem):
-                parked.append(self._parked(message, stream.detail))
-                continue
-            try:
-                good[found.setdefault(stream.number, stream).number].append(
-                    (message, parsed(NewDocument, message.body))
-                )
-            except Problem as problem:
-                parked.append(self._parked(message, problem.detail))
-        return [
-            *parked,
-            *(each for number, some in good.items() if some for each in self._store(found[number], some)),
-        ]
+                outgoing.append(self._parked(message, stream.detail))
+            else:
+                try:
+                    values += _count_values(message.body)
+                    document = parsed(NewDocument, message.body)
+                    pending.setdefault(stream.number, (stream, []))[1].append((message, document))
+                except Problem as problem:
+                    outgoing.append(self._parked(message, problem.detail))
+            # Parsed documents take many times their bytes, so no more are held than one request may have.
+            if values > MAX_VALUES or position == len(batch):
+                outgoing += [each for group in pending.values() for each in self._store(*group)]
+                pending, values = {}, 0
+        return outgoing
 
     def _parked(self, message: Received, reason: str) -> Outgoing:
         log.warning("Message %s is parked", message.sequence)
