@@ -113,6 +113,18 @@ def test_a_users_address_gets_nothing_until_it_is_confirmed(api, mail):
 
 
 @on_sqlite
+def test_the_limit_on_confirmation_mails_holds_when_several_are_due_at_once(api, mail, monkeypatch):
+    monkeypatch.setattr(sending, "MAX_CONFIRMATIONS", 2)
+    bo, mail.seconds = api.with_key("user", user="bo"), 0.1
+    bo.profile("crops")
+    for number in range(4):
+        bo.call("POST", PATH, {"to": f"reader{number}@example.org"})
+    sending.send(api.database, api.settings)
+    assert len(mail.mails) == 2
+    assert sum("confirmation" in (each["error"] or "") for each in bo.get(PATH)["items"]) == 2
+
+
+@on_sqlite
 def test_what_a_server_refuses_waits_and_goes_later(api, mail):
     api.call("POST", PATH, {"to": "reader@example.org", "every": "match", "size": 2})
     send(api)

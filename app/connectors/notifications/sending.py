@@ -4,8 +4,10 @@ The choice is stored before anything is sent, and each message is struck off as 
 """
 
 import heapq
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import batched, islice
@@ -40,6 +42,23 @@ MAX_CONFIRMATIONS = 20
 """Mails a day that one user can have a worker send to addresses that have not confirmed."""
 _LEASE_MARGIN = 30
 _confirmations: TTLCache[str, int] = TTLCache(10_000, DAY)
+_confirmations_lock = threading.Lock()
+
+
+@contextmanager
+def _counting_confirmation(user: str) -> Iterator[None]:
+    """Count a mail before it is sent, since attempts run concurrently. One that fails does not count."""
+    with _confirmations_lock:
+        if (count := _confirmations.get(user, 0)) >= MAX_CONFIRMATIONS:
+            limit = f"A user may send {MAX_CONFIRMATIONS} confirmation mails a day."
+            raise RemoteError(f"{limit} This one will be sent later.", wait=3600)
+        _confirmations[user] = count + 1
+    try:
+        yield
+    except Exception:
+        with _confirmations_lock:
+            _confirmations[user] = _confirmations.get(user, 1) - 1
+        raise
 
 
 def _unread(
@@ -96,12 +115,8 @@ class _Attempt:
 
     def _greet(self, profile: Profile) -> dict[str, Any]:
         notification = self._notification
-        if not notification.confirmed and _confirmations.get(notification.user, 0) >= MAX_CONFIRMATIONS:
-            raise RemoteError("You have had too many addresses asked today. This one must wait.", wait=3600)
-        self._send(messages.greeting(notification, profile.id))
-        _confirmations[notification.user] = _confirmations.get(notification.user, 0) + (
-            not notification.confirmed
-        )
+        with nullcontext() if notification.confirmed else _counting_confirmation(notification.user):
+            self._send(messages.greeting(notification, profile.id))
         return attempts.succeeded() | {"greeted": True}
 
     def _send_some(self, profile: Profile) -> dict[str, Any]:
