@@ -88,7 +88,7 @@ def test_only_real_changes_are_revisions():
     assert changes_of(*polls) == [version[-1] for version in versions]
 
 
-def test_nothing_that_an_earlier_release_brought_comes_again(api, server):
+def test_entries_that_version_0_1_ingested_are_not_ingested_again(api, server):
     api.profile("ferries", examples=[FERRY["text"]])
     lattice = {"id": "n", "title": "Lattices", "text": "For $n<k$ there is one cover."}
     prices = {"title": "AT&T raises prices", "text": "Bills go up.", "url": "https://n.example/?a=1&copy=2"}
@@ -103,15 +103,15 @@ def test_nothing_that_an_earlier_release_brought_comes_again(api, server):
         (f"{NOTICE['url']} Service notice", "Service notice", DOWN["text"], False),
         (f"{NOTICE['url']} Service notice", "Service notice", SLOW["text"], True),
     ]
-    marks = b""
+    hashes = b""
     for key, title, text, is_stored in before:
         document = {"id": f"feed:{id}:{xxhash.xxh3_64_hexdigest(key.encode())}", "title": title, "text": text}
         for version in f"text {text}", "date ":
-            marks += xxhash.xxh3_64_digest(f"{document['id']} {title}\n{version}".encode())
+            hashes += xxhash.xxh3_64_digest(f"{document['id']} {title}\n{version}".encode())
         if is_stored:
             api.post(document)
     with api.database.write() as connection:
-        sources.change(connection, id, seen=marks)
+        sources.change(connection, id, seen=hashes)
     matched = api.matched("ferries")
 
     def serve(*items):

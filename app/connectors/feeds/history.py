@@ -3,26 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from app.connectors.feeds import entries, fingerprints, novelty, old_marks
+from app.connectors.feeds import entries, fingerprints, novelty, upgrade_from_0_1
 from app.connectors.feeds.fingerprints import Fingerprint
 from app.connectors.feeds.items import Body
 from app.connectors.feeds.novelty import Change
-from app.connectors.feeds.old_marks import OldReading
 from app.connectors.feeds.parsing import Feed
-from app.domain.documents import Document, NewDocument
+from app.connectors.feeds.upgrade_from_0_1 import LegacyDocument
 from app.domain.sources import Source
 from app.storage import documents
 from app.storage import sources as stored
 from app.storage.database import Database
-
-
-def _was_misread(kept: Document, then: OldReading, now: NewDocument) -> bool:
-    published = now.published.timestamp() // 1 if now.published else None
-    return (
-        kept.title != now.title
-        or (kept.text != now.text and (kept.text == then.text or str(now.text).startswith(kept.text)))
-        or (kept.published != published and kept.published == then.published)
-    )
 
 
 class History:
@@ -33,12 +23,12 @@ class History:
         self._title_hash = f"{fingerprints.hashed(feed.title):x}"
         self.entries = feed.entries(source.id, name)
         with database.read() as connection:
-            packed, marks = stored.history(connection, source.id)
-        # An empty or cut reply says nothing of the entries that the marks stand for.
-        self._marks = marks if feed.is_cut_short or not self.entries else b""
+            packed, legacy_hashes = stored.history(connection, source.id)
+        # An empty or cut reply says nothing of the entries that version 0.1 saw.
+        self._legacy_hashes = legacy_hashes if feed.is_cut_short or not self.entries else b""
         self._past = fingerprints.unpack(packed)
-        marked = old_marks.recognised(feed.fetched, source.id, marks) if marks else {}
-        repairs, kept = self._take_over(feed, marked)
+        legacy = upgrade_from_0_1.recognised(feed.fetched, source.id, legacy_hashes) if legacy_hashes else {}
+        repairs, kept = self._migrate(feed, legacy)
         self._past = [*kept, *(change.fingerprint for change in repairs), *self._past]
         self._past += self._from_documents(is_first=not packed)
         repaired = {change.entry.position for change in repairs}
@@ -46,17 +36,19 @@ class History:
         changes, self._current = novelty.sift(rest, self._past)
         self.changes = self.without_copies(changes) + repairs
 
-    def _take_over(self, feed: Feed, marked: dict[int, OldReading]) -> tuple[list[Change], list[Fingerprint]]:
-        """Entries with an old mark keep their ids. Those whose stored documents were misread are revised."""
-        uses = Counter(reading.id for reading in marked.values())
+    def _migrate(
+        self, feed: Feed, legacy: dict[int, LegacyDocument]
+    ) -> tuple[list[Change], list[Fingerprint]]:
+        """Entries that version 0.1 ingested keep their ids. Those that it misread are revised."""
+        uses = Counter(each.id for each in legacy.values())
         with self._database.read() as connection:
             found = documents.by_id(connection, self._source.stream, list(uses)) if uses else {}
         repairs, kept = [], []
         for entry in self.entries:
-            if then := marked.get(entry.position):
-                change = Change.of(entry, Fingerprint.of(entry), then.id, is_new=False)
-                old = found.get(then.id) if uses[then.id] == 1 else None
-                if old and _was_misread(old, then, feed.dated(entry)):
+            if earlier := legacy.get(entry.position):
+                change = Change.of(entry, Fingerprint.of(entry), earlier.id, is_new=False)
+                old = found.get(earlier.id) if uses[earlier.id] == 1 else None
+                if old and earlier.was_misread(old, feed.dated(entry)):
                     repairs.append(change)
                 else:
                     kept.append(change.fingerprint)
@@ -96,7 +88,7 @@ class History:
         packed, id = fingerprints.pack(novelty.to_remember(current, self._past)), self._source.id
         with self._database.write(self._source.stream) as connection:
             stored.sources.change(
-                connection, id, fingerprints=packed, seen=self._marks, title_hash=self._title_hash
+                connection, id, fingerprints=packed, seen=self._legacy_hashes, title_hash=self._title_hash
             )
             stored.name_if_unnamed(connection, id, name)
             stored.count_documents(connection, id, new)
