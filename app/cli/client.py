@@ -21,7 +21,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 NOT_FOUND, TOO_LARGE = 404, 413
 BUSY = (429, 503)
 RETRY_TIMEOUT_SECONDS = 120
-PAGE = 500
+PAGE_SIZE = 500
 EXITS = {
     **dict.fromkeys([400, 409, TOO_LARGE, 422], Exit.USAGE),
     **dict.fromkeys([401, 403], Exit.DENIED),
@@ -43,7 +43,7 @@ _TAKES_STREAM = re.compile(
 
 
 def route(*parts: str) -> str:
-    """The path of a route, which no id can lead elsewhere.
+    """The path of a route, with each part escaped.
 
     >>> route("profiles", "a b?", "stats")
     '/v1/profiles/a%20b%3F/stats'
@@ -54,7 +54,7 @@ def route(*parts: str) -> str:
     return "/v1/" + "/".join(quote(part, safe="", errors="replace") for part in parts)
 
 
-def _pause(reply: httpx.Response, attempt: int) -> float:
+def _retry_delay(reply: httpx.Response, attempt: int) -> float:
     asked = reply.headers.get("Retry-After", "")
     return max(float(asked), 0.1) if asked.isdecimal() else 2.0**attempt
 
@@ -113,7 +113,7 @@ class Client:
             raise CommandError(f"No answer from {self.url} ({error}). {advice}", Exit.UNAVAILABLE) from error
 
     def request(self, method: str, path: str, content: bytes | None = None, **query: Any) -> bytes:
-        """The reply to a request, which is repeated for as long as a busy service asks, within reason."""
+        """The reply to a request, which is retried while the service is busy, up to a timeout."""
         stream = self.stream if _TAKES_STREAM.match(f"{method} {path}") else None
         query = {
             name: value
@@ -125,7 +125,7 @@ class Client:
             reply = self._send(method, path, content, query)
             if (
                 reply.status_code not in BUSY
-                or time.monotonic() + (pause := _pause(reply, attempt)) > deadline
+                or time.monotonic() + (pause := _retry_delay(reply, attempt)) > deadline
             ):
                 break
             if not attempt:
@@ -167,7 +167,7 @@ class Client:
         def pages() -> Iterator[Any]:
             cursor = None
             while True:
-                page = self.get(path, after=cursor, limit=min(max_items or PAGE, PAGE), **query)
+                page = self.get(path, after=cursor, limit=min(max_items or PAGE_SIZE, PAGE_SIZE), **query)
                 yield from page["items"]
                 if not page.get("more"):
                     return

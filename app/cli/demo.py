@@ -19,7 +19,7 @@ SAMPLE = Path(__file__).with_name("demo_news.csv")
 """Invented news, written and labelled by a language model. Whatever is about railways is relevant."""
 PROFILE, DESCRIPTION = "railways", "train delays and timetable changes"
 HELD_OUT = 48
-ROUNDS, JUDGED_A_ROUND = 5, 8
+ROUNDS, LABELS_PER_ROUND = 5, 8
 TABLE: Table = {
     "Round": "round",
     "Labels": "labels",
@@ -52,7 +52,7 @@ def _rounds(client: Client, stream: Sequence[Record], unseen: Sequence[Record]) 
     truth = {record.id: record.relevant for record in stream}
     yield {"round": 0, **_measure(client, unseen)}
     for number in range(1, ROUNDS + 1):
-        best = client.items(route("profiles", PROFILE, "queue"), max_items=JUDGED_A_ROUND)
+        best = client.items(route("profiles", PROFILE, "queue"), max_items=LABELS_PER_ROUND)
         ids = [entry["document"]["id"] for entry in best]
         labels = [{"profile": PROFILE, "document": id, "relevant": truth[id]} for id in ids]
         client.post(route("feedback", "batch"), {"feedback": labels})
@@ -69,10 +69,12 @@ def demo(as_json: options.AsJson = False) -> None:
     records = [record for record in read_records(SAMPLE) if isinstance(record, Record)]
     stream, unseen = records[:-HELD_OUT], records[-HELD_OUT:]
     note(f"A reader wants all news of railways, but asks only for “{DESCRIPTION}”.")
-    note(f"Of {len(stream)} invented news items, they judge the {JUDGED_A_ROUND} best-ranked in each round.")
+    note(
+        f"Of {len(stream)} invented news items, they judge the {LABELS_PER_ROUND} best-ranked in each round."
+    )
     note(f"The filter is then tested on {len(unseen)} others, which it never learns from.")
     note("Starting a temporary service…")
-    # Being told to stop must stop the service too.
+    # SIGTERM must stop the service too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with temporary_service() as (url, key), Client(url, key) as client:
         rounds = list(_rounds(client, stream, unseen))

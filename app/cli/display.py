@@ -22,7 +22,7 @@ Table = Mapping[str, str | Callable[[Any], Any]]
 
 
 def printable(text: str) -> str:
-    """One line that cannot command the terminal, whoever wrote it."""
+    """One line without control characters, so that untrusted text is safe to print."""
     return UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
 
 
@@ -122,7 +122,7 @@ def _print_grid(headings: list[str] | None, rows: list[list[str]]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error, if a person is there to watch it."""
+    """A bar on standard error, if that is a terminal."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 

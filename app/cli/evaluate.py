@@ -12,7 +12,7 @@ from app.cli.exits import CommandError, Exit
 from app.cli.tally import Tally
 from app.connectors.files.rows import UnreadableError
 from app.domain.choices import ModelName
-from app.evaluation.plan import Order, Plan, Protocol, UnfitError
+from app.evaluation.plan import EvaluationError, Order, Plan, Protocol
 
 if TYPE_CHECKING:
     from app.evaluation.results import Evaluation
@@ -81,7 +81,7 @@ def evaluate(
             result = evaluation.evaluate(
                 collection, plan, settings.indexing, lambda done: bar.update(task, completed=done)
             )
-        except (UnfitError, UnreadableError) as error:
+        except (EvaluationError, UnreadableError) as error:
             raise CommandError(display.printable(f"{file}: {error}."), Exit.USAGE) from error
     _print(result, name_left_out=bool(topic), as_json=as_json)
     if report:

@@ -18,7 +18,7 @@ from app.connectors.files.rows import Format
 app = typer.Typer(help="Write matches, labels or a whole profile to a file.", no_args_is_help=True)
 
 
-class Written(StrEnum):
+class ExportFormat(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     RIS = "ris"
@@ -28,15 +28,15 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", dir_okay=False, help="The file; by default, standard output.")
 ]
 OutputFormat = Annotated[
-    Written | None, typer.Option(help="By default as the file's name says, or JSON Lines.")
+    ExportFormat | None, typer.Option(help="By default as the file's name says, or JSON Lines.")
 ]
 
 
-def _format(output: Path | None, asked: Written | None) -> Format:
+def _format(output: Path | None, asked: ExportFormat | None) -> Format:
     suffix = Path(output.name.lower().removesuffix(".gz")).suffix[1:] if output else ""
-    if not asked and suffix and suffix not in list(Written):
+    if not asked and suffix and suffix not in list(ExportFormat):
         raise CommandError("Name the file .jsonl, .csv or .ris, or give --format.", Exit.USAGE)
-    return Format(asked or suffix or Written.JSONL)
+    return Format(asked or suffix or ExportFormat.JSONL)
 
 
 def save(pieces: Iterable[bytes], output: Path | None) -> None:
@@ -44,7 +44,7 @@ def save(pieces: Iterable[bytes], output: Path | None) -> None:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
         return
-    # A failed export must leave neither half a file nor a hole where the last one was.
+    # A failed export must leave no partial file, and must keep the earlier one.
     in_place = output.exists() and not output.is_file()
     draft = output if in_place else output.resolve().with_name(f".{output.name}.part")
     opener = gzip.open if output.suffix.lower() == ".gz" else open
@@ -60,7 +60,7 @@ def save(pieces: Iterable[bytes], output: Path | None) -> None:
             draft.unlink()
 
 
-def _export(rows: Iterable[dict[str, Any]], output: Path | None, format: Written | None) -> None:
+def _export(rows: Iterable[dict[str, Any]], output: Path | None, format: ExportFormat | None) -> None:
     from app.connectors.files.writers import write_rows
 
     count = 0
@@ -111,8 +111,8 @@ def queue(
 ) -> None:
     """Unlabelled documents, ranked, to judge elsewhere."""
     with connect(user) as client:
-        narrowed = lists.narrowing(search, source, since, until)
-        _export(_scored(lists.queue_of(client, profile, order, limit, group, narrowed)), output, format)
+        filter_by = lists.filters(search, source, since, until)
+        _export(_scored(lists.queue_of(client, profile, order, limit, group, filter_by)), output, format)
 
 
 @app.command()
@@ -137,6 +137,6 @@ def labels(
 def profile(profile: options.ProfileId, output: Output = None, user: options.User = None) -> None:
     """Settings, labels and labelled documents, for `tamiz profiles import`."""
     with connect(user) as client:
-        save(transfer.packed(client, profile), output)
+        save(transfer.export_lines(client, profile), output)
     if output:
         note(f"Wrote the profile {profile} to {output}.")

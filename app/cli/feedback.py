@@ -14,7 +14,7 @@ from app.cli.exits import CommandError, Exit
 from app.cli.inputs import chosen, rows_of
 from app.cli.tally import LABEL_COUNTS, Tally
 from app.cli.upload import Item, batches, item, post_items, post_labels
-from app.connectors.files.rows import Reading, Rejection, Row, map_rows
+from app.connectors.files.rows import ReadOptions, Rejection, Row, map_rows
 
 
 class Answer(StrEnum):
@@ -33,7 +33,9 @@ def _label_each(client: Client, label: dict[str, Any], documents: list[str], *, 
         report(reply, f"{document}: {OUTCOMES[reply['relevant']]}", as_json=as_json)
 
 
-def _label_from_file(client: Client, profile: str, file: Path, reading: Reading, *, as_json: bool) -> None:
+def _label_from_file(
+    client: Client, profile: str, file: Path, reading: ReadOptions, *, as_json: bool
+) -> None:
     from app.connectors.files.records import LABEL_COLUMNS, label_in, reference_in
 
     wanted, tally = chosen(LABEL_COLUMNS, reading), Tally()

@@ -33,7 +33,7 @@ def filter_documents(
     reading, tally = options.reading(format, encoding, dates, columns), Tally()
     wanted = chosen(COLUMNS, reading)
     with connect(user) as client, rows_of([PIPE], wanted, reading) as rows:
-        # A quiet pipe must not hide a wrong name.
+        # Report an unknown profile now, not when the first document arrives.
         client.get(route("profiles", profile))
         records = records_in(rows, wanted, reading)
         items = (

@@ -18,7 +18,7 @@ from app.cli.tally import Tally
 from app.cli.upload import Item, batches, item, post_items
 from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.record import Record
-from app.connectors.files.rows import Layout, Reading, Rejection, UnreadableError
+from app.connectors.files.rows import Layout, ReadOptions, Rejection, UnreadableError
 
 # A preview stores nothing, so it finds a repeat only within one request.
 MAX_PREVIEW_ITEMS, MAX_PREVIEW_BYTES = 90_000, 48 << 20
@@ -48,7 +48,7 @@ def _use_profile(client: Client, profile: str, *, preview: bool) -> None:
     client.stream = found["stream"]
 
 
-def _joined(small: Iterable[list[Item]]) -> Iterator[list[Item]]:
+def _preview_batches(small: Iterable[list[Item]]) -> Iterator[list[Item]]:
     joined: list[Item] = []
     size, is_split = 0, False
     for batch in small:
@@ -62,7 +62,7 @@ def _joined(small: Iterable[list[Item]]) -> Iterator[list[Item]]:
         note("This was previewed in parts, so a repeat of a document in an earlier part counts as new.")
 
 
-class _Sender:
+class _ImportSender:
     """Posts batches as one import."""
 
     def __init__(self, client: Client, tally: Tally, **fields: Any) -> None:
@@ -79,7 +79,7 @@ class _Sender:
             self._tally.count_record(each.location, result, each.label["relevant"] if each.label else None)
 
 
-def _checked_options(paths: list[Path], reading: Reading, **given: Any) -> ImportOptions:
+def _checked_options(paths: list[Path], reading: ReadOptions, **given: Any) -> ImportOptions:
     from app.connectors.files.records import read_records
 
     try:
@@ -164,12 +164,12 @@ def import_files(
     with connect(user, stream) as client:
         if profile is not None:
             _use_profile(client, profile, preview=preview)
-        sender = _Sender(client, tally, preview=preview, new_profile=profile if preview else None)
+        sender = _ImportSender(client, tally, preview=preview, new_profile=profile if preview else None)
         try:
             with rows_of(paths, known, reading) as rows:
                 # One request at a time, so that the stream and a document's revisions keep the file's order.
                 found = batches(_items(records_in(rows, known, reading), wanted, tally), tally)
-                for batch in _joined(found) if preview else found:
+                for batch in _preview_batches(found) if preview else found:
                     sender.send(batch)
         except CommandError, KeyboardInterrupt:
             if sender.id:

@@ -9,7 +9,7 @@ from typing import IO
 
 from app.cli.display import note, progress_bar
 from app.cli.exits import CommandError, Exit
-from app.connectors.files.rows import Columns, Reading, Rejection, Row, UnreadableError
+from app.connectors.files.rows import Columns, ReadOptions, Rejection, Row, UnreadableError
 
 PIPE = Path("-")
 
@@ -22,7 +22,7 @@ def _standard_input() -> IO[bytes]:
 
 
 def _rows(
-    paths: Sequence[Path], columns: Columns, reading: Reading, advance: Callable[[int], object] | None
+    paths: Sequence[Path], columns: Columns, reading: ReadOptions, advance: Callable[[int], object] | None
 ) -> Iterator[Row | Rejection]:
     from app.connectors.files.formats import STANDARD_INPUT, path_rows, stream_rows
 
@@ -37,7 +37,7 @@ def _rows(
             note(f"{path} holds nothing to read.")
 
 
-def chosen(columns: Columns, reading: Reading) -> Columns:
+def chosen(columns: Columns, reading: ReadOptions) -> Columns:
     try:
         return columns.chosen(reading.columns)
     except UnreadableError as error:
@@ -45,8 +45,10 @@ def chosen(columns: Columns, reading: Reading) -> Columns:
 
 
 @contextmanager
-def rows_of(paths: Sequence[Path], columns: Columns, reading: Reading) -> Iterator[Iterator[Row | Rejection]]:
-    """The rows of files and folders, or of standard input for `-`, whose length nobody knows."""
+def rows_of(
+    paths: Sequence[Path], columns: Columns, reading: ReadOptions
+) -> Iterator[Iterator[Row | Rejection]]:
+    """The rows of files and folders, or of standard input for `-`, which gets no progress bar."""
     from app.connectors.files.formats import files_under
 
     if PIPE in paths:

@@ -31,10 +31,10 @@ PublishedBefore = Annotated[datetime | None, options.date("Only those published 
 Search = Annotated[str | None, typer.Option("--search", "-q", help="Only documents that match this query.")]
 
 
-def narrowing(
+def filters(
     query: str | None, source: str | None, since: datetime | None, until: datetime | None
 ) -> dict[str, Any]:
-    """The parameters that narrow a list."""
+    """The query parameters that filter a list."""
     return {
         "q": query,
         "source": source,
@@ -54,10 +54,10 @@ def matches_of(
 
 
 def queue_of(
-    client: Client, profile: str, order: QueueOrder, count: int, group: bool, narrowed: dict[str, Any]
+    client: Client, profile: str, order: QueueOrder, count: int, group: bool, filter_by: dict[str, Any]
 ) -> Iterator[Any]:
     path = route("profiles", profile, "queue")
-    return client.items(path, max_items=count, order=order, group=group, **narrowed)
+    return client.items(path, max_items=count, order=order, group=group, **filter_by)
 
 
 def matches(
@@ -96,5 +96,5 @@ def queue(
 ) -> None:
     """Rank the unlabelled documents by today's model."""
     with connect(user) as client:
-        entries = queue_of(client, profile, order, limit, group, narrowing(search, source, since, until))
+        entries = queue_of(client, profile, order, limit, group, filters(search, source, since, until))
         print_items(entries, UNJUDGED, as_json=as_json, if_empty="No unlabelled document qualifies.")

@@ -8,7 +8,7 @@ import typer
 
 from app.cli.display import note
 from app.cli.exits import CommandError, Exit
-from app.connectors.files.rows import DateOrder, Format, Reading, UnreadableError, reading_of
+from app.connectors.files.rows import DateOrder, Format, ReadOptions, UnreadableError, reading_of
 
 ProfileId = Annotated[str, typer.Argument(metavar="PROFILE", help="The profile's id.")]
 User = Annotated[str | None, typer.Option(help="The owner, for an admin or a member of a profile.")]
@@ -42,7 +42,7 @@ def pairs(options: Sequence[str] | None, option: str) -> dict[str, str]:
 
 def reading(
     format: Format | None, encoding: str | None, dates: DateOrder | None, columns: Sequence[str] | None
-) -> Reading:
+) -> ReadOptions:
     try:
         return replace(reading_of(format, encoding, dates, columns), note=note)
     except UnreadableError as error:

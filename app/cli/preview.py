@@ -9,14 +9,16 @@ from app.cli.client import Client, connect, route
 from app.cli.display import note, print_items, print_json
 from app.domain.choices import PreviewList
 
-PAGE = 200
+PAGE_SIZE = 200
 _SAVED_SETTINGS = ("description", "examples", "model", "goal", "rules", "half_life_days")
 
 
 def _all_pages(client: Client, draft: dict[str, Any], limit: int) -> Any:
-    reply = client.post(route("preview"), draft | {"limit": min(limit, PAGE)})
+    reply = client.post(route("preview"), draft | {"limit": min(limit, PAGE_SIZE)})
     while reply["more"] and (left := limit - len(items := reply["items"])):
-        reply = client.post(route("preview"), draft | {"limit": min(left, PAGE), "after": reply["cursor"]})
+        reply = client.post(
+            route("preview"), draft | {"limit": min(left, PAGE_SIZE), "after": reply["cursor"]}
+        )
         reply["items"][:0] = items
     return reply
 
@@ -50,7 +52,7 @@ def preview(
         saved = client.get(route("profiles", profile)) if profile else {}
         draft = {name: saved.get(name) for name in _SAVED_SETTINGS} | changes
         draft |= {"rules": saved.get("rules", {}) | rules, "profile": profile, "show": show}
-        reply = _all_pages(client, draft | lists.narrowing(search, source, since, until), limit)
+        reply = _all_pages(client, draft | lists.filters(search, source, since, until), limit)
     if as_json:
         print_json(reply)
         return

@@ -14,8 +14,8 @@ from app.cli.tally import Tally
 from app.connectors.files.rows import Columns, Location, Rejection, Row, UnreadableError, map_rows
 
 
-class _Loading:
-    """Puts one profile a row, and remembers what must be said only once."""
+class _ProfileLoader:
+    """Saves one profile a row, and reports each ignored column once."""
 
     def __init__(self, client: Client, columns: Columns) -> None:
         self._client, self._columns = client, columns
@@ -30,7 +30,7 @@ class _Loading:
         fields, others = self._columns.split(row.values)
         for name in sorted(others.keys() - self._ignored):
             if name not in ListedProfile.model_fields:
-                note(f"The column {name!r} is no setting, and is ignored.")
+                note(f"The column {name!r} is not a setting, and is ignored.")
         self._ignored.update(others)
         if "id" not in fields:
             raise UnreadableError("the profile has no id")
@@ -73,7 +73,7 @@ def load_profiles(
         rows = list(reader)
     with connect(user, stream) as client, progress_bar() as bar:
         for outcome in map_rows(
-            _Loading(client, wanted).put, bar.track(rows, description="Setting profiles")
+            _ProfileLoader(client, wanted).put, bar.track(rows, description="Setting profiles")
         ):
             if isinstance(outcome, Rejection):
                 tally.reject(outcome)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 MAX_ITEMS = 1000
 MAX_BYTES = 8 << 20
 LINGER_SECONDS = 0.2
-"""How long a batch that has begun waits to fill. It is all the delay that a slow pipe suffers."""
+"""How long a started batch waits for more items, and so the longest delay added to a slow pipe."""
 
 
 class ReadAhead[Item]:

@@ -32,6 +32,6 @@ def search(
     """Search the stored documents, newest first."""
     with connect(user, stream) as client:
         found = client.items(
-            route("documents"), max_items=limit, **lists.narrowing(query, source, since, until)
+            route("documents"), max_items=limit, **lists.filters(query, source, since, until)
         )
         print_items(found, RESULTS, as_json=as_json, if_empty="Nothing matches.")

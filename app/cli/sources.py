@@ -58,9 +58,7 @@ def add(
         added = client.post(
             route("sources"), {key: value for key, value in given.items() if value is not None}
         )
-    report(
-        added, f"Added the source {added['id']}. `tamiz sources list` shows how it fares.", as_json=as_json
-    )
+    report(added, f"Added the source {added['id']}. `tamiz sources list` shows its state.", as_json=as_json)
 
 
 @app.command()

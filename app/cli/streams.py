@@ -53,7 +53,9 @@ def set_stream(
         old = client.find(_path(stream))
         members = old["members"] if old else {}
         if strangers := set(remove or ()) - members.keys():
-            raise CommandError(f"{min(strangers)!r} is no member. See `tamiz streams show`.", Exit.NOT_FOUND)
+            raise CommandError(
+                f"{min(strangers)!r} is not a member. See `tamiz streams show`.", Exit.NOT_FOUND
+            )
         if reader or writer or remove:
             members |= dict.fromkeys(reader or (), "reader") | dict.fromkeys(writer or (), "writer")
             changes["members"] = {name: role for name, role in members.items() if name not in (remove or ())}
@@ -84,7 +86,7 @@ def show(stream: StreamName, user: options.User = None, as_json: options.AsJson 
 @app.command()
 def leave(stream: StreamName) -> None:
     """Stop being a member of another user's stream."""
-    with connect(None) as client:
+    with connect() as client:
         client.call("POST", f"{_path(stream)}/leave")
     note(f"Left the stream {stream}.")
 

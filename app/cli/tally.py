@@ -14,11 +14,13 @@ LABEL_COUNTS = "Labels: {labels:,} given, {labels_rejected:,} rejected."
 
 
 class Tally(Counts):
+    """Counts that print each rejection, and set the command's exit code."""
+
     def __str__(self) -> str:
         parts = [DOCUMENT_COUNTS, LABEL_COUNTS] if self.labels or self.labels_rejected else [DOCUMENT_COUNTS]
         return " ".join(parts).format(**asdict(self), also=f"{self.merged:,} merged, " if self.merged else "")
 
-    def tell(self, rejection: Rejection) -> None:
+    def report(self, rejection: Rejection) -> None:
         note(str(rejection))
 
     def check(self) -> None:

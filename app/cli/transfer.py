@@ -1,6 +1,6 @@
 """A whole profile as one file, to move it to another installation or another user.
 
-The file is JSON Lines: a head with the settings, then one line a label, with its document.
+The file is JSON Lines: a header with the settings, then one line a label, with its document.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,29 +20,29 @@ from app.cli.exits import CommandError, Exit
 from app.cli.inputs import rows_of
 from app.cli.tally import Tally
 from app.cli.upload import Item, item, upload
-from app.connectors.files.rows import Columns, Format, Reading, Rejection, Row
+from app.connectors.files.rows import Columns, Format, ReadOptions, Rejection, Row
 
-MARK, VERSION = "tamiz_profile", 1
-_NOT_MOVED = ("id", "user", "stream", "members", "etag", "serving", "note", "created_at")
-_OF_LABEL = ("relevant", "by", "weight", "note", "given_at", "teaches", "set_aside")
+VERSION_KEY, VERSION = "tamiz_profile", 1
+_LOCAL_FIELDS = ("id", "user", "stream", "members", "etag", "serving", "note", "created_at")
+_LABEL_FIELDS = ("relevant", "by", "weight", "note", "given_at", "teaches", "set_aside")
 
 
 def _without(fields: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name not in names}
 
 
-def packed(client: Client, profile: str) -> Iterator[bytes]:
-    settings = _without(client.get(route("profiles", profile)), *_NOT_MOVED)
-    yield orjson.dumps({MARK: VERSION, "id": profile, "settings": settings}) + b"\n"
+def export_lines(client: Client, profile: str) -> Iterator[bytes]:
+    settings = _without(client.get(route("profiles", profile)), *_LOCAL_FIELDS)
+    yield orjson.dumps({VERSION_KEY: VERSION, "id": profile, "settings": settings}) + b"\n"
     # Those set aside come first, so that one start over between the two batches restores both.
     for set_aside in (True, False):
         for label in client.items(route("profiles", profile, "labels"), full=True):
             if label["set_aside"] == set_aside:
-                line = {name: label[name] for name in _OF_LABEL}
+                line = {name: label[name] for name in _LABEL_FIELDS}
                 yield orjson.dumps(line | {"document": _without(label["content"], "arrived_at")}) + b"\n"
 
 
-def _beside_stored(
+def _without_replacing(
     client: Client, label: Item, document: dict[str, Any], *, may_post: bool
 ) -> Item | Rejection:
     """Ids are common to a stream's users, so what is stored under one is never replaced."""
@@ -75,7 +75,7 @@ def _items(
             ):
                 label = {"profile": profile, "document": id, "relevant": relevant, "given_at": given_at}
                 label |= {name: row.values[name] for name in ("weight", "note") if row.values.get(name)}
-                yield _beside_stored(client, Item(location, label=label), document, may_post=may_post)
+                yield _without_replacing(client, Item(location, label=label), document, may_post=may_post)
             case _:
                 yield Rejection(row.location, "not a label as `tamiz export profile` writes it")
 
@@ -88,21 +88,21 @@ def import_profile(
     as_json: options.AsJson = False,
 ) -> None:
     """Bring in what `tamiz export profile` wrote."""
-    tally, reading = Tally(), Reading(format=Format.JSONL, encoding="utf-8")
+    tally, reading = Tally(), ReadOptions(format=Format.JSONL, encoding="utf-8")
     with connect(user, stream) as client, rows_of([file], Columns({}, essential=[]), reading) as rows:
-        head = next(rows, None)
-        if not isinstance(head, Row) or not head.values.keys() >= {MARK, "id", "settings"}:
+        header = next(rows, None)
+        if not isinstance(header, Row) or not header.values.keys() >= {VERSION_KEY, "id", "settings"}:
             raise CommandError(f"{file} was not written by `tamiz export profile`.", Exit.USAGE)
-        if head.values[MARK] != VERSION:
+        if header.values[VERSION_KEY] != VERSION:
             raise CommandError(
                 f"{file} was written by a later release of Tamiz; upgrade this one.", Exit.USAGE
             )
-        profile = name or head.values["id"]
+        profile = name or header.values["id"]
         if client.find(route("profiles", profile)):
             raise CommandError(
                 f"There is a profile {profile!r} already. Delete it, or give --as.", Exit.USAGE
             )
-        made = client.call("PUT", route("profiles", profile), head.values["settings"])
+        made = client.call("PUT", route("profiles", profile), header.values["settings"])
         may_post = client.get(route("streams", *made["stream"].split("/")))["role"] != "reader"
         for set_aside, batch in groupby(
             rows, lambda row: isinstance(row, Row) and row.values.get("set_aside")

@@ -1,1 +1,1 @@
-"""The ways in and out."""
+"""Inputs and outputs: feeds, Miniflux, NATS, files, Atom, events, webhooks and notifications."""

@@ -29,11 +29,13 @@ _MATCHES_PER_READ = 50
 
 @dataclass(eq=False)
 class Listener:
+    """One open event stream."""
+
     caller: Caller
     selection: Selection
     cursor: Cursor
     watched: Cursor
-    """How far it has been woken for, where it had to be."""
+    """How far the watcher has checked for its matches."""
     woken: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -152,18 +154,18 @@ class EventHub:
         to_wake = listeners = set(self._listeners)
         try:
             if not self._closing:
-                to_wake = await asyncio.to_thread(self._with_news, listeners)
+                to_wake = await asyncio.to_thread(self._listeners_to_wake, listeners)
         except Unavailable:
-            log.debug("The database is away")
+            log.debug("The database is unavailable")
         except Exception:
             log.exception("Could not watch for matches")
         for listener in to_wake:
             listener.woken.set()
 
-    def _with_news(self, listeners: set[Listener]) -> set[Listener]:
+    def _listeners_to_wake(self, listeners: set[Listener]) -> set[Listener]:
         with self._database.read() as connection:
             behind = match_log.poll(connection, {each: (each.selection, each.watched) for each in listeners})
             revoked = _revoked(connection, listeners)
         for listener, (now, _) in behind.items():
             listener.watched = now
-        return revoked | {listener for listener, (_, has_news) in behind.items() if has_news}
+        return revoked | {listener for listener, (_, has_matches) in behind.items() if has_matches}

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, BaseModel
 
 from app.connectors.feeds import entries, markup, save_labels
-from app.connectors.feeds.items import Enclosed
+from app.connectors.feeds.items import Enclosure
 from app.connectors.outbound.attempts import succeeded
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, Problem, Unauthorized
@@ -86,7 +86,7 @@ def _document(source: Source, entry: _Entry | Problem, feed: _Feed | None) -> Ne
         published=entry.published_at,
         author=entry.author,
         tags=entry.tags or [],
-        enclosures=[Enclosed(each.url, each.mime_type) for each in entry.enclosures or []],
+        enclosures=[Enclosure(each.url, each.mime_type) for each in entry.enclosures or []],
         category=feed.category.title if feed.category else "",
     )
 
@@ -105,7 +105,7 @@ def _signers(candidates: list[Source], body: bytes, signature: str) -> list[Sour
     raise Conflict(f"The source {signers[0].id} is paused. Set its `paused` to false.", field="paused")
 
 
-def _take(database: Database, ingestor: Ingestor, source: Source, event: _Event) -> Counter[str]:
+def _ingest_event(database: Database, ingestor: Ingestor, source: Source, event: _Event) -> Counter[str]:
     posted = [event.entry] if event.entry else event.entries or []
     documents = [document for entry in posted if (document := _document(source, entry, event.feed))]
     counts: Counter[str] = Counter(skipped=len(posted) - len(documents))
@@ -127,5 +127,5 @@ def receive(
     signers = _signers(candidates, body, signature)
     check_json_size(body)
     event = parsed(_Event, body)
-    counts = sum((_take(database, ingestor, source, event) for source in signers), Counter[str]())
+    counts = sum((_ingest_event(database, ingestor, source, event) for source in signers), Counter[str]())
     return MinifluxResult(**{name: counts[name] for name in MinifluxResult.model_fields})

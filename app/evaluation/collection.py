@@ -1,4 +1,4 @@
-"""A labelled file as distinct documents, in the order of a stream, with the truth about each topic."""
+"""A labelled file as distinct documents, in the order of a stream, with each topic's ground truth."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ import numpy as np
 
 from app.connectors.files.records import Record
 from app.domain.content import Content, Readable, as_bytes, keys_of, with_html
-from app.evaluation.plan import Order, UnfitError
+from app.evaluation.plan import EvaluationError, Order
 from app.runtime.vectorizer import Embed, read_documents
 from core.arrays import Flags, Ints
 from core.vectors import Documents
@@ -19,7 +19,7 @@ UNNAMED_TOPIC = "relevant"
 
 
 class Truth(NamedTuple):
-    """By document. One that is not `judged` is in the stream, but neither teaches nor counts."""
+    """By document. One that is not `judged` is in the stream, but is neither trained on nor measured."""
 
     relevant: Flags
     judged: Flags
@@ -50,7 +50,7 @@ class Collection:
         sizes |= {topic: sum(answers.values()) for topic, answers in self.answers.items()}
         return sorted(sizes, key=lambda topic: (-sizes[topic], topic))
 
-    def spelled(self, topic: str) -> str:
+    def canonical_name(self, topic: str) -> str:
         """A topic's name as the file first writes it: case makes no difference."""
         alike = (name for name in self.members if name.casefold() == topic.casefold())
         return topic if topic in self.answers else next(alike, topic)
@@ -63,13 +63,13 @@ class Collection:
         return Truth(relevant, judged)
 
 
-def shuffled(keys: Ints) -> Ints:
+def shuffle_keys(keys: Ints) -> Ints:
     """Sort keys for a random order that can be repeated. The space samples by the high bits, so not those."""
     return keys % 2**32
 
 
 def collect(records: Iterable[Record], order: Order | None = None) -> Collection:
-    """Merge copies, which would be tested on what they were taught. On one topic the last answer wins.
+    """Merge duplicates, which would leak from training into testing. On one topic the last answer wins.
 
     Without an `order`, documents go by date if all have one, and otherwise at random: files are often sorted
     by label, and no stream is.
@@ -79,18 +79,18 @@ def collect(records: Iterable[Record], order: Order | None = None) -> Collection
         title, text = (" ".join(field.split()) for field in with_html(record.title, record.text, record.html))
         copies[title, text].append(record)
     if not copies:
-        raise UnfitError("it holds no documents that could be read")
+        raise EvaluationError("it holds no documents that could be read")
     contents = list(copies)
     keys = keys_of(as_bytes(contents))
     dates = [first.published.timestamp() for first, *_ in copies.values() if first.published]
     undated = len(contents) - len(dates)
     order = order or (Order.RANDOM if undated else Order.DATE)
     if order is Order.DATE and undated:
-        raise UnfitError(f"{undated:,} documents have no date; give --order file or --order random")
+        raise EvaluationError(f"{undated:,} documents have no date; give --order file or --order random")
     by = {
-        Order.DATE: [shuffled(keys), np.array(dates)],
+        Order.DATE: [shuffle_keys(keys), np.array(dates)],
         Order.FILE: [np.arange(len(keys))],
-        Order.RANDOM: [shuffled(keys)],
+        Order.RANDOM: [shuffle_keys(keys)],
     }
     rows = np.lexsort(by[order])
     contents = [contents[row] for row in rows]

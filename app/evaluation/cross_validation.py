@@ -1,13 +1,13 @@
-"""Cross-validation: each document is judged by profiles that were taught the labels of the other folds."""
+"""Cross-validation: each document is scored by profiles that were trained on the other folds."""
 
 from itertools import product
 from math import ceil
 
 import numpy as np
 
-from app.evaluation.collection import Collection, Truth, shuffled
+from app.evaluation.collection import Collection, Truth, shuffle_keys
 from app.evaluation.plan import Plan
-from app.evaluation.results import Point, TopicResult, Verdicts
+from app.evaluation.results import Point, Predictions, TopicResult
 from app.evaluation.stream import Stream, Trainer
 from core.arrays import Ints
 from core.features.random_indexing import RandomIndexing
@@ -27,19 +27,19 @@ def measured_rows(documents: int) -> Ints:
     return np.arange(documents)
 
 
-def obstacle(truth: Truth, plan: Plan) -> str | None:
+def skip_reason(truth: Truth, plan: Plan) -> str | None:
     if (count := int(truth.relevant.sum())) >= plan.folds:
         return None
     return f"{plan.folds} folds need {plan.folds} relevant documents, and there are {count}; label more"
 
 
 def _folds(keys: Ints, truths: dict[str, Truth], count: int) -> Ints:
-    """Deal documents out topic by topic, the rarest first, so that every fold has its share of each."""
+    """Stratified folds: assign documents topic by topic, the rarest first."""
     kinds = [truth.relevant for truth in sorted(truths.values(), key=lambda truth: -truth.relevant.sum())]
     return np.argsort(np.lexsort([keys, *kinds])) % count
 
 
-def _taught(truth: Truth, rows: Ints, share: float) -> Ints:
+def _training_rows(truth: Truth, rows: Ints, share: float) -> Ints:
     """The first `share` of the relevant rows and of the irrelevant ones."""
     sides = rows[truth.relevant[rows]], rows[truth.judged[rows] & ~truth.relevant[rows]]
     return np.concatenate([side[: ceil(share * len(side))] for side in sides])
@@ -49,23 +49,27 @@ def run(
     collection: Collection, truths: dict[str, Truth], plan: Plan, settings: RandomIndexing, progress: Progress
 ) -> dict[tuple[str, str], TopicResult]:
     """The result of each model on each topic."""
-    folds, order = _folds(collection.keys, truths, plan.folds), np.argsort(shuffled(collection.keys))
+    folds, order = _folds(collection.keys, truths, plan.folds), np.argsort(shuffle_keys(collection.keys))
     pairs = list(product(map(str, plan.models), truths))
-    verdicts = {(*pair, share): Verdicts(pair[0], truths[pair[1]]) for pair in pairs for share in plan.shares}
+    predictions = {
+        (*pair, share): Predictions(pair[0], truths[pair[1]]) for pair in pairs for share in plan.shares
+    }
     for fold in range(plan.folds):
         training, held_out = order[folds[order] != fold], np.flatnonzero(folds == fold)
         stream = Stream(collection.contents, collection.documents, settings)
         stream.arrive(training)
         documents = stream.vectors.take(held_out)
-        for number, ((model, topic, share), said) in enumerate(verdicts.items(), 1):
-            taught = stream.training_set(_taught(truths[topic], training, share), truths[topic].relevant)
-            if taught.relevant.any():
-                said.note(held_out, documents, Trainer(model).fit(stream, taught))
-            progress((fold + number / len(verdicts)) / plan.folds)
+        for number, ((model, topic, share), predicted) in enumerate(predictions.items(), 1):
+            training_set = stream.training_set(
+                _training_rows(truths[topic], training, share), truths[topic].relevant
+            )
+            if training_set.relevant.any():
+                predicted.record(held_out, documents, Trainer(model).fit(stream, training_set))
+            progress((fold + number / len(predictions)) / plan.folds)
     results, rows = {}, measured_rows(len(collection))
     for model, topic in pairs:
         labels = float(truths[topic].judged.sum() * (1 - 1 / plan.folds))
-        measured = {share: verdicts[model, topic, share].measure(rows) for share in plan.shares}
+        measured = {share: predictions[model, topic, share].measure(rows) for share in plan.shares}
         curve = [Point(ceil(share * labels), measures.f1) for share, measures in measured.items()]
         results[model, topic] = TopicResult(measured[plan.shares[-1]], curve)
     return results

@@ -2,7 +2,7 @@
 
 from app.evaluation import cross_validation, replay
 from app.evaluation.collection import Collection, Truth
-from app.evaluation.plan import Plan, Protocol, UnfitError
+from app.evaluation.plan import EvaluationError, Plan, Protocol
 from app.evaluation.results import Evaluation, Measures, ModelResult
 from core.features.random_indexing import RandomIndexing
 from core.model import Progress
@@ -10,25 +10,25 @@ from core.model import Progress
 PROTOCOLS = {Protocol.REPLAY: replay, Protocol.FOLDS: cross_validation}
 
 
-def _obstacle(truth: Truth, plan: Plan) -> str | None:
+def _skip_reason(truth: Truth, plan: Plan) -> str | None:
     if not (truth.judged & ~truth.relevant).any():
         return (
             "no document is marked irrelevant, so delivering everything would be perfect; add some that are"
         )
-    reason: str | None = PROTOCOLS[plan.protocol].obstacle(truth, plan)
+    reason: str | None = PROTOCOLS[plan.protocol].skip_reason(truth, plan)
     return reason
 
 
 def _choose(collection: Collection, plan: Plan) -> tuple[dict[str, Truth], dict[str, str]]:
     """The topics to measure, and the reasons against the others."""
-    topics, named = collection.topics(), [collection.spelled(topic) for topic in plan.topics]
+    topics, named = collection.topics(), [collection.canonical_name(topic) for topic in plan.topics]
     if not topics:
-        raise UnfitError(
+        raise EvaluationError(
             "no document has a label; add a column `relevant` (yes or no) or `topics` (names), "
             "or name yours with --column relevant=NAME"
         )
     if unknown := [topic for topic in named if topic not in topics]:
-        raise UnfitError(
+        raise EvaluationError(
             f"no document has the topic {unknown[0]!r}; the commonest are {', '.join(topics[:10])}"
         )
     chosen: dict[str, Truth] = {}
@@ -38,13 +38,13 @@ def _choose(collection: Collection, plan: Plan) -> tuple[dict[str, Truth], dict[
             left_out[topic] = "the file's yes or no is measured instead; name it with --topic"
         elif len(chosen) == plan.max_topics and not named:
             left_out[topic] = "it is beyond --max-topics"
-        elif reason := _obstacle(truth := collection.truth(topic), plan):
+        elif reason := _skip_reason(truth := collection.truth(topic), plan):
             left_out[topic] = reason
         else:
             chosen[topic] = truth
     if not chosen:
         topic, reason = next(iter(left_out.items()))
-        raise UnfitError(f"no topic can be measured. For {topic!r}, {reason}")
+        raise EvaluationError(f"no topic can be measured. For {topic!r}, {reason}")
     return chosen, left_out
 
 

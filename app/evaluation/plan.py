@@ -18,7 +18,7 @@ class Order(StrEnum):
     RANDOM = "random"
 
 
-class UnfitError(ValueError):
+class EvaluationError(ValueError):
     """The file cannot be evaluated as asked. The message says what to change."""
 
 

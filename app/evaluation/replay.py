@@ -6,7 +6,7 @@ import numpy as np
 
 from app.evaluation.collection import Collection, Truth
 from app.evaluation.plan import Plan
-from app.evaluation.results import Point, TopicResult, Verdicts
+from app.evaluation.results import Point, Predictions, TopicResult
 from app.evaluation.stream import Stream, Trainer
 from core.arrays import Ints
 from core.features.random_indexing import RandomIndexing
@@ -14,12 +14,12 @@ from core.model import Model, Progress
 from core.space import Space
 
 CURVE_AXIS = "Documents filtered"
-HISTORY = 5
-"""One document in this many has passed before the profiles are made."""
+HISTORY_DIVISOR = 5
+"""The first 1/n of the documents arrive before the profiles are made."""
 MIN_TO_FIND = 5
 MAX_BATCH_SIZE, MIN_BATCHES = 100, 20
-"""Feedback comes after each batch, and a small file needs its rounds too."""
-STRETCHES = 8
+"""Feedback comes after each batch, so a small file gets smaller batches."""
+CURVE_POINTS = 8
 
 
 def describe(plan: Plan) -> str:
@@ -30,10 +30,10 @@ def describe(plan: Plan) -> str:
 
 
 def measured_rows(documents: int) -> Ints:
-    return np.arange(documents // HISTORY, documents)
+    return np.arange(documents // HISTORY_DIVISOR, documents)
 
 
-def obstacle(truth: Truth, plan: Plan) -> str | None:
+def skip_reason(truth: Truth, plan: Plan) -> str | None:
     to_find = int(truth.relevant[measured_rows(len(truth.relevant))].sum())
     before = int(truth.relevant.sum()) - to_find
     if before >= plan.examples and to_find >= MIN_TO_FIND:
@@ -44,22 +44,22 @@ def obstacle(truth: Truth, plan: Plan) -> str | None:
     )
 
 
-class _Reader:
-    """Someone with one profile, who judges all that it delivers."""
+class _SimulatedUser:
+    """A user with one profile, who labels everything that it delivers."""
 
     def __init__(self, model: str, truth: Truth, examples: Ints) -> None:
-        self.verdicts, self._trainer, self._labelled = Verdicts(model, truth), Trainer(model), examples
+        self.predictions, self._trainer, self._labelled = Predictions(model, truth), Trainer(model), examples
         self._fitted: tuple[Space, int] | None = None
         self._model: Model
 
     def read(self, stream: Stream, batch: Ints) -> None:
-        truth = self.verdicts.truth
+        truth = self.predictions.truth
         if self._fitted != (state := (stream.space, len(self._labelled))):
             self._model = self._trainer.fit(stream, stream.training_set(self._labelled, truth.relevant))
             self._fitted = state
-        self.verdicts.note(batch, stream.vectors.take(batch), self._model)
+        self.predictions.record(batch, stream.vectors.take(batch), self._model)
         self._labelled = np.append(
-            self._labelled, batch[self.verdicts.delivered[batch] & truth.judged[batch]]
+            self._labelled, batch[self.predictions.delivered[batch] & truth.judged[batch]]
         )
 
 
@@ -69,8 +69,8 @@ def run(
     """The result of each model on each topic."""
     rows, stream = measured_rows(len(collection)), Stream(collection.contents, collection.documents, settings)
     stream.arrive(np.arange(rows[0]))
-    readers = {
-        (str(model), topic): _Reader(
+    users = {
+        (str(model), topic): _SimulatedUser(
             model, truth, np.flatnonzero(truth.relevant[: rows[0]])[-plan.examples :]
         )
         for model, (topic, truth) in product(plan.models, truths.items())
@@ -78,21 +78,21 @@ def run(
     size = min(MAX_BATCH_SIZE, max(len(rows) // MIN_BATCHES, 1))
     for first in range(0, len(rows), size):
         batch = rows[first : first + size]
-        for reader in readers.values():
-            reader.read(stream, batch)
+        for user in users.values():
+            user.read(stream, batch)
         stream.arrive(batch)
         progress((first + len(batch)) / len(rows))
-    return {pair: _result(reader.verdicts, rows) for pair, reader in readers.items()}
+    return {pair: _result(user.predictions, rows) for pair, user in users.items()}
 
 
-def _result(verdicts: Verdicts, rows: Ints) -> TopicResult:
-    """The curve has a point for each stretch of the stream in which there was something to find."""
+def _result(predictions: Predictions, rows: Ints) -> TopicResult:
+    """The curve has a point for each segment of the stream in which there was something to find."""
     curve = [
-        Point(int(stretch[-1] + 1 - rows[0]), verdicts.measure(stretch).f1)
-        for stretch in np.array_split(rows, STRETCHES)
-        if verdicts.truth.relevant[stretch].any()
+        Point(int(segment[-1] + 1 - rows[0]), predictions.measure(segment).f1)
+        for segment in np.array_split(rows, CURVE_POINTS)
+        if predictions.truth.relevant[segment].any()
     ]
-    return TopicResult(verdicts.measure(rows), curve)
+    return TopicResult(predictions.measure(rows), curve)
 
 
 def mean_curve(curves: list[list[Point]]) -> list[Point]:

@@ -1,4 +1,4 @@
-"""What each model said of each document, and the measures of that."""
+"""Each model's predictions, and their measures."""
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
@@ -22,7 +22,7 @@ class Measures:
     t11su: float
     average_precision: float
     served: float
-    """The share of the verdicts that the model gave itself. For the others, `adaptive` stood in."""
+    """The share of the predictions that the model made itself. For the others, `adaptive` stood in."""
 
     @classmethod
     def mean(cls, several: Iterable[Measures]) -> Measures:
@@ -33,8 +33,8 @@ class Measures:
         return [*(f"{value:.3f}" for value in astuple(self)[:-1]), f"{self.served:.0%}"]
 
 
-class Verdicts:
-    """One model's word on one topic."""
+class Predictions:
+    """One model's scores and decisions for one topic."""
 
     def __init__(self, model: str, truth: Truth) -> None:
         self.model, self.truth = model, truth
@@ -42,7 +42,7 @@ class Verdicts:
         self.delivered = np.zeros(len(truth.relevant), bool)
         self.served = np.zeros(len(truth.relevant), bool)
 
-    def note(self, rows: Ints, documents: Vectors, model: Model) -> None:
+    def record(self, rows: Ints, documents: Vectors, model: Model) -> None:
         margins = model.margins(documents)
         self.scores[rows], self.delivered[rows] = (
             model.decision.scores(margins),
@@ -65,7 +65,7 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class Point:
-    """Of a learning curve."""
+    """One point of a learning curve."""
 
     at: float
     """Documents that have passed in a replay; training labels in cross-validation."""

@@ -38,7 +38,7 @@ class Stream:
         self.arrived: Ints = np.empty(0, np.int64)
         self.space = Space.empty(documents.embeddings.shape[1])
         self.vectors = self.space.encode(documents)
-        """All of the collection in `space`. Encoding a document early teaches the space nothing."""
+        """All of the collection in `space`. Encoding a document early does not change the space."""
 
     def _terms(self, rows: Ints) -> Terms:
         return read_terms(self._contents[row] for row in rows.tolist())
@@ -50,7 +50,7 @@ class Stream:
         )
 
     def arrive(self, rows: Ints) -> None:
-        """Learn from documents, and publish a space if one falls due."""
+        """Learn from documents, and publish a space if one is due."""
         self._context.update(self._terms(rows), self.keys[rows])
         self.arrived = np.concatenate([self.arrived, rows])
         if is_due(self._published_at, len(self.arrived)):

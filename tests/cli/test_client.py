@@ -34,7 +34,7 @@ def test_a_busy_service_is_asked_again_when_it_says(shell, server, pauses):
     assert pauses == [7, 2]
 
 
-def test_patience_has_an_end(shell, server, pauses):
+def test_a_retry_after_beyond_the_timeout_ends_the_command(shell, server, pauses):
     server.route("/v1/stats", in_turn((503, {"Retry-After": "3600"}, {})))
     shell(server.url, "key")("stats", exits=6)
     assert pauses == []

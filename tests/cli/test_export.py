@@ -51,7 +51,7 @@ def test_the_queue_leaves_out_what_is_labelled(tamiz, taught):
 
 
 def test_matches_are_exported_from_every_page(tamiz, own_api, monkeypatch):
-    monkeypatch.setattr("app.cli.client.PAGE", 2)
+    monkeypatch.setattr("app.cli.client.PAGE_SIZE", 2)
     own_api.profile("p", description="capybara herd crosses river")
     own_api.post(*({"id": f"page-{n}", "text": "capybara herd crosses river"} for n in range(5)))
     tamiz("export", "matches", "p", "-o", "all.jsonl", "--since", "2020-01-01")

@@ -30,7 +30,7 @@ def test_a_table_of_profiles_loads_around_its_bad_rows(tamiz):
     result = tamiz("profiles", "load", "interests.csv", exits=3)
     assert result.stdout == "Read 6: 2 set, 4 rejected.\n"
     assert all(f"line {line}: " in result.stderr for line in (6, 7, 8, 9))
-    assert "'Owner' is no setting" in result.stderr
+    assert "'Owner' is not a setting" in result.stderr
     wheat, oil = tamiz.lines("profiles", "list")
     assert (wheat["goal"], wheat["rules"]["never"]) == ({"recall": 0.9}, ["beer", "whisky"])
     assert (oil["description"], oil["goal"]) == ("crude oil", {"per_day": 20})

@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.reviews.papers import export, reference
 
 
-def test_a_private_stream_from_first_file_to_deletion(admin, shell, shared_service):
+def test_a_private_stream_from_first_file_to_deletion(admin, shell, shared_service, server):
     ana, bo = (
         shell(shared_service.url, admin.json("keys", "create", "user", "--user", name)["key"])
         for name in ("ana", "bo")
@@ -26,7 +26,7 @@ def test_a_private_stream_from_first_file_to_deletion(admin, shell, shared_servi
     bo("streams", "set", "own")
     assert bo.json("profiles", "import", "grain.jsonl", "--stream", "own")["labels"] == 1
 
-    hook = admin.json("webhooks", "add", "http://127.0.0.1:9/", "--stream", "ana/desk")
+    hook = admin.json("webhooks", "add", server.serve("/hook"), "--stream", "ana/desk")
     assert admin.json("webhooks", "list", "--stream", "ana/desk")["id"] == hook["id"]
     ana("streams", "set", "desk", "--remove", "bo")
     assert "tamiz streams list" in bo("sources", "list", "--stream", "ana/desk", exits=4).stderr

@@ -152,4 +152,4 @@ def test_each_profile_of_an_export_is_a_topic_and_the_last_answer_wins():
 def test_a_topic_is_one_in_any_case():
     collection = collect([record("a", 1, topics=["Rail"]), record("b", 2, topics=["rail"])])
     assert collection.topics() == ["Rail"]
-    assert collection.truth(collection.spelled("RAIL")).relevant.tolist() == [True, True]
+    assert collection.truth(collection.canonical_name("RAIL")).relevant.tolist() == [True, True]

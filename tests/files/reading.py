@@ -3,12 +3,12 @@
 import io
 
 from app.connectors.files.records import read_stream
-from app.connectors.files.rows import Reading
+from app.connectors.files.rows import ReadOptions
 
 
 def read(content, name="file.csv", **options):
     content = content.encode() if isinstance(content, str) else content
-    return list(read_stream(io.BytesIO(content), name, Reading(**options)))
+    return list(read_stream(io.BytesIO(content), name, ReadOptions(**options)))
 
 
 def only(content, name="file.csv", **options):

@@ -33,7 +33,7 @@ def test_dates(written, order, meant):
 
 @pytest.mark.parametrize(
     ("written", "cause"),
-    [("02/04/2026", "--dates"), ("46114", "spreadsheet"), ("2 April", "no date"), ("soon", "no date")],
+    [("02/04/2026", "--dates"), ("46114", "spreadsheet"), ("2 April", "not a date"), ("soon", "not a date")],
 )
 def test_a_doubtful_date_is_not_guessed(written, cause):
     (record,), (note,) = noted(f"text;date\na;{written}\n")

@@ -4,7 +4,7 @@ import pytest
 
 from app.connectors.files.formats import stream_rows
 from app.connectors.files.records import LABEL_COLUMNS, label_in
-from app.connectors.files.rows import Reading
+from app.connectors.files.rows import ReadOptions
 from tests.files.reading import noted, only, read
 
 
@@ -36,7 +36,7 @@ def test_a_column_of_decisions(column, yes, no):
 @pytest.mark.parametrize("value", ["Unclear", "Include/Exclude", "Exclude - or not?", "no idea", "-1"])
 def test_an_unclear_decision_costs_only_the_label(value):
     (paper,), (note,) = noted(f"Title,Abstract,Decision\na,a,{value}\n")
-    assert (paper.relevant, paper.metadata, f"{value!r} is no label" in note) == (None, {}, True)
+    assert (paper.relevant, paper.metadata, f"{value!r} is not a label" in note) == (None, {}, True)
 
 
 NOTES = [
@@ -65,7 +65,7 @@ def test_a_decision_is_taken_out_of_a_note(file, note, relevant, rest):
 @pytest.mark.parametrize("file", [in_ris, in_csv])
 def test_labels_alone_are_read_from_notes_too(file):
     content, name = file("<p>Tamiz_id a&amp;b</p><p>Tamiz_irrelevant</p>")
-    (row,) = stream_rows(io.BytesIO(content.encode()), name, LABEL_COLUMNS, Reading())
+    (row,) = stream_rows(io.BytesIO(content.encode()), name, LABEL_COLUMNS, ReadOptions())
     assert label_in(row, LABEL_COLUMNS) == {"document": "a&b", "relevant": False, "profile": None}
     assert only(content, name).id == "a&b"
 
@@ -149,5 +149,5 @@ def test_a_tag_of_a_reference_may_be_named_as_the_decision():
 
 
 def test_strict_labels_reject_a_row_but_never_a_paper():
-    assert "'Unclear' is no label" in only("text,relevant\na,Unclear\n", strict_labels=True).reason
+    assert "'Unclear' is not a label" in only("text,relevant\na,Unclear\n", strict_labels=True).reason
     assert only("abstract,relevant\na,Unclear\n", strict_labels=True).text == "a"

@@ -20,7 +20,7 @@ def test_cells_become_settings():
     [
         ({"half_life_days": "1.200"}, "thousands or a fraction"),
         ({"half_life_days": "inf"}, "not a number"),
-        ({"goal": "good"}, "no goal"),
+        ({"goal": "good"}, "not a goal"),
         ({"rules": "{}", "never": "beer"}, "not both"),
         ({"user": "desk"}, "no description"),
     ],

@@ -12,7 +12,7 @@ import pytest
 from app.connectors.files.decoding import BLOCK_BYTES
 from app.connectors.files.formats import STANDARD_INPUT
 from app.connectors.files.records import Record, read_records, read_stream
-from app.connectors.files.rows import Format, Layout, Reading, Rejection
+from app.connectors.files.rows import Format, Layout, ReadOptions, Rejection
 from app.connectors.files.values import read_names
 from tests.files.reading import noted, only, read
 
@@ -341,7 +341,7 @@ def test_an_id_may_be_only_the_files_numbering(id, is_local):
 
 
 def test_the_caller_learns_the_format_and_the_columns():
-    reading = Reading(columns={"text": "Story"})
+    reading = ReadOptions(columns={"text": "Story"})
     list(read_stream(io.BytesIO(b"Headline,Story,Include?,Reviewer\na,b,y,Ann\n"), "a.txt", reading))
     list(read_stream(io.BytesIO(b"PMID- 1\nTI  - Tea\n"), "b.ris", reading))
     list(read_stream(io.BytesIO(b'Kop;"Verhaal, heel"\na;b\n'), "c.csv", reading))

@@ -20,12 +20,6 @@ HOSTILE = "<!channel> @everyone <b>wheat</b> [click](http://phish.example)\r\nBc
 
 
 @pytest.fixture
-def mail():
-    with MailServer() as running:
-        yield running
-
-
-@pytest.fixture
 def api(open_api, mail):
     api = open_api(public_url="http://testserver", **mail.settings)
     api.post(*news.stream(10, start=100))

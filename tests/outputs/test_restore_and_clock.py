@@ -9,17 +9,10 @@ import pytest
 from app.connectors.notifications import sending as notifying
 from app.connectors.webhooks import sending
 from app.storage.webhooks import webhooks
-from tests.mail_server import MailServer
 from tests.outputs.stories import RATES, about_rates
 from tests.services import on_sqlite
 
 HOOKS, NOTIFICATIONS = "/profiles/rates/webhooks", "/profiles/rates/notifications"
-
-
-@pytest.fixture
-def mail():
-    with MailServer() as running:
-        yield running
 
 
 @pytest.fixture

@@ -88,7 +88,7 @@ def test_a_certificate_is_checked_against_the_name(tmp_path, monkeypatch):
         by_name = by_address.replace("127.0.0.1", "feed.test")
         with pytest.raises(RemoteError, match="certificate"):
             get(by_name)
-        monkeypatch.setattr(client, "_trust", lambda: ssl.create_default_context(cafile=certificate))
+        monkeypatch.setattr(client, "_ssl_context", lambda: ssl.create_default_context(cafile=certificate))
         assert get(by_name).body == b"private"
         with pytest.raises(RemoteError, match="certificate"):
             get(by_address)

@@ -33,7 +33,7 @@ def changes_of(*polls):
             Feed.read(Fetched(httpx.URL("https://n.example"), httpx.Headers(), rss(items))),
             unpack(packed),
         )
-        changes, current = novelty.sift(feed.entries("s", "News"), past)
+        changes, current = novelty.find_changes(feed.entries("s", "News"), past)
         packed = pack(novelty.to_remember(current + [change.fingerprint for change in changes], past))
         found.append("")
         for id in (change.entry.document.id for change in changes):

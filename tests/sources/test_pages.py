@@ -51,7 +51,7 @@ def test_pages_are_read_where_robots_and_the_guard_allow(api, server):
 
 
 def test_pages_are_spaced_out_and_those_left_wait_for_the_next_poll(api, server, monkeypatch):
-    monkeypatch.setattr(pages, "SECONDS_A_POLL", 5)
+    monkeypatch.setattr(pages, "MAX_SECONDS_PER_POLL", 5)
     server.serve("/robots.txt", b"User-agent: *\nCrawl-delay: 6")
     id = add(
         api, publish(server, **{name: server.serve(f"/{name}", PAGE) for name in "abc"}), fetch_pages=True

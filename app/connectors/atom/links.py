@@ -29,6 +29,8 @@ BACKLOG_SIZE = 20
 
 
 class Grant(NamedTuple):
+    """A feed whose token or vote link was verified, with its profile."""
+
     feed: AtomFeed
     profile: Profile
 
@@ -112,7 +114,7 @@ def of_notification(notification: Notification) -> AtomFeed:
 
 
 def proof(feed: AtomFeed, document: str) -> str:
-    """Lets a link vote on one document, so that an entry passed on does not give the feed away."""
+    """An HMAC that lets a link vote on one document, so that a forwarded entry does not reveal the feed."""
     return hmac.new(feed.digest.encode(), document.encode(), "sha256").hexdigest()[:32]
 
 

@@ -1,1 +1,1 @@
-"""Where documents come from when nobody posts them: feeds, and Miniflux."""
+"""Sources: polling RSS, Atom and JSON feeds, and managing feeds and Miniflux installations."""

@@ -24,10 +24,10 @@ codecs.register_error(_STRAY_BYTES, _as_cp1252)
 
 
 def decoded(body: bytes, content_type: str = "") -> str:
-    """As the header or the file declares, or else as Unicode. A bad byte costs no other."""
+    """As the header or the file declares, or else as Unicode. A bad byte affects no other character."""
     names = _DECLARED.findall(content_type.encode() + b" " + body[:1024])
     declared = [str(map_encoding_to_html5(name.decode())) for name in names]
-    # Many servers say Latin-1 of everything, so it comes last.
+    # Many servers declare Latin-1 for everything, so it comes last.
     meant = [name for name in declared if name != "cp1252"]
     unicode = json.detect_encoding(body)
     encoding = meant[0] if meant and unicode == "utf-8" else unicode.removesuffix("-sig")

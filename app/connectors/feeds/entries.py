@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import xxhash
 
-from app.connectors.feeds.items import Body, Enclosed
+from app.connectors.feeds.items import Body, Enclosure
 from app.domain import articles
 from app.domain.documents import MAX_CHARACTERS, NewDocument
 from app.domain.sources import MAX_NAME_LENGTH
@@ -40,7 +40,7 @@ def link(base: str, reference: str) -> str | None:
     return articles.link(base, storable(reference))
 
 
-def _enclosures(base: str, given: Sequence[Enclosed]) -> list[dict[str, str]]:
+def _enclosures(base: str, given: Sequence[Enclosure]) -> list[dict[str, str]]:
     found = ((link(base, url), storable(kind, 100)) for url, kind in given[: articles.MAX_ENCLOSURES])
     return [{"url": url} | ({"type": kind} if kind else {}) for url, kind in found if url]
 
@@ -59,7 +59,7 @@ def document(
     published: datetime | None,
     author: str,
     tags: Sequence[str],
-    enclosures: Sequence[Enclosed],
+    enclosures: Sequence[Enclosure],
     category: str = "",
 ) -> NewDocument | None:
     """None for an entry without words. A date that cannot be right is left out."""

@@ -49,7 +49,7 @@ class Fingerprint(NamedTuple):
     title: int
     text: int
     published: int
-    stamp: int
+    updated: int
     """When the feed says that it last changed."""
     title_sketch: bytes
     text_sketch: bytes
@@ -68,7 +68,7 @@ class Fingerprint(NamedTuple):
 
     @property
     def content(self) -> tuple[int, ...]:
-        return self.guid, self.link, self.title, self.text, self.published, self.stamp
+        return self.guid, self.link, self.title, self.text, self.published, self.updated
 
 
 def pack(fingerprints: Iterable[Fingerprint]) -> bytes:
@@ -80,9 +80,11 @@ def unpack(packed: bytes) -> list[Fingerprint]:
 
 
 def is_unchanged(old: Fingerprint, new: Fingerprint) -> bool:
-    """Some feeds stamp every entry with the time of the request, and some count comments in the text."""
+    """Some feeds date every entry with the time of the request, and some count comments in the text."""
     gains_text = new.text and not old.text
-    return old.title == new.title and (old.text == new.text or (old.stamp == new.stamp and not gains_text))
+    return old.title == new.title and (
+        old.text == new.text or (old.updated == new.updated and not gains_text)
+    )
 
 
 def _differ(first: int, second: int) -> bool:
@@ -92,7 +94,7 @@ def _differ(first: int, second: int) -> bool:
 def is_same_entry(old: Fingerprint, new: Fingerprint, *, is_permalink: bool, trusts_guids: bool) -> bool:
     """Whether an entry is a version of an earlier one. In doubt it is not, since that loses no story.
 
-    `is_permalink` says that no other entry has its link, and `trusts_guids` that the feed's GUIDs last.
+    `is_permalink` says that no other entry has its link, and `trusts_guids` that the feed's GUIDs are stable.
     """
     has_texts, other_date = bool(old.text and new.text), _differ(old.published, new.published)
     same_title, same_text = old.title == new.title, has_texts and old.text == new.text
@@ -121,5 +123,5 @@ def is_same_entry(old: Fingerprint, new: Fingerprint, *, is_permalink: bool, tru
 
 def is_copy(other: Fingerprint, new: Fingerprint) -> bool:
     """Whether an entry with the link and title of another feed's entry is that very entry."""
-    same_version = other.text == new.text or (bool(new.stamp) and other.stamp == new.stamp)
+    same_version = other.text == new.text or (bool(new.updated) and other.updated == new.updated)
     return same_version and (other.guid == new.guid or (bool(new.link) and other.published == new.published))

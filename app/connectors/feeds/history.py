@@ -33,7 +33,7 @@ class History:
         self._past += self._from_documents(is_first=not packed)
         repaired = {change.entry.position for change in repairs}
         rest = (entry for entry in self.entries if entry.position not in repaired)
-        changes, self._current = novelty.sift(rest, self._past)
+        changes, self._current = novelty.find_changes(rest, self._past)
         self.changes = self.without_copies(changes) + repairs
 
     def _migrate(

@@ -9,7 +9,7 @@ class Body(NamedTuple):
     """What the text was read from, if that was HTML."""
 
 
-class Enclosed(NamedTuple):
+class Enclosure(NamedTuple):
     url: str
     type: str
 
@@ -25,7 +25,7 @@ class Item(NamedTuple):
     updated: str
     author: str
     tags: list[str]
-    enclosures: list[Enclosed]
+    enclosures: list[Enclosure]
 
 
 class Channel(NamedTuple):

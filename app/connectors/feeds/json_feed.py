@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from app.connectors.feeds import markup
-from app.connectors.feeds.items import Channel, Enclosed, Item
+from app.connectors.feeds.items import Channel, Enclosure, Item
 from app.connectors.outbound.client import RemoteError
 from app.domain.errors import Invalid
 from app.domain.json_size import check_json_size
@@ -44,7 +44,7 @@ def _item(fields: dict[str, Any], feed_authors: str) -> Item:
         author=_authors(fields) or feed_authors,
         tags=[tag for tag in _list(fields, "tags") if isinstance(tag, str)],
         enclosures=[
-            Enclosed(_string(each, "url"), _string(each, "mime_type"))
+            Enclosure(_string(each, "url"), _string(each, "mime_type"))
             for each in _list(fields, "attachments")
         ],
     )

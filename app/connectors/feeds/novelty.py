@@ -54,7 +54,7 @@ def _pairs(
 
 
 def _match(current: Sequence[Fingerprint], past: Sequence[Fingerprint]) -> dict[int, Fingerprint]:
-    """The earlier version of each entry that has one. Two entries that stand in the feed together are two."""
+    """The earlier version of each entry that has one. No earlier entry is matched twice."""
     exact = {old.content: old for old in reversed(past)}
     matched = {number: exact[new.content] for number, new in enumerate(current) if new.content in exact}
     taken = {old.id for old in matched.values()}
@@ -66,7 +66,9 @@ def _match(current: Sequence[Fingerprint], past: Sequence[Fingerprint]) -> dict[
     return matched
 
 
-def sift(listed: Iterable[FeedEntry], past: Sequence[Fingerprint]) -> tuple[list[Change], list[Fingerprint]]:
+def find_changes(
+    listed: Iterable[FeedEntry], past: Sequence[Fingerprint]
+) -> tuple[list[Change], list[Fingerprint]]:
     """The entries to ingest, and the fingerprints of the others."""
     distinct = {(new := Fingerprint.of(entry)).content: (entry, new) for entry in listed}.values()
     matched = _match([new for _, new in distinct], past)
@@ -83,7 +85,7 @@ def sift(listed: Iterable[FeedEntry], past: Sequence[Fingerprint]) -> tuple[list
             changes.append(Change.of(entry, new, id, is_new=True))
         elif same := next((each for each in [old, *versions[old.id]] if is_unchanged(each, new)), None):
             # A fingerprint that was made from a stored document has no dates yet.
-            dated = same if same.stamp else same._replace(published=new.published, stamp=new.stamp)
+            dated = same if same.updated else same._replace(published=new.published, updated=new.updated)
             unchanged.append(dated._replace(guid=new.guid, link=new.link))
         else:
             changes.append(Change.of(entry, new, old.id, is_new=False))

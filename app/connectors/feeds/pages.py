@@ -18,7 +18,7 @@ from app.domain.remotes import origin
 
 DELAY_SECONDS = 1.0
 MAX_CRAWL_DELAY = 30
-SECONDS_A_POLL = 20
+MAX_SECONDS_PER_POLL = 20
 _MAX_ROBOTS_BYTES = 500 * 1024
 
 
@@ -26,8 +26,8 @@ class OutOfTimeError(Exception):
     """The page's turn would come too late for this poll."""
 
 
-class Pacer:
-    """Spaces out requests, among threads."""
+class RateLimiter:
+    """Keeps a minimum delay between requests to one site, across threads."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -54,9 +54,11 @@ def _is_busy(error: RemoteError) -> bool:
 class PageReader:
     """Fetches the pages of one poll, one at a time."""
 
-    def __init__(self, client: Client, pacer: Pacer, stream: int, parsing: threading.Semaphore) -> None:
-        self._client, self._pacer, self._stream, self._parsing = client, pacer, stream, parsing
-        self._deadline = time.monotonic() + SECONDS_A_POLL
+    def __init__(
+        self, client: Client, rate_limiter: RateLimiter, stream: int, parsing: threading.Semaphore
+    ) -> None:
+        self._client, self._rate_limiter, self._stream, self._parsing = client, rate_limiter, stream, parsing
+        self._deadline = time.monotonic() + MAX_SECONDS_PER_POLL
         self._sites: dict[str, Protego | RemoteError] = {}
         """Each site's rules, or why it is left alone."""
 
@@ -69,7 +71,7 @@ class PageReader:
             body = b""
         return Protego.parse(decoded(body[:_MAX_ROBOTS_BYTES]))
 
-    def _await_turn(self, url: httpx.URL, is_redirect: bool) -> None:
+    def _before_request(self, url: httpx.URL, is_redirect: bool) -> None:
         if (site := origin(str(url))) not in self._sites:
             self._sites[site] = self._robots(site)
         if isinstance(rules := self._sites[site], RemoteError):
@@ -78,16 +80,16 @@ class PageReader:
             raise RemoteError("The site's robots.txt forbids it.")
         if (delay := max(DELAY_SECONDS, rules.crawl_delay(AGENT) or 0)) > MAX_CRAWL_DELAY:
             raise RemoteError(f"The site's robots.txt asks for over {MAX_CRAWL_DELAY} seconds between pages.")
-        # A page that was begun is finished. Streams are paced apart, so that none waits for another.
+        # A page that was begun is finished. Each stream has its own rate limit.
         deadline = self._deadline + (MAX_CRAWL_DELAY if is_redirect else 0)
-        self._pacer.wait((self._stream, url.host), delay, deadline)
+        self._rate_limiter.wait((self._stream, url.host), delay, deadline)
 
     def article(self, url: str) -> Body:
         """Raises `RemoteError` for a page that gives none."""
         if time.monotonic() > self._deadline:
             raise OutOfTimeError
         try:
-            page = self._client.get(url, {"Accept": "text/html, application/xhtml+xml"}, self._await_turn)
+            page = self._client.get(url, {"Accept": "text/html, application/xhtml+xml"}, self._before_request)
         except RemoteError as error:
             if _is_busy(error):
                 self._sites[origin(url)] = error

@@ -22,7 +22,7 @@ class FeedEntry(NamedTuple):
     position: int
     """Its place in the feed, from the top."""
     document: NewDocument
-    """Without its date, and under the id that it gets unless `novelty` knows better."""
+    """Without its date, and under the id that it gets unless `novelty` assigns another."""
 
 
 def entry_ids(source_id: str, items: list[Item]) -> list[str]:
@@ -53,7 +53,7 @@ class Feed:
         return cls(fetched, channel) if channel else None
 
     def entries(self, source_id: str, source_name: str) -> list[FeedEntry]:
-        """Those that have words, from the foot of the feed, where the oldest usually stand."""
+        """Those that have words, last first, since feeds usually list the oldest last."""
         found, base = [], self.fetched.base
         for position, (item, id) in enumerate(
             zip(self._items, entry_ids(source_id, self._items), strict=True)
@@ -74,7 +74,7 @@ class Feed:
         return found[::-1]
 
     def dated(self, entry: FeedEntry) -> NewDocument:
-        """An odd date is slow to read, so only those of the entries to ingest are."""
+        """The document with its date. Unusual dates are slow to parse, so call this only to ingest it."""
         moments = (
             entries.plausible(self._dates.read(text)) for text in (entry.item.published, entry.item.updated)
         )

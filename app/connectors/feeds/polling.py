@@ -1,4 +1,4 @@
-"""Fetch the feeds that are due, and put their new entries through the document path."""
+"""Fetch the feeds that are due, and ingest their new entries."""
 
 import threading
 import time
@@ -13,7 +13,7 @@ from app.connectors.feeds.history import History
 from app.connectors.feeds.items import Body
 from app.connectors.feeds.locating import locate
 from app.connectors.feeds.novelty import Change
-from app.connectors.feeds.pages import OutOfTimeError, Pacer, PageReader
+from app.connectors.feeds.pages import OutOfTimeError, PageReader, RateLimiter
 from app.connectors.feeds.parsing import Feed
 from app.connectors.feeds.subscriptions import name_of
 from app.connectors.outbound import attempts
@@ -62,7 +62,7 @@ def _with_pages(history: History, reader: PageReader) -> tuple[list[Change], str
             break
         except RemoteError as error:
             errors.append(error)
-            # A revision must not cost a document the page that was read before.
+            # A revised document keeps the page text that was fetched before.
             page = history.stored_body(change)
         if len(page.text) > len(document.text or ""):
             document = document.model_copy(update=page._asdict())
@@ -81,10 +81,12 @@ def _runtimes(database: Database, megabytes: int) -> RuntimeCache:
     return RuntimeCache(database, megabytes)
 
 
-class _Round:
+class _Poller:
+    """Polls feeds, with the limits that concurrent polls share."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
-        self._database, self._settings, self._pacer = database, settings, Pacer()
-        # A parsed feed is many times its size, so few are read at once, though a huge one holds up no other.
+        self._database, self._settings, self._rate_limiter = database, settings, RateLimiter()
+        # A parsed feed is many times its size, so only three are parsed at once.
         self._parsing, self._ingesting = threading.Semaphore(3), threading.Lock()
         self._ingestor = Ingestor(
             database, _runtimes(database, settings.cache_megabytes), settings.user_megabytes
@@ -104,10 +106,10 @@ class _Round:
             sources.release(connection, source, **values)
 
     def _poll(self, client: Client, source: Source) -> dict[str, Any]:
-        """Take in what is new, and give the columns to set."""
+        """Ingest the new entries, and return the source's columns to set."""
         url, feed = locate(client, source, self._parsing)
         values = {"url": self._address(source, url), "guessed_scheme": False}
-        return values | self._take(client, source, feed) if feed else values
+        return values | self._ingest_feed(client, source, feed) if feed else values
 
     def _address(self, source: Source, url: str) -> str:
         """Where to poll from now on. No two sources of a stream have one address."""
@@ -119,13 +121,13 @@ class _Round:
             raise RemoteError(f"This address's feed is already the source {name_of(known[0])!r}.", gone=True)
         return source.url if known else url
 
-    def _take(self, client: Client, source: Source, feed: Feed) -> dict[str, Any]:
+    def _ingest_feed(self, client: Client, source: Source, feed: Feed) -> dict[str, Any]:
         name = source.name or entries.as_source_name(feed.title) or name_of(source)
         with self._parsing:
             history = History(self._database, source, feed, name)
         ready, values = history.changes, dict[str, Any](validators=_validators(feed.fetched))
         if source.fetch_pages and ready:
-            reader = PageReader(client, self._pacer, source.stream, self._parsing)
+            reader = PageReader(client, self._rate_limiter, source.stream, self._parsing)
             ready, values["warning"] = _with_pages(history, reader)
             if len(ready) < len(history.changes):
                 values |= {"validators": {}, "due_at": time.time() + PAGES_PAUSE_SECONDS}
@@ -137,7 +139,7 @@ class _Round:
             history.save(ready, name, sum(self._ingest(source.stream, list(batch)) for batch in batches))
         if feed.is_cut_short:
             raise RemoteError(
-                "The feed was cut short. Its whole entries were taken, and the rest is to come."
+                "The feed was cut short. Its complete entries were stored, and it will be fetched again."
             )
         return values
 
@@ -152,6 +154,6 @@ class _Round:
 
 def poll(database: Database, settings: Settings) -> None:
     lease = _fetch_seconds(settings) + _INGEST_SECONDS
-    attempts.run(database, sources, _Round(database, settings).attempt, lease)
+    attempts.run(database, sources, _Poller(database, settings).attempt, lease)
     # This evicts the streams that have been idle.
     _runtimes(database, settings.cache_megabytes).loaded()

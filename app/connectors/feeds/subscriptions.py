@@ -147,9 +147,9 @@ def import_opml(
     feeds, added = [item for item in listed if isinstance(item, Source)], 0
     with _adding(database, stream, quota) as connection:
         known = {
-            mark
+            key
             for source in sources.where(connection, stream=stream.number)
-            for mark in (source.id, source.url)
+            for key in (source.id, source.url)
         }
         for feed in feeds:
             if known.isdisjoint((feed.id, feed.url)):

@@ -7,7 +7,7 @@ from typing import Any
 import feedparser
 
 from app.connectors.feeds import markup, xml_repair
-from app.connectors.feeds.items import Body, Channel, Enclosed, Item
+from app.connectors.feeds.items import Body, Channel, Enclosure, Item
 from app.connectors.outbound.client import RemoteError
 
 _ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|rdf)[\s>]", re.I)
@@ -47,11 +47,11 @@ def _string(entry: dict[str, Any], *names: str) -> str:
     return next((entry[name] for name in names if entry.get(name) and isinstance(entry[name], str)), "")
 
 
-def _enclosures(entry: dict[str, Any]) -> list[Enclosed]:
+def _enclosures(entry: dict[str, Any]) -> list[Enclosure]:
     """Those of RSS and Atom, or else Media RSS's."""
     enclosed = [link for link in entry.get("links", []) if link.get("rel") == "enclosure"]
     return [
-        Enclosed(_string(each, "href", "url"), _string(each, "type"))
+        Enclosure(_string(each, "href", "url"), _string(each, "type"))
         for each in enclosed or entry.get("media_content", [])
         if isinstance(each, dict)
     ]

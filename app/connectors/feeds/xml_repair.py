@@ -1,4 +1,4 @@
-"""Mend the usual faults of a feed's XML, at which feedparser would lose or change words without a sign."""
+"""Repair common errors in a feed's XML, at which feedparser would silently lose or change words."""
 
 import re
 import sys
@@ -62,7 +62,7 @@ def repaired(xml: str) -> str:
     captions = {f"{prefix}:description" for prefix in ["media", *_MEDIA_PREFIX.findall(xml)]}
     in_image = False
 
-    def mend(token: re.Match[str]) -> str:
+    def repair(token: re.Match[str]) -> str:
         nonlocal in_image
         if token["section"]:
             return token[0]
@@ -77,4 +77,4 @@ def repaired(xml: str) -> str:
             return f"<{token['end']}{CAPTION}{token['empty']}>"
         return _REFERENCE.sub(lambda found: _reference(found[0], declared), token[0])
 
-    return _TOKEN.sub(mend, _CONTROL.sub(" ", xml).lstrip())
+    return _TOKEN.sub(repair, _CONTROL.sub(" ", xml).lstrip())

@@ -1,4 +1,4 @@
-"""A row's cells by field, read so that a bad one costs only itself."""
+"""A row's cells by field, where an unreadable cell is left out with a note."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,8 +33,8 @@ class Cells:
         try:
             return read(*values)
         except UnreadableError as error:
-            self.lose(column, error)
+            self.leave_out(column, error)
             return None
 
-    def lose(self, column: str, cause: object) -> None:
-        self.report.lost(self.location, column, cause)
+    def leave_out(self, column: str, cause: object) -> None:
+        self.report.left_out(self.location, column, cause)

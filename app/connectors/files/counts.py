@@ -28,17 +28,17 @@ class Counts:
         self.read += 1
         setattr(self, outcome, getattr(self, outcome) + 1)
 
-    def tell(self, rejection: Rejection) -> None:
-        """Let the user know."""
+    def report(self, rejection: Rejection) -> None:
+        """Show a rejection to the user. Subclasses say how."""
 
     def reject(self, rejection: Rejection) -> None:
         self.count("rejected")
-        self.tell(rejection)
+        self.report(rejection)
 
     def count_label(self, location: Location, relevant: bool, error: str | None) -> None:
         if error:
             self.labels_rejected += 1
-            self.tell(Rejection(location, f"the label was rejected: {error}"))
+            self.report(Rejection(location, f"the label was rejected: {error}"))
         else:
             self.labels += 1
             self.labels_relevant += relevant

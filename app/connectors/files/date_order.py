@@ -38,7 +38,7 @@ class DateOrders:
                     self._shown[row.location.unit, column].add(DateOrder.DMY if first > 12 else DateOrder.MDY)
         return is_ambiguous
 
-    def held_back(self, rows: Iterator[Row | Rejection]) -> Iterator[Row | Rejection]:
+    def buffered(self, rows: Iterator[Row | Rejection]) -> Iterator[Row | Rejection]:
         """The rows, once all of them have been observed."""
         with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as spool:
             batches = 0

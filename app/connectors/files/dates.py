@@ -74,7 +74,7 @@ def read_date(value: Any, order: DateOrder | None) -> datetime:
     except UnreadableError:
         raise
     except (ValueError, OverflowError) as error:
-        raise UnreadableError(f"{str(value)[:60]!r} is no date such as 2026-03-14") from error
+        raise UnreadableError(f"{str(value)[:60]!r} is not a date such as 2026-03-14") from error
 
 
 def year_in(value: Any) -> int | None:

@@ -63,7 +63,7 @@ def read_answer(value: Any) -> bool | None:
     # A spreadsheet's number format may show 1 as 1.00 or 1.0E+00.
     if re.fullmatch(r"[01]([.,]0*)?e\+?0+|[01][.,]00", word):
         return ANSWERS[word[0]]
-    raise UnreadableError(f"{value!r} is no label; write yes or no, 1 or 0, or leave it empty")
+    raise UnreadableError(f"{value!r} is not a label; write yes or no, 1 or 0, or leave it empty")
 
 
 def _agreed(votes: Iterable[bool | None]) -> bool | None:

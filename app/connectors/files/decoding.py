@@ -18,10 +18,10 @@ _ASCII = bytes(range(1, 128))
 GZIP_MAGIC = b"\x1f\x8b"
 
 Advance = Callable[[int], object]
-"""Hears of the bytes taken from a stream, for a progress bar."""
+"""Called with the number of bytes read, for a progress bar."""
 
 
-class _Metered(io.RawIOBase):
+class _ProgressReader(io.RawIOBase):
     def __init__(self, stream: IO[bytes] | gzip.GzipFile, advance: Advance | None = None) -> None:
         # `read1` returns what a pipe has now, where `read` would wait for more.
         self._read = getattr(stream, "read1", stream.read)
@@ -40,9 +40,9 @@ class _Metered(io.RawIOBase):
 
 def unpacked(stream: IO[bytes], advance: Advance | None = None) -> io.BufferedReader:
     """The stream's content, gzipped or not."""
-    content: io.BufferedReader = io.BufferedReader(_Metered(stream, advance), BLOCK_BYTES)
+    content: io.BufferedReader = io.BufferedReader(_ProgressReader(stream, advance), BLOCK_BYTES)
     if content.peek().startswith(GZIP_MAGIC):
-        return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=content)), BLOCK_BYTES)
+        return io.BufferedReader(_ProgressReader(gzip.GzipFile(fileobj=content)), BLOCK_BYTES)
     return content
 
 
@@ -82,7 +82,7 @@ def _utf8_blocks(
         yield text.encode(errors="surrogatepass")
 
 
-class _Joined(io.RawIOBase):
+class _BlockReader(io.RawIOBase):
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._blocks = blocks
         self._block = io.BytesIO()
@@ -100,11 +100,11 @@ class _Joined(io.RawIOBase):
 def decoded(
     content: io.BufferedReader, encoding: str | None, on_guess: Callable[[str], object]
 ) -> tuple[str, io.TextIOWrapper]:
-    """How the text begins, and all of it, still unread. `on_guess` hears the encoding that was detected."""
+    """How the text begins, and all of it, still unread. `on_guess` gets the detected encoding."""
     # A pipe's first write may be a blank line, which tells neither encoding nor format.
     while (start := content.peek()).isspace():
         content.read(len(start))
-    utf8 = io.BufferedReader(_Joined(_utf8_blocks(content, encoding, on_guess)), BLOCK_BYTES)
+    utf8 = io.BufferedReader(_BlockReader(_utf8_blocks(content, encoding, on_guess)), BLOCK_BYTES)
     beginning = utf8.peek().decode(errors="ignore").removeprefix("\ufeff").replace("\r", "\n")
     return beginning, io.TextIOWrapper(utf8, "utf-8", "surrogatepass")
 
@@ -121,7 +121,7 @@ def lines_of(text: IO[str], longest: int = -1) -> Iterator[str]:
                 byte = ord(line[error.start]) & 0xFF
                 raise UnreadableError(
                     f"reading stopped at line {number:,}, where the byte {byte:#x} does not fit "
-                    "the encoding; name the right one with --encoding, or mend the line"
+                    "the encoding; name the right one with --encoding, or fix the line"
                 ) from error
             line = line.removeprefix("\ufeff")
         number += line[-1:] == "\n"

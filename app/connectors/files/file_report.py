@@ -1,4 +1,4 @@
-"""What the user is told about one file: the fields that were lost, and where its decisions may be."""
+"""What the user is told about one file: the fields that were left out, and where its decisions may be."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from app.connectors.files.decisions import ANSWERS, EPPI_ANSWERS
 from app.connectors.files.fields import COLUMNS
 from app.connectors.files.header import Header
-from app.connectors.files.rows import REFERENCE_FORMATS, Format, Layout, Location, Reading
+from app.connectors.files.rows import REFERENCE_FORMATS, Format, Layout, Location, ReadOptions
 from app.connectors.files.withholding import is_decision, names_a_decision, names_a_fact
 
 MAX_NOTES_PER_COLUMN = 3
@@ -24,28 +24,28 @@ def _listed(names: list[str]) -> str:
 class FileReport:
     """Gives the notes on one file, and completes its layout."""
 
-    def __init__(self, file: str, reading: Reading) -> None:
+    def __init__(self, file: str, reading: ReadOptions) -> None:
         self._file = file
         self._note = reading.note or (lambda _: None)
         self._expects_decisions = reading.expects_decisions
         self.layout = reading.layouts.get(file) or Layout(Format.JSONL)
         self.decisions = 0
         self.is_searching = True
-        self._lost: Counter[str] = Counter()
+        self._left_out: Counter[str] = Counter()
         self._searched = 0
         self._answers: dict[str, set[bool | None] | None] = {}
         """The answers that each column has held, or None once it has held anything else."""
         self._likely: dict[str, None] = {}
 
-    def understood(self, names: Iterable[str], header: Header) -> None:
+    def add_header(self, names: Iterable[str], header: Header) -> None:
         if self.layout.format not in WITHOUT_COLUMNS:
             self.layout.add_to_header(names)
             for field, candidates in header.fields.items():
                 self.layout.columns.setdefault(field, candidates[0])
 
-    def lost(self, location: Location, column: str, cause: object) -> None:
-        self._lost[column] += 1
-        if self._lost[column] <= MAX_NOTES_PER_COLUMN:
+    def left_out(self, location: Location, column: str, cause: object) -> None:
+        self._left_out[column] += 1
+        if self._left_out[column] <= MAX_NOTES_PER_COLUMN:
             self._note(f"{location}: {column!r} was left out: {cause}")
 
     def withheld(self, cells: Mapping[str, Any]) -> None:
@@ -55,7 +55,7 @@ class FileReport:
             if not self.decisions and is_decision(name, value):
                 self._likely[name] = None
 
-    def undecided(self, cells: Mapping[str, Any]) -> None:
+    def search_for_decisions(self, cells: Mapping[str, Any]) -> None:
         """Look among the unused cells of a row without a decision for the column that may hold them."""
         self._searched += 1
         self.is_searching = not self.decisions and self._searched < ROWS_SEARCHED_FOR_DECISIONS
@@ -80,7 +80,7 @@ class FileReport:
         return [name for name in likely if not name.lower().startswith("exclu")]
 
     def finish(self) -> None:
-        for column, count in self._lost.items():
+        for column, count in self._left_out.items():
             if count > MAX_NOTES_PER_COLUMN:
                 self._note(f"{self._file}: {column!r} was left out of {count:,} records in all")
         if withheld := self.layout.withheld:

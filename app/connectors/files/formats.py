@@ -17,7 +17,7 @@ from app.connectors.files.rows import (
     Format,
     Layout,
     Location,
-    Reading,
+    ReadOptions,
     Rejection,
     Row,
     UnreadableError,
@@ -52,7 +52,7 @@ def _suffix(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def named_format(name: str, reading: Reading) -> Format | None:
+def named_format(name: str, reading: ReadOptions) -> Format | None:
     """The format that the user or the file's suffix gives."""
     return reading.format or SUFFIXES.get(_suffix(name))
 
@@ -97,7 +97,7 @@ def _text_rows(
     content: io.BufferedReader,
     name: str,
     named: Format | None,
-    reading: Reading,
+    reading: ReadOptions,
     columns: Columns,
     id: str | None,
 ) -> Iterator[Row | Rejection]:
@@ -138,7 +138,7 @@ def _text_rows(
 
 
 def _parsed(
-    content: io.BufferedReader, name: str, reading: Reading, columns: Columns, id: str | None
+    content: io.BufferedReader, name: str, reading: ReadOptions, columns: Columns, id: str | None
 ) -> Iterator[Row | Rejection]:
     suffix, named = _suffix(name), named_format(name, reading)
     if named is None and suffix and not suffix[1:].isdigit():
@@ -159,7 +159,7 @@ def stream_rows(
     stream: IO[bytes],
     name: str,
     columns: Columns,
-    reading: Reading,
+    reading: ReadOptions,
     *,
     advance: Advance | None = None,
     id: str | None = None,
@@ -195,7 +195,7 @@ def _id_within(folder: Path, file: Path) -> str:
 
 
 def path_rows(
-    path: Path, columns: Columns, reading: Reading, *, advance: Advance | None = None
+    path: Path, columns: Columns, reading: ReadOptions, *, advance: Advance | None = None
 ) -> Iterator[Row | Rejection]:
     """The rows of a file, or of all files in a folder, where a text's id is its path from the folder on."""
     for file in files_under(path):

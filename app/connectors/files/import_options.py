@@ -1,4 +1,4 @@
-"""What an import is told beside how to read its files, whether by a command or by an upload."""
+"""An import's options for labels, source and ids, which the command and uploads share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,13 +14,15 @@ MAX_NAME_LENGTH = 200
 
 @lru_cache(maxsize=16)
 def file_name(path: str) -> str:
-    """Without its folder, which is the user's own affair."""
+    """Without its folder, which is private to the user."""
     name = path.replace("\\", "/").rpartition("/")[2]
     return name.encode(errors="backslashreplace").decode()[-MAX_NAME_LENGTH:]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ImportOptions:
+    """Turns a file's records into the records and labels of an import."""
+
     profile: str | None = None
     topic: str | None = None
     relevant: bool | None = None

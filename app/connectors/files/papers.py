@@ -23,9 +23,9 @@ PMID_LINK = re.compile(
 NAME_AND_INITIALS = re.compile(r".*\w\w.* (?:[A-ZÀ-Þ]\.?-?){1,4}(?: (?:Jr|Sr|\d\w\w))?\.?")
 
 
-def _absent(value: Any, expected: str) -> None:
+def _require_placeholder(value: Any, expected: str) -> None:
     if str(value).strip().casefold() not in PLACEHOLDERS:
-        raise UnreadableError(f"{str(value)[:60]!r} is no {expected}")
+        raise UnreadableError(f"{str(value)[:60]!r} is not a {expected}")
 
 
 def read_doi(value: Any) -> str | None:
@@ -36,7 +36,7 @@ def read_doi(value: Any) -> str | None:
     """
     text = read_name(value).lower()
     if not (found := DOI.search(text if text.startswith("10.") else unquote(text))):
-        _absent(value, "DOI")
+        _require_placeholder(value, "DOI")
         return None
     doi = NEXT_LINK.split(found[0], 1)[0].rstrip(".,;'\"")
     return doi[:-1] if doi.endswith((")", "]")) and "(" not in doi and "[" not in doi else doi
@@ -60,13 +60,13 @@ def read_pmid(value: Any) -> str | None:
     if found := PMID.match(text) or PMID_LINK.search(text):
         # Abstrackr writes 0 for none.
         return str(int(found[1])) if int(found[1]) else None
-    _absent(value, "PMID")
+    _require_placeholder(value, "PMID")
     return None
 
 
 def read_year(value: Any) -> int | None:
     if not (year := year_in(value)):
-        _absent(value, "year")
+        _require_placeholder(value, "year")
     return year
 
 

@@ -8,12 +8,12 @@ from app.domain.reviews import Count, Report
 
 _MARGIN, _BAND, _BOX, _GAP, _LINE, _PADDING = 10, 32, 300, 36, 18, 12
 _LEFT, _RIGHT = 2 * _MARGIN + _BAND, 2 * _MARGIN + _BAND + _BOX + _GAP
-_CHARACTERS_A_LINE = 40
+_CHARACTERS_PER_LINE = 40
 MAX_LISTED = 20
 
 
 def _line(name: str, count: int) -> list[str]:
-    return wrap(f"{name} (n\u00a0=\u00a0{count:,})", _CHARACTERS_A_LINE)
+    return wrap(f"{name} (n\u00a0=\u00a0{count:,})", _CHARACTERS_PER_LINE)
 
 
 def _listed(counts: list[Count], nameless: str) -> list[str]:

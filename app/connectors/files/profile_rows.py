@@ -47,7 +47,7 @@ def read_goal(value: Any) -> Any:
         return text
     if not (goal := GOAL.fullmatch(text)):
         raise UnreadableError(
-            f"{value!r} is no goal; write balanced, precision=0.8, recall=0.9 or per_day=20"
+            f"{value!r} is not a goal; write balanced, precision=0.8, recall=0.9 or per_day=20"
         )
     return {"per_day" if goal[1].startswith("per") else goal[1]: _number(goal[2]) / (100 if goal[3] else 1)}
 

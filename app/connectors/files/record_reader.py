@@ -16,7 +16,7 @@ from app.connectors.files.record import LOCAL_ID, Record
 from app.connectors.files.row_dates import read_published
 from app.connectors.files.row_labels import read_labels, tool_decision
 from app.connectors.files.row_papers import complete_paper
-from app.connectors.files.rows import REFERENCE_FORMATS, Columns, Reading, Rejection, Row, UnreadableError
+from app.connectors.files.rows import REFERENCE_FORMATS, Columns, ReadOptions, Rejection, Row, UnreadableError
 from app.connectors.files.values import read_json, read_name, read_text
 from app.connectors.files.withholding import vote_columns, withhold, withhold_plain_decisions
 
@@ -39,13 +39,13 @@ TEXT_READERS: dict[str, Callable[[Any], str]] = {
 class RecordReader:
     """Makes records of the rows of one file."""
 
-    def __init__(self, file: str, columns: Columns, reading: Reading) -> None:
+    def __init__(self, file: str, columns: Columns, reading: ReadOptions) -> None:
         self.report = FileReport(file, reading)
         self._columns = columns
         self._reading = reading
         self._orders = DateOrders(columns)
         # A pipe may never end, so there only the rows so far count.
-        self._may_hold_back = file != STANDARD_INPUT
+        self._may_buffer = file != STANDARD_INPUT
         self._votes: set[str] = set()
         self._header = lru_cache(maxsize=256)(self._read_header)
         # Hashes, so that a large file takes little memory.
@@ -57,7 +57,7 @@ class RecordReader:
     def records(self, rows: Iterator[Row | Rejection]) -> Iterator[Record | Rejection]:
         if self.report.layout.format in REFERENCE_FORMATS:
             rows = map(self._with_chosen_tags, rows)
-        elif self._may_hold_back:
+        elif self._may_buffer:
             rows = self._with_votes_found(rows)
         yield from self._records(rows)
         self.report.finish()
@@ -83,7 +83,7 @@ class RecordReader:
     def _read_header(self, names: tuple[str, ...]) -> Header:
         header = read_header(names, self._columns, self._reading.columns)
         header.private.extend(name for name in names if name in self._votes)
-        self.report.understood(names, header)
+        self.report.add_header(names, header)
         return header
 
     def _records(self, rows: Iterator[Row | Rejection]) -> Iterator[Record | Rejection]:
@@ -93,9 +93,9 @@ class RecordReader:
                 continue
             header = self._header(tuple(row.values))
             dates = not self._reading.dates and header.fields.get("published")
-            if dates and self._orders.observe(row, dates) and self._may_hold_back:
-                self._may_hold_back = False
-                yield from self._records(self._orders.held_back(chain([row], rows)))
+            if dates and self._orders.observe(row, dates) and self._may_buffer:
+                self._may_buffer = False
+                yield from self._records(self._orders.buffered(chain([row], rows)))
             elif not (header.reviewers and ABSTRACKR_DIVIDER in row.values.values()):
                 yield self._record(row, header)
 
@@ -121,7 +121,7 @@ class RecordReader:
                         try:
                             setattr(record, field, read(filled[name]))
                         except UnreadableError as error:
-                            self.report.lost(location, name, error)
+                            self.report.left_out(location, name, error)
                     break
         if not (record.text or record.title or record.html):
             found = ", ".join(name for name, value in values.items() if value) or "nothing"
@@ -151,13 +151,13 @@ class RecordReader:
             self._read_decision(record, cells)
             complete_paper(record, cells)
             if "doi" in cells.used:
-                self._keep_apart(record)
+                self._drop_shared_doi_id(record)
         else:
             self._read_decision(record, cells)
             # Untouched, so that an export is imported as it was.
             record.metadata |= nested
 
-    def _keep_apart(self, record: Record) -> None:
+    def _drop_shared_doi_id(self, record: Record) -> None:
         """The abstracts of a conference may share one DOI. Only the first title has it as its id."""
         if record.title and record.id == f"doi:{record.metadata.get('doi')}":
             title = hash(NOT_A_WORD.sub("", record.title).casefold())
@@ -165,7 +165,7 @@ class RecordReader:
                 record.id = None
 
     def _read_decision(self, record: Record, cells: Cells) -> None:
-        """Set the label, and take all that tells of it out of the metadata."""
+        """Set the label, and take everything that reveals it out of the metadata."""
         metadata, chosen, header = record.metadata, self._reading.columns, cells.header
         notes = take_tool_notes(metadata) if record.is_paper or header.has_notes else None
         if notes and not record.id and "id" not in chosen:
@@ -186,4 +186,4 @@ class RecordReader:
         if record.relevant is not None:
             self.report.decisions += 1
         elif self.report.is_searching:
-            self.report.undecided(metadata | withheld)
+            self.report.search_for_decisions(metadata | withheld)

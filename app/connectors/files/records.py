@@ -15,7 +15,7 @@ from app.connectors.files.formats import path_rows, stream_rows
 from app.connectors.files.record import Record
 from app.connectors.files.record_reader import RecordReader
 from app.connectors.files.row_labels import label_in, reference_in
-from app.connectors.files.rows import Columns, Reading, Rejection, Row
+from app.connectors.files.rows import Columns, ReadOptions, Rejection, Row
 
 __all__ = [
     "COLUMNS",
@@ -30,7 +30,7 @@ __all__ = [
 
 
 def records_in(
-    rows: Iterable[Row | Rejection], columns: Columns, reading: Reading
+    rows: Iterable[Row | Rejection], columns: Columns, reading: ReadOptions
 ) -> Iterator[Record | Rejection]:
     is_explained, has_records = not reading.expects_decisions, False
     for file, its_rows in groupby(rows, attrgetter("location.file")):
@@ -46,15 +46,17 @@ def records_in(
         )
 
 
-def read_records(path: Path, reading: Reading | None = None) -> Iterator[Record | Rejection]:
+def read_records(path: Path, reading: ReadOptions | None = None) -> Iterator[Record | Rejection]:
     """The documents of a file or a folder."""
-    reading = reading or Reading()
+    reading = reading or ReadOptions()
     columns = COLUMNS.chosen(reading.columns)
     return records_in(path_rows(path, columns, reading), columns, reading)
 
 
-def read_stream(stream: IO[bytes], name: str, reading: Reading | None = None) -> Iterator[Record | Rejection]:
+def read_stream(
+    stream: IO[bytes], name: str, reading: ReadOptions | None = None
+) -> Iterator[Record | Rejection]:
     """The documents of an upload. `name` hints at the format."""
-    reading = reading or Reading()
+    reading = reading or ReadOptions()
     columns = COLUMNS.chosen(reading.columns)
     return records_in(stream_rows(stream, name, columns, reading), columns, reading)

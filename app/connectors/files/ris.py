@@ -83,7 +83,7 @@ def ris_reference(row: Mapping[str, Any], last_notes: Sequence[str] = (), tags: 
     if row.get("url"):
         entry.setdefault("urls", []).insert(0, _one_line(row["url"]))
     notes = entry.setdefault("notes", [])
-    # Programs number references afresh in each export, so the ID tag is no id. Notes survive the trip.
+    # Programs number references afresh in each export, so the id goes in a note, which they keep.
     notes.append(ID_NOTE + _one_line(row["id"]))
     if row.get("relevant") is not None:
         notes.append("Tamiz_relevant" if row["relevant"] else "Tamiz_irrelevant")

@@ -37,6 +37,6 @@ def read_published(cells: Cells, order: DateOrder | None) -> datetime | None:
         if year and not isinstance(error, AmbiguousDateError):
             return read_date_in(year, str(value))
         if str(value).strip().casefold() not in PLACEHOLDERS:
-            cells.lose(column, error)
+            cells.leave_out(column, error)
     year = year or _year(cells)
     return read_date_in(year, "") if year else None

@@ -20,7 +20,7 @@ def _shared(record: Record, cells: Cells) -> dict[str, Any]:
     shared = {}
     for key, read in READERS.items():
         given = record.metadata.pop(key, None)
-        # A year that is no date has had its note.
+        # An unreadable year was already reported as an unreadable date.
         is_noted = (
             key == "year" and not record.published and cells.used.get(key) == cells.used.get("published")
         )
@@ -39,13 +39,13 @@ def _trim(record: Record, cells: Cells) -> None:
     metadata = record.metadata
     if record.source and len(record.source) > MAX_SOURCE_LENGTH:
         record.source = None
-        cells.lose(cells.used.get("source", "source"), "it is too long")
+        cells.leave_out(cells.used.get("source", "source"), "it is too long")
     # What JSON cannot hold is rejected when the document is sent.
     with suppress(orjson.JSONEncodeError):
         while len(orjson.dumps(metadata, default=str, option=orjson.OPT_INDENT_2)) > MAX_METADATA_BYTES:
             largest = max(metadata, key=lambda name: len(str(metadata[name])))
             del metadata[largest]
-            cells.lose(largest, "it is too long")
+            cells.leave_out(largest, "it is too long")
 
 
 def complete_paper(record: Record, cells: Cells) -> None:

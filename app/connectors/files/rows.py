@@ -1,4 +1,4 @@
-"""What every format is read into: named values that know where they stood, or the reason why not."""
+"""What every format is read into: rows with their locations, or rejections."""
 
 import codecs
 import re
@@ -56,8 +56,8 @@ class Layout:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """What the user says about a file that does not speak for itself."""
+class ReadOptions:
+    """The user's options for reading files, and the layouts found while reading them."""
 
     format: Format | None = None
     encoding: str | None = None
@@ -107,7 +107,7 @@ class UnreadableError(ValueError):
 
 def reading_of(
     format: Format | None, encoding: str | None, dates: DateOrder | None, columns: Sequence[str] | None
-) -> Reading:
+) -> ReadOptions:
     """From options as a user gives them, with each of `columns` as FIELD=NAME."""
     try:
         "".encode(codecs.lookup(encoding or "utf-8").name)
@@ -118,7 +118,7 @@ def reading_of(
         if "=" not in pair:
             raise UnreadableError(f"--column takes two parts with = between them, not {pair!r}.")
     chosen = dict(pair.split("=", 1) for pair in columns or [])
-    return Reading(format=format, encoding=encoding, dates=dates, columns=chosen)
+    return ReadOptions(format=format, encoding=encoding, dates=dates, columns=chosen)
 
 
 def map_rows[Result](
@@ -171,7 +171,7 @@ class Columns:
         self.arranged = lru_cache(maxsize=256)(self._arrange)
 
     def chosen(self, choices: Mapping[str, str]) -> Columns:
-        """These columns, with the user's word on which column holds which field."""
+        """These columns, with the user's choice of which column holds which field."""
         if unknown := sorted(choices.keys() - self.names.keys()):
             raise UnreadableError(f"{unknown[0]!r} is not a field; the fields are {', '.join(self.names)}")
         taken = {spelling(name) for name in choices.values()}

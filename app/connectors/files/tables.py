@@ -12,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from app.connectors.files.rows import Columns, Location, Rejection, Row, UnreadableError
 from app.connectors.files.sheet_size import check_sheet_sizes
 
-HEADER_WITHIN = 50
+ROWS_SEARCHED_FOR_HEADER = 50
 # The first is in no header, so a table of one column is not cut at its commas.
 DELIMITERS = "\x1f,;\t|"
 FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -44,9 +44,9 @@ def header_in(line: str, columns: Columns) -> tuple[int, str]:
 
 
 def _header_position(counts: Iterable[int]) -> int | None:
-    """The first row to name two fields, or else the first to name one: `Title,My export` is no header."""
+    """The first row to name two fields, or else the first to name one: `Title,My export` is not a header."""
     position = None
-    for number, count in enumerate(islice(counts, HEADER_WITHIN)):
+    for number, count in enumerate(islice(counts, ROWS_SEARCHED_FOR_HEADER)):
         if count > 1:
             return number
         if count and position is None:
@@ -96,7 +96,7 @@ class _Header:
             yield Row(location, dict(zip(self._names, cells, strict=False)))
 
 
-def _unguarded(cell: str) -> str:
+def _unescape_formula(cell: str) -> str:
     if text := TEXT_FORMULA.fullmatch(cell):
         return text[1]
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
@@ -141,7 +141,7 @@ def csv_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Row 
     while True:
         location = Location(name, above + reader.line_num + 1)
         try:
-            cells = [_unguarded(cell) if cell[:1] in "'=" and cell else cell for cell in next(reader)]
+            cells = [_unescape_formula(cell) if cell[:1] in "'=" and cell else cell for cell in next(reader)]
             yield from header.row(location, cells)
         except StopIteration:
             return
@@ -160,7 +160,7 @@ def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row |
     found = False
     first: list[Any] = []
     for title, rows in _sheets(content):
-        top = list(islice(rows, HEADER_WITHIN))
+        top = list(islice(rows, ROWS_SEARCHED_FOR_HEADER))
         first = first or next(filter(any, top), [])
         above = _header_position(columns.recognised([str(cell) for cell in cells]) for cells in top)
         if above is not None:

@@ -22,7 +22,7 @@ class Dialect:
     last_tag: str | None = None
     ris_tags: Mapping[str, str]
     """Other tags, such as cited references and the database's own dates, are not read."""
-    one_a_line: tuple[str, ...] = ()
+    one_per_line: tuple[str, ...] = ()
     """The tags whose further lines are further values, not the rest of the first."""
 
 
@@ -52,7 +52,7 @@ DIALECTS = {
             "TI:TI AB:AB AF:AU AU:A1 CA:A4 SO:T2 JI:J2 PY:PY PD:DA DI:DO PM:PM UT:AN VL:VL IS:IS BP:SP "
             "EP:EP AR:C7 SN:SN BN:SN LA:LA DE:KW ID:KW DT:M3 PU:PB PI:CY"
         ),
-        one_a_line=("AF", "AU", "CA"),
+        one_per_line=("AF", "AU", "CA"),
     ),
     Format.ENDNOTE: Dialect(
         name="EndNote text",
@@ -63,7 +63,7 @@ DIALECTS = {
             "%0:M3 %T:TI %X:AB %A:AU %E:A2 %J:T2 %B:JO %D:PY %8:DA %R:DO %U:UR %M:AN %V:VL %N:IS %P:SP "
             "%@:SN %G:LA %K:KW %I:PB %C:CY %Z:N1 %O:N1 %<:RN %F:LB %W:DP %~:DB %1:C1 %2:C2 %3:C3 %4:C4"
         ),
-        one_a_line=("%A", "%K", "%U", "%Z"),
+        one_per_line=("%A", "%K", "%U", "%Z"),
     ),
     Format.REFWORKS: Dialect(
         name="RefWorks text",
@@ -83,7 +83,7 @@ def _row(location: Location, fields: list[list[str]], dialect: Dialect) -> Row |
     for tag, *parts in fields:
         if tag not in dialect.ris_tags or (tag in ("LID", "AID") and not parts[-1].endswith("[doi]")):
             continue
-        values = parts if tag in dialect.one_a_line else [" ".join(parts)]
+        values = parts if tag in dialect.one_per_line else [" ".join(parts)]
         lines += [f"{dialect.ris_tags[tag]}  - {value}" for value in values]
     if fields[0][0] == "PMID":
         lines.append(f"UR  - {PUBMED}/{fields[0][1]}/")

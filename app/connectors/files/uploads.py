@@ -17,7 +17,7 @@ from app.connectors.files.rows import (
     Format,
     Layout,
     Location,
-    Reading,
+    ReadOptions,
     Rejection,
     UnreadableError,
     document_json,
@@ -40,11 +40,11 @@ MAX_REJECTIONS = 100
 
 
 class Upload(NamedTuple):
-    """What is said of a file."""
+    """An uploaded file's name and options."""
 
     name: str
     options: ImportOptions
-    reading: Reading
+    reading: ReadOptions
     make_profile: bool
     preview: bool
 
@@ -64,7 +64,7 @@ class FileResult(Counts):
     notes: list[str] = field(default_factory=list)
     """What had to be guessed."""
 
-    def tell(self, rejection: Rejection) -> None:
+    def report(self, rejection: Rejection) -> None:
         if len(self.rejections) < MAX_REJECTIONS:
             self.rejections.append(str(rejection))
 
@@ -102,14 +102,14 @@ def _is_to_be_made(database: Database, caller: Caller, stream: int, user: str | 
     if upload.options.profile is None:
         return False
     try:
-        taught = access.profile(database, caller, user, upload.options.profile)
+        profile = access.profile(database, caller, user, upload.options.profile)
     except NotFound:
         if upload.make_profile:
             return True
         raise
-    if taught.stream != stream:
+    if profile.stream != stream:
         raise Invalid(
-            f"profile: {taught.id!r} is on another stream. Name that one as `stream`.", field="profile"
+            f"profile: {profile.id!r} is on another stream. Name that one as `stream`.", field="profile"
         )
     return False
 

@@ -35,7 +35,7 @@ class Received(NamedTuple):
     body: bytes
     sequence: int
     sent_at: float
-    again: bool
+    may_be_stored: bool
     """Whether an earlier attempt may have stored it."""
     headers: Mapping[str, str] = MappingProxyType({})
 
@@ -51,11 +51,11 @@ class _Address(Input):
 
 
 def _header(message: Received, name: str) -> str | None:
-    """In any case of letters, so that a private document never falls into `default` for a small slip."""
+    """Case-insensitive, so that a miscapitalised header never sends a private document to `default`."""
     return next((value for key, value in message.headers.items() if key.lower() == name.lower()), None)
 
 
-def _once(*identity: object) -> dict[str, str]:
+def _message_id(*identity: object) -> dict[str, str]:
     """The header by which JetStream drops a repeat."""
     return {"Nats-Msg-Id": xxhash.xxh3_128_hexdigest(orjson.dumps(identity))}
 
@@ -118,7 +118,7 @@ class Batches:
         if name := _header(message, STREAM_HEADER):
             headers[STREAM_HEADER] = name[:500]
         return Outgoing(
-            self._subjects.parked, message.body, headers | _once(message.sequence, message.sent_at)
+            self._subjects.parked, message.body, headers | _message_id(message.sequence, message.sent_at)
         )
 
     def _store(self, stream: Stream, good: Sequence[tuple[Received, NewDocument]]) -> list[Outgoing]:
@@ -129,7 +129,7 @@ class Batches:
         except Problem as problem:
             return [self._parked(message, problem.detail) for message, _ in good]
         except Exception:
-            # Blame no message for a fault that an empty batch meets too.
+            # If an empty batch fails too, no message is at fault, so raise and let the batch be retried.
             check_ready(self._database)
             self._ingestor.ingest(stream.number, [])
             if len(good) != 1:
@@ -141,10 +141,12 @@ class Batches:
     def _matches(
         self, stream: Stream, messages: Sequence[Received], ingested: Ingested
     ) -> Iterator[Outgoing]:
-        wanted = [(m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.again]
+        wanted = [
+            (m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.may_be_stored
+        ]
         with self._database.read() as connection:
             stored = documents.by_id(connection, stream.number, {outcome.id for _, outcome in wanted})
-            numbers = [stored[o.id].number for m, o in wanted if m.again and o.id in stored]
+            numbers = [stored[o.id].number for m, o in wanted if m.may_be_stored and o.id in stored]
             all_matches = matches.of_documents(connection, numbers)
         for message, outcome in wanted:
             if (document := stored.get(outcome.id)) is None:
@@ -152,8 +154,8 @@ class Batches:
             # Stored before this message was sent, so no attempt at it left matches unpublished.
             if outcome.status == "duplicate" and document.arrived_at < message.sent_at - CLOCK_MARGIN_SECONDS:
                 continue
-            # Two revisions that come again are revisions again, with no match that is new.
-            packed = all_matches[document.number] if message.again else outcome.matches
+            # Two redelivered revisions of one document count as revisions again, and give no new match.
+            packed = all_matches[document.number] if message.may_be_stored else outcome.matches
             about = {
                 "id": document.id,
                 "title": document.title[:MAX_TITLE_LENGTH],
@@ -166,4 +168,6 @@ class Batches:
                     match | {"stream": stream.name, "duplicate_of": document.duplicate_of, "document": about}
                 )
                 subject = self._subjects.matches(match["user"], match["profile"])
-                yield Outgoing(subject, body, _once(subject, document.id, *filter(None, [stream.number])))
+                yield Outgoing(
+                    subject, body, _message_id(subject, document.id, *filter(None, [stream.number]))
+                )

@@ -28,10 +28,10 @@ from app.storage.database import Database
 
 log = logging.getLogger(__name__)
 
-GATHER_SECONDS = 0.25
+BATCH_WAIT_SECONDS = 0.25
 """The longest that a message waits for its batch to fill."""
 RETRY_SECONDS = 1
-PUBLISHED_AT_ONCE, CONFIRM_SECONDS = 500, 5
+PUBLISH_BATCH_SIZE, PUBLISH_TIMEOUT_SECONDS = 500, 5
 HEADER_BYTES = 2048
 
 
@@ -50,7 +50,7 @@ def _server_status(message: Msg | None) -> str | None:
 JetStreamContext.is_status_msg = staticmethod(_server_status)  # type: ignore[method-assign, assignment]
 
 
-async def _undecoded(_: Any) -> None:
+async def _skip_decoding(_: Any) -> None:
     """FastStream's own decoding would fail a whole batch for one bad message."""
 
 
@@ -63,6 +63,8 @@ async def _extend_deadline(messages: list[Msg]) -> None:
 
 
 class Consumer:
+    """Pulls batches from JetStream, and retries through outages of NATS or the database."""
+
     def __init__(self, database: Database, ingestor: Ingestor, settings: Settings, batch_size: int) -> None:
         self._subjects, self._stopping = Subjects(settings.nats_prefix), asyncio.Event()
         self._batches = Batches(database, ingestor, self._subjects)
@@ -81,9 +83,9 @@ class Consumer:
             self._subjects.documents,
             stream=JStream(self._subjects.stream(self._subjects.documents), declare=False),
             durable=GROUP,
-            pull_sub=PullSub(batch_size, GATHER_SECONDS, batch=True),
+            pull_sub=PullSub(batch_size, BATCH_WAIT_SECONDS, batch=True),
             ack_policy=AckPolicy.MANUAL,
-            decoder=_undecoded,
+            decoder=_skip_decoding,
             no_reply=True,
         )(self._handle)
 
@@ -142,26 +144,26 @@ class Consumer:
         while waiting:
             confirmations = []
             try:
-                async with asyncio.timeout(CONFIRM_SECONDS):
-                    for outgoing in waiting[:PUBLISHED_AT_ONCE]:
+                async with asyncio.timeout(PUBLISH_TIMEOUT_SECONDS):
+                    for outgoing in waiting[:PUBLISH_BATCH_SIZE]:
                         confirmations.append(await self._send(outgoing))
                     await asyncio.gather(*confirmations)
             finally:
                 # The client keeps a place for each until it ends.
                 for confirmation in confirmations:
                     confirmation.cancel()
-            del waiting[:PUBLISHED_AT_ONCE]
+            del waiting[:PUBLISH_BATCH_SIZE]
 
     async def _handle(self, batch: NatsMessage) -> None:
         messages: Any = batch.raw_message
-        claim = asyncio.create_task(_extend_deadline(messages))
+        heartbeat = asyncio.create_task(_extend_deadline(messages))
         try:
             with suppress(StoppingError):
                 outgoing = await self._retry("store a batch", lambda again: self._store(messages, again))
                 await self._retry("publish", lambda _: self._publish(outgoing))
                 await batch.ack()
         finally:
-            claim.cancel()
+            heartbeat.cancel()
 
     async def _declare(self, _: bool) -> None:
         await self._subjects.declare(self._jetstream)

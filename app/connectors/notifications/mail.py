@@ -11,7 +11,7 @@ from email.utils import formatdate, parseaddr
 from urllib.parse import unquote, urlsplit
 
 from app.connectors.notifications.messages import Message
-from app.connectors.outbound.client import RemoteError, connection_fault
+from app.connectors.outbound.client import RemoteError, connection_error_message
 from app.connectors.templates import TEMPLATES
 from app.domain.errors import Invalid
 from app.settings import Settings
@@ -49,10 +49,10 @@ def _composed(sender: str, to: str, message: Message, stop_url: str | None) -> E
 
 
 def _deliver(url: str, seconds: float, sender: str, to: str, content: bytes) -> None:
-    server, trust = urlsplit(url), ssl.create_default_context()
+    server, tls = urlsplit(url), ssl.create_default_context()
     host, is_secure = server.hostname or "", server.scheme == "smtps"
     opened = (
-        smtplib.SMTP_SSL(host, server.port or 465, timeout=seconds, context=trust)
+        smtplib.SMTP_SSL(host, server.port or 465, timeout=seconds, context=tls)
         if is_secure
         else smtplib.SMTP(host, server.port or 587, timeout=seconds)
     )
@@ -60,7 +60,7 @@ def _deliver(url: str, seconds: float, sender: str, to: str, content: bytes) -> 
         smtp.ehlo_or_helo_if_needed()
         if not is_secure and host not in _LOOPBACK:
             if smtp.has_extn("starttls"):
-                smtp.starttls(context=trust)
+                smtp.starttls(context=tls)
             elif server.username:
                 raise RemoteError("The mail server offers no encryption, so the password was not sent.")
         if server.username:
@@ -88,4 +88,4 @@ def send(settings: Settings, to: str, message: Message, stop_url: str | None) ->
     except smtplib.SMTPResponseException as error:
         raise RemoteError(f"The mail server refused the message, with code {error.smtp_code}.") from error
     except OSError as error:
-        raise RemoteError(f"Could not reach the mail server. {connection_fault(error)}") from error
+        raise RemoteError(f"Could not reach the mail server. {connection_error_message(error)}") from error

@@ -1,6 +1,6 @@
 """Choose what each notification that is due has to say, and send it.
 
-The choice is stored before anything is sent, and each message is struck off as soon as it has gone.
+The choice is stored before anything is sent, and each message leaves the outbox as soon as it is sent.
 """
 
 import heapq
@@ -171,5 +171,5 @@ def send(database: Database, settings: Settings) -> None:
     lease = 2 * settings.outbound_seconds + _LEASE_MARGIN
     find_work = partial(wake, database, notifications, confirmed=True)
     attempts.run(
-        database, notifications, partial(_attempt, database, settings), lease, find_work, finishes=True
+        database, notifications, partial(_attempt, database, settings), lease, find_work, wait_on_stop=True
     )

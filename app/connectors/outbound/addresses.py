@@ -13,7 +13,7 @@ Address = IPv4Address | IPv6Address
 Networks = Sequence[IPv4Network | IPv6Network]
 
 _NAT64 = IPv6Network("64:ff9b::/96")
-# Older Pythons take most of this block for global.
+# Python counts two anycast addresses in this block as global, but they lead to nearby routers.
 _PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
 
 

@@ -1,4 +1,4 @@
-"""Contact the remotes that are due, side by side, and record each attempt."""
+"""Contact the remotes that are due, concurrently, and record each attempt."""
 
 import logging
 import random
@@ -49,7 +49,7 @@ def failed(failures: int, error: Exception, initial_backoff: float, max_backoff:
 def record[Row: Remote](
     database: Database, remotes: Remotes[Row], remote: Row, values: dict[str, Any]
 ) -> None:
-    """Store what an attempt did. While the database is away this waits, since what was sent has been sent."""
+    """Store what an attempt did. Retry while the database is unavailable, so that nothing is sent twice."""
     for attempts_left in reversed(range(_RECORDING_ATTEMPTS)):
         try:
             with database.write() as connection:
@@ -83,11 +83,11 @@ def run[Row: Remote](
     lease_seconds: float,
     find_work: Callable[[], None] = lambda: None,
     *,
-    finishes: bool = False,
+    wait_on_stop: bool = False,
 ) -> None:
     """Go on until nothing is due or in flight. What falls due meanwhile does not wait for a slow attempt.
 
-    With `finishes`, a worker that is told to stop first waits for the attempts in flight.
+    With `wait_on_stop`, a worker that is told to stop first waits for the attempts in flight.
     """
     in_flight: set[Future[None]] = set()
     with ThreadPoolExecutor(MAX_CONCURRENT) as threads:
@@ -99,7 +99,7 @@ def run[Row: Remote](
                     threads.submit(partial(_postpone, database, remotes) if each.is_locked else attempt, each)
                     for each in _lease(database, remotes, room, lease_seconds)
                 }
-                _to_finish.update(in_flight if finishes else ())
+                _to_finish.update(in_flight if wait_on_stop else ())
             if not in_flight:
                 return
             done, in_flight = wait(in_flight, POLL_SECONDS, FIRST_COMPLETED)
@@ -108,7 +108,7 @@ def run[Row: Remote](
 
 
 def stop(seconds: float) -> None:
-    """Start no more attempts, and wait until what is going out is recorded, so that none goes twice."""
+    """Start no more attempts, and wait until those in flight are recorded, so that nothing is sent twice."""
     with _starting:
         _stopping.set()
         in_flight = list(_to_finish)

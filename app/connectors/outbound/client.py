@@ -27,7 +27,7 @@ from app.settings import Settings
 AGENT = "Tamiz"
 MAX_REDIRECTS = 5
 _PERMANENT = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
-_SECONDS_AN_ADDRESS = 4
+_CONNECT_TIMEOUT_SECONDS = 4
 _MAX_IGNORED_BYTES = 64 * 1024
 _HEADERS = {"User-Agent": f"{AGENT}/{version('tamiz')}", "Accept-Encoding": "gzip"}
 
@@ -41,7 +41,7 @@ class RemoteError(Exception):
 
 
 class UnreachableError(RemoteError):
-    """No connection was made, or no whole answer came in time."""
+    """No connection was made, or no complete answer came in time."""
 
 
 class Fetched(NamedTuple):
@@ -64,7 +64,7 @@ class Fetched(NamedTuple):
 
 
 class _CheckedNetwork(httpcore.AnyIOBackend):
-    """Connects to the very addresses that it checked, so a second answer from DNS cannot slip through."""
+    """Connects to the very addresses that it checked, so a second answer from DNS cannot bypass the check."""
 
     def __init__(self, allowed: Networks) -> None:
         self._allowed = allowed
@@ -76,29 +76,29 @@ class _CheckedNetwork(httpcore.AnyIOBackend):
             raise RemoteError(f"The name {host[:200]} was not found. Check its spelling.") from error
         for address in others:
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
-                return await super().connect_tcp(address, port, _SECONDS_AN_ADDRESS)
+                return await super().connect_tcp(address, port, _CONNECT_TIMEOUT_SECONDS)
         return await super().connect_tcp(last, port)
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def _ssl_context() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
 class _CheckedTransport(httpx.AsyncHTTPTransport):
     def __init__(self, allowed: Networks) -> None:
         # httpx has no argument for the network beneath its pool.
-        self._pool = httpcore.AsyncConnectionPool(_trust(), network_backend=_CheckedNetwork(allowed))
+        self._pool = httpcore.AsyncConnectionPool(_ssl_context(), network_backend=_CheckedNetwork(allowed))
 
 
-def connection_fault(error: BaseException) -> str:
+def connection_error_message(error: BaseException) -> str:
     """Why a connection failed, in plain words."""
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"The server's certificate cannot be trusted: {error.verify_message.rstrip('.')}."
     if isinstance(error, ssl.SSLError):
         return "The server offers no secure connection at this address."
     cause = error.__cause__ or error.__context__
-    return connection_fault(cause) if cause else "Nothing answers at this address."
+    return connection_error_message(cause) if cause else "Nothing answers at this address."
 
 
 def _retry_after(response: httpx.Response) -> float:
@@ -135,10 +135,10 @@ async def _read(response: httpx.Response, max_bytes: int) -> bytes:
 
 
 class Client:
-    """For one thread and one attempt. It is asynchronous inside, since only that can cut off a slow drip."""
+    """For one thread and one attempt. It is asynchronous inside, since only that can time out a slow body."""
 
-    def __init__(self, settings: Settings, seconds_in_all: float = inf) -> None:
-        self._deadline = monotonic() + seconds_in_all
+    def __init__(self, settings: Settings, total_seconds: float = inf) -> None:
+        self._deadline = monotonic() + total_seconds
         self._settings, self._runner = settings, asyncio.Runner()
         transport = _CheckedTransport(settings.allowed_networks)
         self._http = httpx.AsyncClient(transport=transport, headers=_HEADERS, timeout=None, trust_env=False)
@@ -184,11 +184,11 @@ class Client:
             return self._runner.run(asyncio.wait_for(exchange, min(seconds, self._deadline - monotonic())))
         except TimeoutError as error:
             limit = self._settings.outbound_seconds
-            raise UnreachableError(f"No whole answer came within {limit:g} seconds.") from error
+            raise UnreachableError(f"No complete answer came within {limit:g} seconds.") from error
         except Invalid as refusal:
             raise RemoteError(refusal.detail) from refusal
         except httpx.ConnectError as error:
-            raise UnreachableError(f"Could not connect. {connection_fault(error)}") from error
+            raise UnreachableError(f"Could not connect. {connection_error_message(error)}") from error
         except (httpx.InvalidURL, ValueError) as error:
             raise RemoteError("The server redirects to something other than an http or https URL.") from error
         except (httpx.HTTPError, OSError) as error:

@@ -30,6 +30,9 @@ _LEASE_MARGIN = 15
 
 
 def _post(client: Client, webhook: Webhook, place: Place, match: Match) -> None:
+    # Version 0.1 accepted these URLs.
+    if CHAT_WEBHOOK.match(webhook.url):
+        raise RemoteError(USE_A_NOTIFICATION, gone=True)
     body = WebhookMessage(timestamp=match.document.arrived_at, data=match).model_dump_json().encode()
     # The same on every attempt, which a cursor over several streams is not.
     serial = match.cursor if webhook.profile else f"{place.arrival}_{place.profile}"
@@ -42,8 +45,6 @@ def _post(client: Client, webhook: Webhook, place: Place, match: Match) -> None:
         "webhook-timestamp": timestamp,
         "webhook-signature": f"v1,{signature}",
     }
-    if CHAT_WEBHOOK.match(webhook.url):
-        raise RemoteError(USE_A_NOTIFICATION, gone=True)
     client.post(webhook.url, headers, body)
 
 
@@ -68,16 +69,16 @@ def _attempt(database: Database, settings: Settings, webhook: Webhook) -> None:
 
 
 def wake(database: Database, followers: Followers[Any], **equal: Any) -> None:
-    """Make due the idle ones that have new matches, and move the others on."""
+    """Schedule the idle ones that have new matches, and advance the cursors of the others."""
     with database.read() as connection:
         idle = {each.id: each for each in followers.where(connection, due_at=None, **equal)}
         behind = match_log.poll(
             connection, {id: (each.selection, each.position) for id, each in idle.items()}
         )
     changed: dict[str, tuple[str, str, float | None]] = {}
-    for id, (now, has_news) in behind.items():
+    for id, (now, has_matches) in behind.items():
         old = idle[id].cursor
-        changed[id] = (old, old, time.time()) if has_news else (old, now.text(idle[id].selection), None)
+        changed[id] = (old, old, time.time()) if has_matches else (old, now.text(idle[id].selection), None)
     if changed:
         with database.write() as connection:
             followers.change_idle(connection, changed)
@@ -89,7 +90,7 @@ def oldest_undelivered_seconds(connection: Connection) -> float:
         connection,
         {each: (each.selection, each.position) for each in webhooks.where(connection, paused=False)},
     )
-    waiting = (webhook for webhook, (_, has_news) in behind.items() if has_news)
+    waiting = (webhook for webhook, (_, has_matches) in behind.items() if has_matches)
     outboxes = (
         places for each in waiting for places in match_log.unread(connection, each.selection, each.position)
     )
@@ -106,5 +107,5 @@ def send(database: Database, settings: Settings) -> None:
         partial(_attempt, database, settings),
         lease,
         partial(wake, database, webhooks),
-        finishes=True,
+        wait_on_stop=True,
     )
