@@ -20,12 +20,6 @@ HOSTILE = "<!channel> @everyone <b>wheat</b> [click](http://phish.example)\r\nBc
 
 
 @pytest.fixture
-def mail():
-    with MailServer() as running:
-        yield running
-
-
-@pytest.fixture
 def api(open_api, mail):
     api = open_api(public_url="http://testserver", **mail.settings)
     api.post(*news.stream(10, start=100))
@@ -110,6 +104,18 @@ def test_a_users_address_gets_nothing_until_it_is_confirmed(api, mail):
     assert (mail.mails[1]["To"], mail.mails[1]["Bcc"]) == ("ana@example.org", None)
     assert "&lt;b&gt;wheat" in mail.mails[1].get_body("html").get_content()
     assert ana.call("POST", PATH, {"to": "ana@example.org"})["state"] == "new"
+
+
+@on_sqlite
+def test_the_limit_on_confirmation_mails_holds_when_several_are_due_at_once(api, mail, monkeypatch):
+    monkeypatch.setattr(sending, "MAX_CONFIRMATIONS", 2)
+    bo, mail.seconds = api.with_key("user", user="bo"), 0.1
+    bo.profile("crops")
+    for number in range(4):
+        bo.call("POST", PATH, {"to": f"reader{number}@example.org"})
+    sending.send(api.database, api.settings)
+    assert len(mail.mails) == 2
+    assert sum("confirmation" in (each["error"] or "") for each in bo.get(PATH)["items"]) == 2
 
 
 @on_sqlite

@@ -5,8 +5,10 @@ import re
 from typing import Any
 
 from app.connectors.feeds import markup
-from app.connectors.feeds.items import Channel, Enclosed, Item
+from app.connectors.feeds.items import Channel, Enclosure, Item
 from app.connectors.outbound.client import RemoteError
+from app.domain.errors import Invalid
+from app.domain.json_size import check_json_size
 
 _VERSION = re.compile(r'"version"\s*:\s*"[^"]{0,20}jsonfeed\.org')
 
@@ -42,7 +44,7 @@ def _item(fields: dict[str, Any], feed_authors: str) -> Item:
         author=_authors(fields) or feed_authors,
         tags=[tag for tag in _list(fields, "tags") if isinstance(tag, str)],
         enclosures=[
-            Enclosed(_string(each, "url"), _string(each, "mime_type"))
+            Enclosure(_string(each, "url"), _string(each, "mime_type"))
             for each in _list(fields, "attachments")
         ],
     )
@@ -53,7 +55,11 @@ def read(text: str) -> Channel | None:
     if not (text.lstrip().startswith("{") and _VERSION.search(text)):
         return None
     try:
+        # A feed's strings may hold raw line breaks, at which the count would take a string to end.
+        check_json_size(text.encode(errors="replace").replace(b"\n", b" "))
         feed = json.loads(text, strict=False)
+    except Invalid as error:
+        raise RemoteError("The feed's JSON has too many values to read. Use a shorter feed.") from error
     except (ValueError, RecursionError) as error:
         raise RemoteError("The feed's JSON is cut short, or too broken to read.") from error
     authors = _authors(feed)

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from types import MappingProxyType
@@ -13,7 +12,8 @@ import xxhash
 
 from app.connectors.nats.subjects import Subjects
 from app.domain.documents import NewDocument
-from app.domain.errors import Problem, Unauthorized, Unavailable
+from app.domain.errors import Invalid, Problem, Unauthorized, Unavailable
+from app.domain.json_size import MAX_VALUES, check_json_size
 from app.domain.streams import DEFAULT_STREAM, DEFAULT_STREAM_ID, Stream, StreamName
 from app.domain.validation import checked, parsed
 from app.domain.values import Input, moment_or_none
@@ -35,7 +35,7 @@ class Received(NamedTuple):
     body: bytes
     sequence: int
     sent_at: float
-    again: bool
+    may_be_stored: bool
     """Whether an earlier attempt may have stored it."""
     headers: Mapping[str, str] = MappingProxyType({})
 
@@ -51,16 +51,25 @@ class _Address(Input):
 
 
 def _header(message: Received, name: str) -> str | None:
-    """In any case of letters, so that a private document never falls into `default` for a small slip."""
+    """Case-insensitive, so that a miscapitalised header never sends a private document to `default`."""
     return next((value for key, value in message.headers.items() if key.lower() == name.lower()), None)
 
 
-def _once(*identity: object) -> dict[str, str]:
+def _message_id(*identity: object) -> dict[str, str]:
     """The header by which JetStream drops a repeat."""
     return {"Nats-Msg-Id": xxhash.xxh3_128_hexdigest(orjson.dumps(identity))}
 
 
+def _count_values(body: bytes) -> int:
+    try:
+        return check_json_size(body)
+    except Invalid as error:
+        raise Invalid("The JSON has too many values. Send one document a message.") from error
+
+
 class Batches:
+    """Ingests batches of messages, and gives the matches and parked messages to publish."""
+
     def __init__(self, database: Database, ingestor: Ingestor, subjects: Subjects) -> None:
         self._database, self._ingestor, self._subjects = database, ingestor, subjects
 
@@ -82,23 +91,25 @@ class Batches:
             return problem
 
     def take(self, batch: Sequence[Received]) -> list[Outgoing]:
-        stream_for, good, parked = cache(self._stream), defaultdict(list), []
-        found: dict[int, Stream] = {}
-        for message in batch:
+        stream_for, outgoing = cache(self._stream), []
+        pending: dict[int, tuple[Stream, list[tuple[Received, NewDocument]]]] = {}
+        values = 0
+        for position, message in enumerate(batch, 1):
             stream = stream_for(_header(message, STREAM_HEADER), _header(message, KEY_HEADER))
             if isinstance(stream, Problem):
-                parked.append(self._parked(message, stream.detail))
-                continue
-            try:
-                good[found.setdefault(stream.number, stream).number].append(
-                    (message, parsed(NewDocument, message.body))
-                )
-            except Problem as problem:
-                parked.append(self._parked(message, problem.detail))
-        return [
-            *parked,
-            *(each for number, some in good.items() if some for each in self._store(found[number], some)),
-        ]
+                outgoing.append(self._parked(message, stream.detail))
+            else:
+                try:
+                    values += _count_values(message.body)
+                    document = parsed(NewDocument, message.body)
+                    pending.setdefault(stream.number, (stream, []))[1].append((message, document))
+                except Problem as problem:
+                    outgoing.append(self._parked(message, problem.detail))
+            # Parsed documents take many times their bytes, so no more are held than one request may have.
+            if values > MAX_VALUES or position == len(batch):
+                outgoing += [each for group in pending.values() for each in self._store(*group)]
+                pending, values = {}, 0
+        return outgoing
 
     def _parked(self, message: Received, reason: str) -> Outgoing:
         log.warning("Message %s is parked", message.sequence)
@@ -107,7 +118,7 @@ class Batches:
         if name := _header(message, STREAM_HEADER):
             headers[STREAM_HEADER] = name[:500]
         return Outgoing(
-            self._subjects.parked, message.body, headers | _once(message.sequence, message.sent_at)
+            self._subjects.parked, message.body, headers | _message_id(message.sequence, message.sent_at)
         )
 
     def _store(self, stream: Stream, good: Sequence[tuple[Received, NewDocument]]) -> list[Outgoing]:
@@ -118,7 +129,7 @@ class Batches:
         except Problem as problem:
             return [self._parked(message, problem.detail) for message, _ in good]
         except Exception:
-            # Blame no message for a fault that an empty batch meets too.
+            # If an empty batch fails too, no message is at fault, so raise and let the batch be retried.
             check_ready(self._database)
             self._ingestor.ingest(stream.number, [])
             if len(good) != 1:
@@ -130,10 +141,12 @@ class Batches:
     def _matches(
         self, stream: Stream, messages: Sequence[Received], ingested: Ingested
     ) -> Iterator[Outgoing]:
-        wanted = [(m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.again]
+        wanted = [
+            (m, o) for m, o in zip(messages, ingested.outcomes, strict=True) if o.matches or m.may_be_stored
+        ]
         with self._database.read() as connection:
             stored = documents.by_id(connection, stream.number, {outcome.id for _, outcome in wanted})
-            numbers = [stored[o.id].number for m, o in wanted if m.again and o.id in stored]
+            numbers = [stored[o.id].number for m, o in wanted if m.may_be_stored and o.id in stored]
             all_matches = matches.of_documents(connection, numbers)
         for message, outcome in wanted:
             if (document := stored.get(outcome.id)) is None:
@@ -141,8 +154,8 @@ class Batches:
             # Stored before this message was sent, so no attempt at it left matches unpublished.
             if outcome.status == "duplicate" and document.arrived_at < message.sent_at - CLOCK_MARGIN_SECONDS:
                 continue
-            # Two revisions that come again are revisions again, with no match that is new.
-            packed = all_matches[document.number] if message.again else outcome.matches
+            # Two redelivered revisions of one document count as revisions again, and give no new match.
+            packed = all_matches[document.number] if message.may_be_stored else outcome.matches
             about = {
                 "id": document.id,
                 "title": document.title[:MAX_TITLE_LENGTH],
@@ -155,4 +168,6 @@ class Batches:
                     match | {"stream": stream.name, "duplicate_of": document.duplicate_of, "document": about}
                 )
                 subject = self._subjects.matches(match["user"], match["profile"])
-                yield Outgoing(subject, body, _once(subject, document.id, *filter(None, [stream.number])))
+                yield Outgoing(
+                    subject, body, _message_id(subject, document.id, *filter(None, [stream.number]))
+                )
