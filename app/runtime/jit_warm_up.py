@@ -7,7 +7,6 @@ from app.domain.json_size import check_json_size
 from app.runtime.profile_index import ProfileIndex
 from app.runtime.vectorizer import read_documents
 from app.storage import matches
-from app.storage.packing import pack, unpack
 from core import copies
 from core.decision import Goal
 from core.features.random_indexing import ContextVectors, RandomIndexing
@@ -30,7 +29,6 @@ def warm_up() -> None:
     copies.resemble(*signatures[:2])
     context, keys = ContextVectors(RandomIndexing(dimension=32, max_terms=100)), keys_of(contents)
     context.update(terms, keys)
-    ContextVectors.from_arrays(unpack(pack(dict(context.named_arrays()))))
     documents = read_documents(readable, None, terms)
     space = Space.build(context, Sample(documents, keys, keys, terms.in_lower_case()), per_day=1, clock=0)
     vectors, origins = space.encode(documents), np.where(rows, Origin.LABEL, Origin.DESCRIPTION)

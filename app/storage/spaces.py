@@ -1,6 +1,6 @@
 """Published spaces and the checkpoints of their context vectors.
 
-These run to hundreds of megabytes, so each array has a row and a transaction of its own:
+These can run to hundreds of megabytes, so each array has a row and a transaction of its own:
 other writers get their turn, and nobody reads a space before it is published.
 """
 

@@ -196,9 +196,13 @@ class ContextVectors:
         variant, *numbers = astuple(self.settings)
         yield "settings", np.array([VARIANTS.index(variant), *numbers], np.int64)
         yield from self._counted.to_arrays().items()
-        columns = np.arange(len(self._counted))
-        for number, start in enumerate(columns[::SLICE_ROWS]):
-            yield f"vectors.{number}", self.sums.take(columns[start : start + SLICE_ROWS])
+        sums, size = self.sums, len(self._counted)
+        spilled = np.flatnonzero(sums.places >= 0)
+        yield "spilled", spilled
+        for number, start in enumerate(range(0, size, SLICE_ROWS)):
+            yield f"halves.{number}", sums.halves[start : min(start + SLICE_ROWS, size)]
+        for number, start in enumerate(range(0, len(spilled), SLICE_ROWS)):
+            yield f"spills.{number}", sums.spills[sums.places[spilled[start : start + SLICE_ROWS]]]
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
@@ -206,8 +210,18 @@ class ContextVectors:
         variant, subtract_mean, *numbers = arrays["settings"].tolist()
         context = cls(RandomIndexing(VARIANTS[variant], bool(subtract_mean), *numbers))
         context._counted = BoundedVocabulary.from_arrays(arrays, context.settings.max_terms)
-        for number, start in enumerate(range(0, len(context._counted), SLICE_ROWS)):
-            fill(context.sums, start, arrays[f"vectors.{number}"])
+        sums, slices = context.sums, enumerate(range(0, len(context._counted), SLICE_ROWS))
+        if "spilled" not in list(arrays):
+            # Release 0.1.0 stored plain floats.
+            for number, start in slices:
+                fill(sums, start, arrays[f"vectors.{number}"])
+            return context
+        for number, start in slices:
+            halves = arrays[f"halves.{number}"]
+            sums.halves[start : start + len(halves)] = halves
+        spilled = arrays["spilled"]
+        for number, start in enumerate(range(0, len(spilled), SLICE_ROWS)):
+            sums.set_spills(spilled[start : start + SLICE_ROWS], arrays[f"spills.{number}"])
         return context
 
 

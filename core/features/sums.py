@@ -42,6 +42,12 @@ class Sums(NamedTuple):
         places = np.where(rows < 0, rows, self.places[rows])
         return project(starts, rows, values / 2, self.halves) + project(starts, places, values, self.spills)
 
+    def set_spills(self, rows: Ints, spills: Floats) -> None:
+        """For rows that have none yet."""
+        self.places[rows] = self.spilled[0] + np.arange(len(rows))
+        self.spills[self.places[rows]] = spills
+        self.spilled[0] += len(rows)
+
     def compact(self, holes: Ints, movers: Ints, size: int) -> None:
         """Move some rows over others, and clear all but the first `size`."""
         self.halves[holes], self.places[holes] = self.halves[movers], self.places[movers]
