@@ -5,8 +5,8 @@ import os
 import secrets
 import sys
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from app.domain.errors import Unavailable
 from app.home import SECRET_KEY_FILE
@@ -20,6 +20,12 @@ log = logging.getLogger(__name__)
 DATABASE_WAIT_SECONDS = 60
 SHUTDOWN_SECONDS = 20
 """How long the work in flight may take after SIGTERM."""
+
+
+def _setting_error(fault: Mapping[str, Any]) -> str:
+    """A check of several settings has no location, and names them in its message."""
+    name, message = "_".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    return f"TAMIZ_{name.upper()}: {message}" if name else message
 
 
 def read_settings() -> Settings:
@@ -39,8 +45,7 @@ def read_settings() -> Settings:
             settings = Settings(_secrets_dir=settings.secrets_dir)
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except ValidationError as error:
-        names = (("_".join(map(str, fault["loc"])) or "indexing_*", fault["msg"]) for fault in error.errors())
-        sys.exit("\n".join(f"TAMIZ_{name.upper()}: {message}" for name, message in names))
+        sys.exit("\n".join(map(_setting_error, error.errors())))
     except OSError as error:
         sys.exit(f"Cannot make the data folder: {error}. Set TAMIZ_DATA_DIR to one that you may write to.")
     logs.set_up(settings.log_level, settings.log_format)
@@ -107,7 +112,7 @@ def open_database(settings: Settings, timeout: float = DATABASE_WAIT_SECONDS) ->
         retrying(database.migrate, timeout)
     except OSError as error:
         sys.exit(
-            f"Cannot read or write the secret key: {error}. Mend its permissions, or set TAMIZ_SECRET_KEY."
+            f"Cannot read or write the secret key: {error}. Fix its permissions, or set TAMIZ_SECRET_KEY."
         )
     except ArgumentError:
         sys.exit("TAMIZ_DATABASE_URL: give a URL such as postgresql://user:password@host/tamiz.")

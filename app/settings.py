@@ -90,7 +90,10 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _check_indexing(self) -> Self:
-        _ = self.indexing
+        try:
+            _ = self.indexing
+        except ValueError as error:
+            raise ValueError(f"TAMIZ_INDEXING_*: {error}") from error
         return self
 
     @model_validator(mode="after")
