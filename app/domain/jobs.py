@@ -12,6 +12,8 @@ from app.domain.values import Output
 from core.models.catalog import METHODS
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+MAX_PARAMS_LENGTH = 10_000
+"""Parameters are stored as given, outside any quota, and a number may come as a string of any length."""
 
 
 def training_params(kind: str, given: dict[str, Any]) -> Any:
@@ -20,6 +22,8 @@ def training_params(kind: str, given: dict[str, Any]) -> Any:
     known = [field.name for field in fields(params)]
     if unknown := given.keys() - known:
         raise ValueError(f"{kind} has no parameter {min(unknown)[:100]!r}; it has {', '.join(known)}")
+    if len(str(given)) > MAX_PARAMS_LENGTH:
+        raise ValueError(f"the parameters may take {MAX_PARAMS_LENGTH:,} characters; give shorter values")
     try:
         return TypeAdapter(params).validate_python(given)
     except ValidationError as error:

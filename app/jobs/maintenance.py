@@ -1,12 +1,13 @@
-"""What the clock makes due."""
+"""Periodic and nightly maintenance."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from app.domain.errors import NotFound, Unavailable
+from app.domain.errors import NotFound
+from app.domain.profiles import Profile, Schedule
 from app.domain.streams import Stream
 from app.services import deletion, encoder_use, import_history, job_triggers
 from app.settings import Settings
@@ -63,34 +64,45 @@ def follow_rate(database: Database, settings: Settings) -> None:
     )
 
 
+def _night() -> int:
+    """The day, counted from 1970, on which the latest night began."""
+    return int((time.time() - NIGHT_HOUR * 3600) // DAY)
+
+
+def _not_trained_tonight(connection: Connection, stream: int) -> Iterator[Profile]:
+    """The profiles with a schedule, without those whose scheduled job was queued since the night began."""
+    scheduled = {profile.number: profile for profile in profiles.with_schedule(connection, stream)}
+    start = _night() * DAY + NIGHT_HOUR * 3600
+    queued = jobs.created_between(connection, scheduled, start, start + DAY)
+    for number, profile in scheduled.items():
+        schedule = Schedule.model_validate(profile.settings["schedule"])
+        work = schedule.kind, schedule.promote, schedule.params
+        if not any((job.kind, job.promote, job.params) == work for job in queued[number]):
+            yield profile
+
+
 def _each_night(connection: Connection, stream: Stream) -> None:
     is_old = stream.space and time.time() - stream.space_built_at > MAX_SPACE_AGE_DAYS * DAY
     if is_old and stream.last_arrival > stream.space_arrival:
         jobs.add_reindex(connection, stream)
     deletion.delete_unused(connection, stream.number)
-    job_triggers.training(connection, profiles.with_schedule(connection, stream.number), night=True)
+    job_triggers.training(connection, _not_trained_tonight(connection, stream.number), night=True)
 
 
 def nightly(database: Database, settings: Settings) -> None:
+    """Safe to repeat within a night, and to run in several workers at once."""
     with database.write() as connection:
         jobs.delete_finished(connection, time.time() - KEEP_JOBS_DAYS * DAY)
     _for_each_stream(database, lambda stream: True, _each_night)
 
 
 def nightly_if_due(database: Database, settings: Settings) -> None:
-    """The first worker to see a new night claims it. One that passed while no worker ran is made up for."""
-    night = int((time.time() - NIGHT_HOUR * 3600) // DAY)
+    """A night is recorded only after its task, so a task that was missed or cut short runs again."""
+    night = _night()
     with database.read() as connection:
         last = installation.last_night(connection)
     # Another worker's clock may be a little ahead. More than that, and a clock has been set back.
-    if last in (night, night + 1):
-        return
-    with database.write() as connection:
-        if not installation.replace_night(connection, last, night):
-            return
-    try:
+    if last not in (night, night + 1):
         nightly(database, settings)
-    except Unavailable:
         with database.write() as connection:
-            installation.replace_night(connection, night, last)
-        raise
+            installation.replace_night(connection, last, night)

@@ -15,12 +15,10 @@ from app.runtime.fitting import shortfall
 from app.services import job_triggers
 from app.storage import jobs, labels, profiles, streams
 from app.storage.database import Database
-from core.models.catalog import METHODS
 
 
 def _describe(connection: Connection, listed: Sequence[Job]) -> list[JobView]:
     owners = profiles.by_number(connection, {job.profile for job in listed if job.profile})
-
     found = streams.by_number(connection, {job.stream for job in listed})
 
     def describe(job: Job) -> JobView:
@@ -50,9 +48,10 @@ def train(
         counts = labels.counts(connection, [profile.number])[profile.number]
         if lack := shortfall(kind, counts):
             raise Invalid(lack, field="profile")
-        active = jobs.page(connection, user=profile.user, states=jobs.ACTIVE)
+        active = jobs.page(connection, user=profile.user, kinds=jobs.LIMITED_KINDS, states=jobs.ACTIVE)
+        training = {job.id for job in active}
         job = job_triggers.train(connection, profile, counts.total, kind, promote, params, may_defer=False)
-        if quota and job not in active and sum(other.kind in METHODS for other in active) >= quota:
+        if quota and job.id not in training and len(training) >= quota:
             raise Busy(
                 f"A user may have {quota} active jobs. Wait for one to end, or cancel one.", field="kind"
             )

@@ -50,16 +50,13 @@ def save_user_jobs(connection: Connection, limit: int) -> None:
 
 
 def last_night(connection: Connection) -> int:
-    """The day, counted from 1970, whose nightly task a worker last claimed."""
+    """The day, counted from 1970, whose nightly task a worker last finished."""
     return int(connection.execute(sa.select(installation.c.last_night)).scalar_one())
 
 
-def replace_night(connection: Connection, old: int, new: int) -> bool:
-    """False if another worker was first."""
-    return (
-        connection.execute(sa.update(installation).filter_by(last_night=old).values(last_night=new)).rowcount
-        > 0
-    )
+def replace_night(connection: Connection, old: int, new: int) -> None:
+    """Does nothing if another worker was first."""
+    connection.execute(sa.update(installation).filter_by(last_night=old).values(last_night=new))
 
 
 def touch(connection: Connection) -> None:

@@ -1,7 +1,8 @@
-"""Jobs, stored in the very transaction that makes them due."""
+"""Jobs, each stored in the transaction that makes it due."""
 
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -12,6 +13,7 @@ from app.domain.jobs import Job
 from app.domain.streams import Stream
 from app.storage import installation
 from app.storage.prepared import Prepared
+from app.storage.statements import among
 from app.storage.tables import jobs, profiles, streams
 from core.models.catalog import METHODS
 
@@ -22,11 +24,11 @@ UNFINISHED = (*ACTIVE, DEFERRED)
 LIMITED_KINDS = tuple(METHODS)
 
 
-_ACTIVE = (
+_UNFINISHED = (
     sa.select(jobs).where(sa.or_(*(jobs.c.state == state for state in UNFINISHED))).order_by(jobs.c.number)
 )
-_OF_STREAM = Prepared(_ACTIVE.where(jobs.c.profile.is_(None), jobs.c.stream == sa.bindparam("stream")))
-_OF_PROFILE = Prepared(_ACTIVE.where(jobs.c.profile == sa.bindparam("profile")))
+_OF_STREAM = Prepared(_UNFINISHED.where(jobs.c.profile.is_(None), jobs.c.stream == sa.bindparam("stream")))
+_OF_PROFILE = Prepared(_UNFINISHED.where(jobs.c.profile == sa.bindparam("profile")))
 
 
 def add(
@@ -93,6 +95,16 @@ def of_stream(connection: Connection, stream: int, kind: str) -> list[Job]:
 def latest(connection: Connection, stream: int, kind: str) -> Job | None:
     last = sa.select(sa.func.max(jobs.c.number)).filter_by(stream=stream, profile=None, kind=kind)
     return next(iter(_where(connection, jobs.c.number == last.scalar_subquery())), None)
+
+
+def created_between(
+    connection: Connection, numbers: Collection[int], start: float, end: float
+) -> dict[int | None, list[Job]]:
+    """By profile, the jobs of some profiles that were created in a period."""
+    found = defaultdict(list)
+    for job in _where(connection, among(jobs.c.profile, numbers), jobs.c.created_at.between(start, end)):
+        found[job.profile].append(job)
+    return found
 
 
 def page(

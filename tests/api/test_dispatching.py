@@ -1,5 +1,6 @@
 import threading
 import time
+from unittest.mock import Mock
 
 import pytest
 
@@ -9,6 +10,7 @@ from app.jobs.attempt import attempt_job
 from app.jobs.catalog import JOBS
 from app.jobs.dispatcher import Dispatcher
 from app.storage import changes, installation, job_claims, jobs
+from core.rate import DAY
 from tests import news
 from tests.services import wait_until
 
@@ -99,16 +101,17 @@ def test_training_beyond_a_users_limit_waits_for_its_turn(open_api):
     assert [id for id in "abcde" if user.get(f"/profiles/{id}")["serving"] == "pheromone"] == ["b", "d", "e"]
 
 
-def test_a_night_is_claimed_once(api, monkeypatch):
-    nights, now = [], time.time()
-    monkeypatch.setattr(maintenance, "nightly", lambda *_: nights.append(1))
-    with api.database.write() as connection:
-        last = installation.last_night(connection)
-        assert abs(last - now / 86400) < 2
-        installation.replace_night(connection, last, last - 1)
+def test_the_nightly_task_runs_until_it_has_finished_once(api, monkeypatch, move_clock):
+    nightly = Mock(side_effect=[SystemExit, None])
+    monkeypatch.setattr(maintenance, "nightly", nightly)
+    with api.database.read() as connection:
+        assert abs(installation.last_night(connection) - time.time() / DAY) < 2
+    move_clock(2 * DAY)
+    with pytest.raises(SystemExit):
+        maintenance.nightly_if_due(api.database, api.settings)
     for _ in range(2):
         maintenance.nightly_if_due(api.database, api.settings)
-    assert nights == [1]
+    assert nightly.call_count == 2
 
 
 def test_commits_wake_a_watcher_and_a_repeated_probe_writes_nothing(api):

@@ -5,6 +5,9 @@ import pytest
 from scipy.special import logit
 
 from app.jobs import maintenance, run
+from app.services import job_triggers
+from app.storage import job_claims
+from core.rate import DAY
 from tests import news
 from tests.news import PROBES
 from tests.services import on_sqlite
@@ -138,12 +141,29 @@ def test_a_running_job_leaves_nothing_when_interrupted(labelled, monkeypatch, in
 
 
 def test_bad_params_are_refused(labelled):
-    for params in {"magic": 1}, {"seed": "x"}, {"seed": -1}:
+    for params in {"magic": 1}, {"seed": "x"}, {"seed": -1}, {"variance_threshold": "0." + "0" * 10_000}:
         response = labelled.request("POST", "/jobs", {"kind": "rbf", "profile": "rates", "params": params})
         assert (response.status_code, response.json()["field"]) == (422, "params")
 
 
-def test_schedules_train_by_count_and_by_night(labelled):
+@on_sqlite
+def test_asking_again_at_the_limit_gives_the_active_job_that_a_worker_just_claimed(open_api, monkeypatch):
+    admin = open_api(user_jobs=1)
+    admin.post(*news.stream(12))
+    user, wanted = admin.with_key("user", user="ana"), {"kind": "rbf", "profile": "rates"}
+    user.profile("rates")
+    user.label("rates", VERDICTS)
+    id, train = user.call("POST", "/jobs", wanted)["id"], job_triggers.train
+
+    def train_after_claim(connection, *arguments, **options):
+        job_claims.take(connection, id, "worker")
+        return train(connection, *arguments, **options)
+
+    monkeypatch.setattr(job_triggers, "train", train_after_claim)
+    assert user.call("POST", "/jobs", wanted)["id"] == id
+
+
+def test_schedules_train_by_count_and_by_night(labelled, move_clock):
     labelled.profile(
         "rates", schedule={"kind": "pheromone", "every_labels": 3, "nightly": True, "promote": "always"}
     )
@@ -153,13 +173,16 @@ def test_schedules_train_by_count_and_by_night(labelled):
     labelled.label("rates", {"rates-17": True})
     assert active(labelled) == ["pheromone"]
     labelled.settle()
-    maintenance.nightly(labelled.database, labelled.settings)
-    assert active(labelled) == ["pheromone"]
+    move_clock(DAY)
+    for queued in ["pheromone"], []:
+        maintenance.nightly(labelled.database, labelled.settings)
+        assert active(labelled) == queued
+        labelled.settle()
 
 
 @pytest.mark.parametrize(("vote", "count"), [(False, 5), (True, 12)])
 @on_sqlite
-def test_silence_means_the_opposite_from_someone_who_only_votes_one_way(taught, vote, count):
+def test_unjudged_deliveries_count_the_other_way_when_all_labels_agree(taught, vote, count):
     stories = {story["id"]: story for story in (news.story("rates", number) for number in range(20, 45))}
     taught.post(*stories.values())
     voted, unjudged = taught.matched("rates")[:count], taught.matched("rates")[count:]
