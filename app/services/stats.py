@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import islice
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from sqlalchemy import Connection
 
+from app.domain.content import Content, contents_of
 from app.domain.cursors import Selection
 from app.domain.keys import Caller
 from app.domain.labels import Counts
@@ -31,6 +33,7 @@ from app.runtime.model_cache import ModelSnapshot
 from app.runtime.profile_texts import description_note, written
 from app.runtime.stream import StreamRuntime
 from app.runtime.vector_cache import MAX_RANKED
+from app.runtime.vectorizer import stored_documents
 from app.services import encoder_use, ranking, source_names
 from app.services.conditions import RecentActivity
 from app.storage import documents, labels, models, profiles
@@ -40,6 +43,7 @@ from core import track_record
 from core.model import Model
 from core.models.catalog import METHODS
 from core.reasons import term_pulls
+from core.rows import Rows
 from core.space import Space
 from core.text.terms import read_terms
 
@@ -56,17 +60,22 @@ FIT_FAILED = (
 )
 
 
-def _top_terms(
-    connection: Connection, profile: Profile, settings: ProfileSettings, space: Space, model: Model
-) -> list[WeightedTerm]:
-    stored = documents.by_number(connection, labels.latest_relevant(connection, profile.number, TERMS_FROM))
-    terms = read_terms(
-        [
-            *(("", each.text) for each in written(settings.description, settings.examples) if each.relevant),
-            *((d.title, d.text) for d in stored.values()),
-        ]
-    )
-    (ids, pulls), names = term_pulls(space, model, terms.counts), terms.names()
+def _relevant_texts(database: Database, profile: Profile, settings: ProfileSettings) -> Iterator[Content]:
+    yield from (("", each.text) for each in written(settings.description, settings.examples) if each.relevant)
+    with database.read() as connection:
+        numbers = labels.latest_relevant(connection, profile.number, TERMS_FROM)
+    for found in stored_documents(database, np.sort(np.array(numbers, np.int64))):
+        yield from contents_of(found.values())
+
+
+def _top_terms(texts: Iterable[Content], space: Space, model: Model) -> list[WeightedTerm]:
+    counts, names = [], dict[int, str]()
+    # One at a time, since reading a text takes many times its size in memory.
+    for text in texts:
+        terms = read_terms([text])
+        counts.append(terms.counts)
+        names = terms.names() | names
+    ids, pulls = term_pulls(space, model, Rows.join(counts))
     strongest = np.argsort(-pulls)[:MAX_TERMS]
     return [
         WeightedTerm(term=names[int(ids[at])], weight=float(pulls[at])) for at in strongest if pulls[at] > 0
@@ -148,11 +157,10 @@ def of_profile(
     fitter, model = snapshot.fitter, snapshot.models[number]
     error = FIT_FAILED if runtime.models.has_failed(number) else None
     serving = model.name if model else "adaptive"
+    top_terms = _top_terms(_relevant_texts(database, profile, settings), fitter.space, model) if model else []
     with database.read() as connection:
-        reader, counts = (
-            MatchReader(connection, profile.born_after),
-            labels.counts(connection, [number])[number],
-        )
+        reader = MatchReader(connection, profile.born_after)
+        counts = labels.counts(connection, [number])[number]
         delivered = reader.counts([number])[number] + profile.expired_matches
         judged = labels.on_decisions(connection, [number], delivered=True)[number]
         outcomes, seen = [relevant for relevant, _ in judged], reader.last - profile.born_after
@@ -187,7 +195,7 @@ def of_profile(
             recall_note=recall if isinstance(recall, str) else None,
             volume=_volume(connection, reader, profile, ZoneInfo(timezone)),
             earlier=earlier,
-            top_terms=_top_terms(connection, profile, settings, fitter.space, model) if model else [],
+            top_terms=top_terms,
         )
 
 
