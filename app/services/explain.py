@@ -92,42 +92,45 @@ class _Explainer:
         self.fitter, self._filter = snapshot.fitter, snapshot.filter(profile)
         self.threshold = self._filter.threshold
 
-    def verdict(self, document: Readable, dated: float, vectors: Vectors) -> Verdict:
-        model, subjects = self._filter.model, posted_subjects([document], [dated])
-        margins = model.margins(vectors) if model else np.zeros(1)
-        (score,), (relevant,), _ = self._filter.verdicts(subjects, margins)
-        rule = self._filter.rules.deciding(subjects[0])
-        found = effects(self.fitter.space, model, vectors) if model else _NO_EFFECTS
-        terms_for, terms_against = _deciding_terms(read_terms(contents_of([document])), found)
-        return Verdict(
-            document=None,
-            score=float(score),
-            relevant=bool(relevant),
-            delivered=None,
-            rule=rule,
-            terms_for=terms_for,
-            terms_against=terms_against,
-            meaning=found.embedding,
-            fields=_deciding_fields(document, found) if model else [],
-            decided_by="rule" if rule else _decided_by(found, relevant=relevant),
-        )
+    def verdicts(self, some: Sequence[Readable], dates: Sequence[float], vectors: Vectors) -> list[Verdict]:
+        (model, rules), subjects = self._filter, posted_subjects(some, dates)
+        judged = self._filter.verdicts(subjects, model.margins(vectors) if model else np.zeros(len(some)))
+        verdicts = []
+        for row, (document, score, relevant, allowed) in enumerate(zip(some, *judged, strict=True)):
+            # Finding the clause takes another match, so it is done only where a rule may have decided.
+            rule = rules.deciding(subjects[row]) if score == 1 or not allowed else None
+            found = effects(self.fitter.space, model, vectors.take(np.array([row]))) if model else _NO_EFFECTS
+            terms_for, terms_against = _deciding_terms(read_terms(contents_of([document])), found)
+            verdict = Verdict(
+                document=None,
+                score=float(score),
+                relevant=bool(relevant),
+                delivered=None,
+                rule=rule,
+                terms_for=terms_for,
+                terms_against=terms_against,
+                meaning=found.embedding,
+                fields=_deciding_fields(document, found) if model else [],
+                decided_by="rule" if rule else _decided_by(found, relevant=relevant),
+            )
+            verdicts.append(verdict)
+        return verdicts
 
     def of_stored(self, stored: Sequence[Document]) -> list[Verdict]:
-        with self._database.read() as connection:
-            decisions = document_service.Decisions(connection, [document.number for document in stored])
         by_number = {document.number: document for document in stored}
-        vectors = self.fitter.space.encode(read_stored(self._database, self.fitter.embedder, by_number))
-        rows = {number: np.array([row]) for row, number in enumerate(by_number)}
+        with self._database.read() as connection:
+            decisions = document_service.Decisions(connection, list(by_number))
+        verdicts = self.verdicts(
+            [Readable.of_stored(document) for document in by_number.values()],
+            [document.dated for document in by_number.values()],
+            self.fitter.space.encode(read_stored(self._database, self.fitter.embedder, by_number)),
+        )
+        found = dict(zip(by_number, verdicts, strict=True))
         return [
-            self.verdict(
-                Readable.of_stored(document), document.dated, vectors.take(rows[document.number])
-            ).model_copy(
-                update={
-                    "document": document.id,
-                    "delivered": decisions.delivered(self._profile, document.number),
-                }
+            found[each.number].model_copy(
+                update={"document": each.id, "delivered": decisions.delivered(self._profile, each.number)}
             )
-            for document in stored
+            for each in stored
         ]
 
 
@@ -139,9 +142,8 @@ def explain(database: Database, models: ModelCache, profile: Profile, document: 
         readable, (verdict,) = Readable.of_stored(stored), explainer.of_stored([stored])
     else:
         readable = Readable.of_posted(document)
-        verdict = explainer.verdict(
-            readable, dates_of([document])[0], explainer.fitter.vectorizer.posted([readable])
-        )
+        vectors = explainer.fitter.vectorizer.posted([readable])
+        (verdict,) = explainer.verdicts([readable], dates_of([document]), vectors)
     nearest = _nearest(database, explainer.fitter, profile, readable)
     return Reasons(**dict(verdict), threshold=explainer.threshold, nearest=nearest)
 
