@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from app.domain.errors import Unavailable
-from app.storage.database import CHANGES_CHANNEL, NOTIFY_SECONDS, Database
+from app.storage.database import CHANGES_CHANNEL, NOTIFY_SECONDS, Database, is_behind_pooler
 
 log = logging.getLogger(__name__)
 
@@ -73,11 +73,11 @@ class _Watcher:
     def _watch(self, driver: Any) -> None:
         if self._database.is_sqlite:
             self._poll(driver, "PRAGMA data_version", SQLITE_POLL_SECONDS)
-        # A pooler makes up the process id that it announces, and LISTEN may hear nothing through it.
-        elif driver.execute("SELECT pg_backend_pid()").fetchone()[0] == driver.info.backend_pid:
-            self._listen(driver)
-        else:
+        elif is_behind_pooler(driver):
+            # LISTEN may receive nothing through a pooler.
             self._poll(driver, _POSTGRES_VERSION, POOLER_POLL_SECONDS)
+        else:
+            self._listen(driver)
 
     def _run(self) -> None:
         while not self.stopping.is_set():

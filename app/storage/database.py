@@ -42,8 +42,8 @@ _SQLITE_SETUP = (
 # A writer that hangs in mid-transaction must not hold up the others for ever.
 _POSTGRES_SETUP = (f"lock_timeout = '{TIMEOUT_SECONDS}s'", "idle_in_transaction_session_timeout = '60s'")
 _BEGIN_BEHIND_POOLER = "BEGIN" + "".join(f"; SET LOCAL {setting}" for setting in _POSTGRES_SETUP)
-# Without these, a server that vanishes without a word would hold requests for a quarter of an hour.
-_POSTGRES_LINK = {
+# Without these, a server that stops answering would hold requests for a quarter of an hour.
+_POSTGRES_CONNECT_ARGS = {
     "connect_timeout": 3,
     "keepalives_idle": 5,
     "keepalives_interval": 2,
@@ -71,15 +71,19 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(statement)
 
 
+def is_behind_pooler(connection: Any) -> bool:
+    """For a psycopg connection. A pooler makes up the process id that it announces."""
+    [[pid]] = connection.execute("SELECT pg_backend_pid()")
+    return bool(pid != connection.info.backend_pid)
+
+
 def _set_up_postgres(connection: Any, entry: ConnectionPoolEntry) -> None:
     """Behind a pooler each transaction may get another session, so nothing may be kept in one."""
-    # A pooler makes up the process id that it announces.
-    [[pid]] = connection.execute("SELECT pg_backend_pid()")
-    if pid == connection.info.backend_pid:
-        connection.execute("; ".join(f"SET {setting}" for setting in _POSTGRES_SETUP))
-    else:
+    if is_behind_pooler(connection):
         connection.prepare_threshold = None
         entry.info["begin"] = _BEGIN_BEHIND_POOLER
+    else:
+        connection.execute("; ".join(f"SET {setting}" for setting in _POSTGRES_SETUP))
 
 
 class Database:
@@ -97,7 +101,7 @@ class Database:
             max_overflow=-1 if self.is_sqlite else 5,
             pool_timeout=TIMEOUT_SECONDS,
             pool_use_lifo=True,
-            connect_args={} if self.is_sqlite else _POSTGRES_LINK,
+            connect_args={} if self.is_sqlite else _POSTGRES_CONNECT_ARGS,
         )
         sa.event.listen(self._engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
         self._wal_guard = wal_reset.guard(self.url.database if self.is_sqlite else None, TIMEOUT_SECONDS)
