@@ -85,35 +85,34 @@ class Importer:
             return found
         raise import_history.unknown_import(self.id)
 
-    def _plan(self, records: Sequence[ImportRecord]) -> tuple[Plan, Stream]:
+    def _plan(self, records: Sequence[ImportRecord]) -> _Batch:
         with self._database.read() as connection:
-            if reviews.has_review(connection, self._stream):
-                records = [record.model_copy(update={"is_paper": True}) for record in records]
-        entries = [entry_of(self._stream, record) for record in records]
+            is_review = reviews.has_review(connection, self._stream)
+        entries = [
+            entry_of(self._stream, record.model_copy(update={"is_paper": True}) if is_review else record)
+            for record in records
+        ]
         if any(entry.paper for entry in entries):
             index_papers(self._database, self._stream)
         with self._database.read() as connection:
             state, made = streams.read(connection, self._stream), self._current(connection)
-            return Plan(connection, self._stream, self._user, entries, made.number if made else 0), state
+            plan = Plan(connection, self._stream, self._user, entries, made.number if made else 0)
+        return _Batch(records, plan, state, added_before=made.counts.get("new", 0) if made else 0)
 
     def preview(self, records: Sequence[ImportRecord], to_be_made: str | None = None) -> list[Result]:
         """`to_be_made` is a profile that the import would make first."""
-        plan, _ = self._plan(records)
+        plan = self._plan(records).plan
         with self._database.read() as connection:
             return _results(plan, records, self._labellers(connection, records, to_be_made))
 
     def add(self, records: Sequence[ImportRecord]) -> list[Result]:
         if not records:
             return []
-        with self._database.read() as connection:
-            made = self._current(connection)
-        earlier = made.counts.get("new", 0) if made else 0
         for _ in range(MAX_ATTEMPTS):
             with suppress(ChangedMeanwhileError):
-                batch = _Batch(records, *self._plan(records))
-                self._ingestor.ingest(
-                    self._stream, batch.plan.documents(records), partial(self._store, batch), earlier
-                )
+                batch = self._plan(records)
+                posted = batch.plan.documents(records)
+                self._ingestor.ingest(self._stream, posted, partial(self._store, batch), batch.added_before)
                 self.id = batch.import_id
                 return self._give_labels(batch)
         raise Busy("These documents keep being changed by others. Try again shortly.")
@@ -176,10 +175,12 @@ class Importer:
 
 
 class _Batch:
-    """Records on their way through one transaction."""
+    """The records that one transaction stores, with their plan."""
 
-    def __init__(self, records: Sequence[ImportRecord], plan: Plan, state: Stream) -> None:
+    def __init__(self, records: Sequence[ImportRecord], plan: Plan, state: Stream, added_before: int) -> None:
         self.records, self.plan, self.state = records, plan, state
+        self.added_before = added_before
+        """How many new documents the import's earlier batches stored."""
         self.given_at = datetime.now(UTC)
         self.import_id: str | None = None
         self.labellers: dict[str, Labeller | Problem] = {}
