@@ -1,4 +1,4 @@
-"""A browser holds its key in two halves, each of which is noise without the other.
+"""A browser holds its key in two halves, each of which is useless without the other.
 
 One is an HttpOnly cookie, which no script can read. The other is a token that the inbox keeps for its own
 origin and sends in a header, which no other origin can set. So a forged request is never signed in, even from

@@ -92,14 +92,9 @@ def main_html(page: str, main_text: str) -> str | None:
     tree = HTMLTree.parse(_renamed(page))
     found, node = None, tree.body
     while node is not None:
-        found, texts = (
-            node,
-            (
-                (child, _unspaced(child.text or ""))
-                for child in node.child_nodes
-                if isinstance(child, ElementNode)
-            ),
-        )
+        found = node
+        children = (child for child in node.child_nodes if isinstance(child, ElementNode))
+        texts = ((child, _unspaced(child.text or "")) for child in children)
         node = next(
             (child for child, text in texts if paragraphs[0] in text and paragraphs[-1] in text), None
         )

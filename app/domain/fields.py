@@ -46,7 +46,7 @@ class Fields(NamedTuple):
         return orjson.dumps([*self]).decode()
 
     def digest(self) -> int:
-        """Of all but the HTML, which only dresses the text."""
+        """Of all but the HTML, which only formats the text."""
         return xxhash.xxh3_64_intdigest(orjson.dumps(self[:-1])) >> 1
 
     def parsed_metadata(self) -> dict[str, Any]:

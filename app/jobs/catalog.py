@@ -1,4 +1,4 @@
-"""All that a worker does."""
+"""The kinds of job, the periodic tasks and the outbound rounds that a worker runs."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -25,25 +25,25 @@ IDLE_SECONDS = 60
 _ATTEMPTS, _MAX_RETRY_SECONDS = 10, 10
 
 
-class Turn(NamedTuple):
-    """Among all workers, one job at a time has each. A stream has one owner, so it is reindexed by one."""
+class UserLane(NamedTuple):
+    """Among all workers, at most one job runs for each. So no stream is reindexed twice at once."""
 
     lane: str
     user: str | None
 
 
-def _turn(claim: Claim) -> Turn:
-    return Turn(LANES[claim.kind], claim.user)
+def _user_lane(claim: Claim) -> UserLane:
+    return UserLane(LANES[claim.kind], claim.user)
 
 
 class Dispatcher:
     def __init__(self, database: Database, on_job_end: Callable[[], None]) -> None:
         self._database, self._on_job_end, self._id = database, on_job_end, uuid.uuid4().hex
-        self._running: dict[str, tuple[Turn, threading.Event]] = {}
+        self._running: dict[str, tuple[UserLane, threading.Event]] = {}
         """By job. The event is set when its thread ends."""
         self._missed: dict[tuple[str, int], int] = {}
         """For each job of another worker and its count of heartbeats, the polls that saw no more."""
-        self._served_at: dict[Turn, float] = {}
+        self._served_at: dict[UserLane, float] = {}
         self._heartbeat_at = time.monotonic()
         self._lock, self._stopped = threading.Lock(), False
 
@@ -62,7 +62,7 @@ class Dispatcher:
             elif time.monotonic() - self._heartbeat_at >= HEARTBEAT_SECONDS:
                 self._heartbeat()
                 return 0
-            self._catch_up(claims)
+            self._queue_deferred(claims)
             while self._next(claims) and self._start_next():
                 with self._database.read() as connection:
                     claims = job_claims.current(connection)
@@ -100,7 +100,7 @@ class Dispatcher:
                 log.warning("The worker of job %s is gone", id)
                 self._release(id, worker)
 
-    def _catch_up(self, claims: list[Claim]) -> None:
+    def _queue_deferred(self, claims: list[Claim]) -> None:
         """A job that is deleted with its profile does not end, so it has queued no deferred one."""
         training = [claim for claim in claims if claim.kind in jobs.LIMITED_KINDS]
         busy = {claim.user for claim in training if claim.state in jobs.ACTIVE}
@@ -110,26 +110,26 @@ class Dispatcher:
 
     def _next(self, claims: list[Claim]) -> Claim | None:
         """The oldest job of the user who was served longest ago, among those that may start."""
-        own = [turn for turn, _ in self._running.values()]
-        taken = {*own, *(_turn(claim) for claim in claims if claim.worker)}
-        used = Counter(turn.lane for turn in own)
+        own = [key for key, _ in self._running.values()]
+        taken = {*own, *(_user_lane(claim) for claim in claims if claim.worker)}
+        used = Counter(key.lane for key in own)
         ready = (
             claim
             for claim in claims
             if claim.state in jobs.ACTIVE
-            and (turn := _turn(claim)) not in taken
-            and used[turn.lane] < SLOTS[turn.lane]
+            and (key := _user_lane(claim)) not in taken
+            and used[key.lane] < SLOTS[key.lane]
         )
-        return min(ready, key=lambda claim: self._served_at.get(_turn(claim), 0), default=None)
+        return min(ready, key=lambda claim: self._served_at.get(_user_lane(claim), 0), default=None)
 
     def _start_next(self) -> bool:
         with self._database.write(SCOPE) as connection:
             claim = self._next(job_claims.current(connection))
             if not (claim and job_claims.take(connection, claim.id, self._id)):
                 return False
-        turn, ended = _turn(claim), threading.Event()
+        key, ended = _user_lane(claim), threading.Event()
         threading.Thread(target=self._run, args=[claim.id, ended], name=claim.kind, daemon=True).start()
-        self._running[claim.id], self._served_at[turn] = (turn, ended), time.monotonic()
+        self._running[claim.id], self._served_at[key] = (key, ended), time.monotonic()
         return True
 
     def _run(self, id: str, ended: threading.Event) -> None:

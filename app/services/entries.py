@@ -36,10 +36,8 @@ def described(
     marked = marks.of_documents(connection, reader, numbers) if reader else {}
 
     def entry(item: Listed, its_labels: Collection[Label]) -> Entry:
-        mark, in_force = (
-            marked.get(item.document.number),
-            [each for each in its_labels if not each.set_aside and each.is_shown_to(reader)],
-        )
+        mark = marked.get(item.document.number)
+        in_force = [each for each in its_labels if not each.set_aside and each.is_shown_to(reader)]
         return Entry(
             document=DocumentView.of(item.document),
             score=item.score,

@@ -84,8 +84,8 @@ class Target:
             self._paper = self.fields, Paper(self.id, self.fields)
         return self._paper[1]
 
-    def take_paper(self, paper: Paper) -> None:
-        """Spare the work of reading its fields again."""
+    def cache_paper(self, paper: Paper) -> None:
+        """Cache a `Paper` that was already parsed from these fields."""
         self._paper = self.fields, paper
 
     def came_from(self, user: str, file: str) -> bool:

@@ -105,7 +105,7 @@ class Plan:
             target, status = Target(id, entry.fields), "new"
             self._matcher.targets[id] = target
             if entry.paper:
-                target.take_paper(entry.paper)
+                target.cache_paper(entry.paper)
         elif target.fields != entry.fields:
             fields, change = self._combined(entry, target) if is_version else (entry.fields, "revised")
             if fields != target.fields:

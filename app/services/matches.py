@@ -67,11 +67,11 @@ def with_newest_shown(connection: Connection, stream: int, items: Sequence[Liste
     """Each group under its newest document, and not its first."""
     stored = documents.by_id(connection, stream, [id for item in items for id in item.copies])
 
-    def turned(item: Listed) -> Listed:
+    def under_newest(item: Listed) -> Listed:
         shown = newest([item.document, *(stored[id] for id in item.copies if id in stored)])
         return Listed(shown, item.score, [id for id in [item.document.id, *item.copies] if id != shown.id])
 
-    return list(map(turned, items))
+    return list(map(under_newest, items))
 
 
 def page(

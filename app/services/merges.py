@@ -53,10 +53,8 @@ def page(database: Database, caller: Caller, profile: Profile, after: int, limit
     with database.read() as connection:
         users = importers(connection, caller, profile)
         found = imports.with_several_origins(connection, users, number_at(profile.stream, after), limit + 1)
-        stored, origins = (
-            documents.by_number(connection, found[:limit]),
-            imports.origins_of(connection, found[:limit]),
-        )
+        stored = documents.by_number(connection, found[:limit])
+        origins = imports.origins_of(connection, found[:limit])
     items = [
         Merge(
             document=DocumentView.of(paper),
@@ -108,10 +106,8 @@ def split(
     with database.read() as connection:
         access.find_stream(connection, caller, streams.read(connection, profile.stream).name, need="writer")
         paper = document_service.named(connection, profile.stream, wanted.document)
-        origins, users = (
-            imports.origins_of(connection, [paper.number])[paper.number],
-            importers(connection, caller, profile),
-        )
+        origins = imports.origins_of(connection, [paper.number])[paper.number]
+        users = importers(connection, caller, profile)
     if (
         record := next((each for each in origins[1:] if each.digest == digest and each.user in users), None)
     ) is None:

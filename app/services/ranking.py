@@ -140,10 +140,10 @@ def queue(
     numbers, margins = _ranked(runtime.vectors, snapshot.fitter, judge.model, numbers, order)
     if (
         order == "score"
-        and (turns := screening.order(database, runtime, snapshot, profile, reader, numbers)) is not None
+        and (reordered := screening.order(database, runtime, snapshot, profile, reader, numbers)) is not None
     ):
         # The margins stay in place, so that the scores still fall down the list.
-        numbers = numbers[turns]
+        numbers = numbers[reordered]
     if order == "score" and judge.rules.always:
         forced = search.matching(database, profile.stream, judge.rules.forced(), np.sort(numbers))
         places: Ints = np.argsort(~within(forced, numbers), kind="stable")

@@ -34,10 +34,8 @@ def _counted(count: int, noun: str) -> str:
 
 class _Progress:
     def __init__(self, connection: Connection, caller: Caller, profile: Profile) -> None:
-        self.state, self.viewer = (
-            ReviewState(connection, profile),
-            access.acting_user(connection, caller, profile),
-        )
+        self.state = ReviewState(connection, profile)
+        self.viewer = access.acting_user(connection, caller, profile)
         self.arrived = reviews.arrival_times(connection, profile.stream)
         self._offers = reviews.offers_of(connection, profile.number)
         self.statuses = {number: self.state.status(number) for number in self.arrived}
@@ -76,10 +74,8 @@ class _Progress:
         left = total - included - self.counts["excluded"]
         p = stopping.uncorrected_p_value(draws, included, left, recall) if total else 1.0
         p = min(p * stopping.correction(included, recall, confidence), 1.0)
-        open_questions, shown = (
-            ", ".join(self._open_questions()),
-            "p < 0.001" if p < 0.001 else f"p = {p:.3f}",
-        )
+        open_questions = ", ".join(self._open_questions())
+        shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
         safe = p < 1 - confidence and not open_questions
         done = f"{self.screened:,} of {_counted(total, 'record')}, of which {included:,} were included"
         claim = f"a recall below {recall * 100:g}% at the {confidence * 100:g}% confidence level ({shown})"
@@ -167,10 +163,8 @@ def _counts(counted: Counter[str | None]) -> list[Count]:
 
 def report(database: Database, caller: Caller, profile: Profile, recall: float, confidence: float) -> Report:
     with database.read() as connection:
-        found, importers = (
-            _Progress(connection, caller, profile),
-            merges.importers(connection, caller, profile),
-        )
+        found = _Progress(connection, caller, profile)
+        importers = merges.importers(connection, caller, profile)
     files: Counter[str | None] = Counter({None: len(found.arrived) - found.papers_from_files})
     for (user, file), count in found.records.items():
         files[(user in importers and file) or None] += count

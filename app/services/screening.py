@@ -70,7 +70,8 @@ def order(
 
 
 def note_offers(database: Database, profile: Profile, offered: Sequence[int]) -> None:
-    """Record the order in which documents were put forward, for the stopping test. A list is worth more."""
+    """Record the order in which documents were put forward, for the stopping test."""
+    # The queue is still served if the database takes no writes.
     with suppress(Unavailable), database.write(profile.stream) as connection:
         number, now = profiles.current(connection, profile).number, time.time()
         given, stored = labels.of_pairs(connection, [number], offered), documents.ids_of(connection, offered)

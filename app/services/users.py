@@ -17,10 +17,8 @@ from app.storage.webhooks import notifications, webhooks
 
 def every(database: Database) -> list[UserView]:
     with database.read() as connection:
-        key_counts, profile_counts = (
-            Counter(key.user for key in keys.every(connection)),
-            profiles.counts_by_user(connection),
-        )
+        key_counts = Counter(key.user for key in keys.every(connection))
+        profile_counts = profiles.counts_by_user(connection)
         owned = defaultdict(list)
         for stream in streams.every(connection):
             owned[stream.owner].append(stream.size)

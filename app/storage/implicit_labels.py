@@ -9,9 +9,9 @@ from app.storage.statements import among, insert_many
 from app.storage.tables import implied
 
 
-def replace(connection: Connection, profile: int, votes: Mapping[int, bool]) -> None:
+def replace(connection: Connection, profile: int, relevant: Mapping[int, bool]) -> None:
     connection.execute(sa.delete(implied).where(implied.c.profile == profile))
-    insert_many(connection, implied, [(profile, *vote) for vote in votes.items()])
+    insert_many(connection, implied, [(profile, *label) for label in relevant.items()])
 
 
 def of_profile(connection: Connection, profile: int) -> dict[int, bool]:

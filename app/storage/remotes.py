@@ -97,7 +97,7 @@ class Remotes[Row: Remote]:
         connection.execute(update.values(scheduled_at=now, due_at=sa.case((due_at > now, now), else_=due_at)))
 
     def lease(self, connection: Connection, limit: int, seconds: float) -> list[Row]:
-        """Those that work come first, so that a crowd of dead servers does not hold them up."""
+        """Those that work come first, so that many failing servers do not delay them."""
         now, column = time.time(), self._table.c
         self._reschedule(connection, now)
         due = sa.select(column.id).where(self._is_due(now, seconds))

@@ -138,7 +138,7 @@ def set_members(connection: Connection, stream: int, roles: Mapping[str, MemberR
 
 
 def detach(connection: Connection, stream: int) -> None:
-    """Delete a stream for all who ask, with the rows that name it. `erase` then deletes its documents."""
+    """Hide a stream from every query, and delete the rows that name it. `erase` deletes its documents."""
     for table in stream_members, tables.keys, tables.webhooks, tables.sources, tables.jobs, tables.profiles:
         connection.execute(sa.delete(table).filter_by(stream=stream))
     change(connection, stream, owner=None, id=None, space_encoder=None)

@@ -208,7 +208,7 @@ def test_a_lone_surrogate_after_a_backslash_is_no_pair(api):
     assert api.document("1")["text"] == "\\ud83d\ufffd 😀"
 
 
-def test_long_documents_are_read_in_smaller_lots(api, monkeypatch):
+def test_long_documents_are_read_in_smaller_batches(api, monkeypatch):
     monkeypatch.setattr(vectorizer, "BATCH_CHARACTERS", 2500)
     api.post(*({"id": str(n), "text": f"{n} " * 500} for n in range(6)))
     batches = [numbers for numbers, _ in vectorizer.live_contents(api.database, np.arange(1, 8))]

@@ -81,7 +81,7 @@ def test_unfinished_bodies_use_up_only_their_users_share(narrow):
     wait_until(lambda: second_key.status("GET", "/me") == 200)
 
 
-def test_waiting_for_a_client_takes_no_turn(narrow):
+def test_waiting_for_a_client_holds_no_permit(narrow):
     user = narrow.api.with_key("user", user="cy")
     with (
         begin_post(narrow, "Content-Length: 9", user.key, "/v1/score"),
@@ -182,7 +182,7 @@ def test_a_page_of_large_profiles_ends_early(api, monkeypatch):
 
 
 @on_sqlite
-def test_a_body_that_stalls_gives_up_its_place(api, monkeypatch):
+def test_a_body_that_stalls_gets_408(api, monkeypatch):
     monkeypatch.setattr(admission, "BODY_GRACE_SECONDS", 0.01)
 
     async def stalling():

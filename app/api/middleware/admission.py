@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api import cookie, errors
 from app.api.micro_batching import MicroBatcher
-from app.api.middleware.shares import Share, Turn, Usage
+from app.api.middleware.usage import Permit, Usage, UserUsage
 from app.domain.errors import Busy, Invalid, Problem, TooLarge, TooSlow, Unauthorized
 from app.domain.keys import Caller
 from app.domain.values import MAX_BODY_BYTES
@@ -23,7 +23,7 @@ from app.storage.database import Database
 SHARES = 3
 """A user may hold a third of what is in flight. So may callers without a key, which leaves a third."""
 MAX_BYTES_IN_FLIGHT = SHARES * MAX_BODY_BYTES
-# A client that stalls in mid-body must not keep its place for ever.
+# A client that stalls in mid-body must not count as in flight for ever.
 BODY_GRACE_SECONDS, MIN_BYTES_PER_SECOND = 30, 10_000
 _ALWAYS_ANSWERED = ("/healthz", "/readyz")
 _SINGLE_INGEST = ("POST", "/v1/documents")
@@ -52,11 +52,13 @@ class RateLimiter:
 
 
 class _Exchange:
-    """An admitted request. It counts as in flight, and holds a turn except while it waits for its client."""
+    """A request in flight. It holds its permit except while it waits for its client."""
 
-    def __init__(self, total: Usage, share: Share | None, turn: Turn, receive: Receive, send: Send) -> None:
-        self._total, self._share, self._turn = total, share, turn
-        self._usages = (total, share) if share else (total,)
+    def __init__(
+        self, total: Usage, own: UserUsage | None, permit: Permit, receive: Receive, send: Send
+    ) -> None:
+        self._total, self._own, self._permit = total, own, permit
+        self._usages = (total, own) if own else (total,)
         self._receive, self._send = receive, send
         self._received, self._is_counted, self._has_body = 0, True, False
         self._seconds_left: float = BODY_GRACE_SECONDS
@@ -66,7 +68,7 @@ class _Exchange:
     async def receive(self) -> Message:
         if self._has_body:
             return await self._receive()
-        self._turn.release()
+        self._permit.release()
         began = time.monotonic()
         try:
             async with asyncio.timeout(self._seconds_left):
@@ -80,7 +82,7 @@ class _Exchange:
         self._count_bytes(size)
         if not message.get("more_body"):
             self._has_body = True
-            await self._turn.take()
+            await self._permit.acquire()
         return message
 
     def _count_bytes(self, size: int) -> None:
@@ -89,34 +91,31 @@ class _Exchange:
             usage.bytes += size
         if self._received > MAX_BODY_BYTES:
             raise _too_large()
-        if size and self._share and self._share.bytes > MAX_BYTES_IN_FLIGHT // SHARES:
+        if size and self._own and self._own.bytes > MAX_BYTES_IN_FLIGHT // SHARES:
             raise Busy("Your requests are at their limit of data in flight. Send fewer at once.")
         if size and self._total.bytes > MAX_BYTES_IN_FLIGHT:
             raise Busy("The service is at its limit of data in flight. Try again shortly.")
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start":
-            # An event stream takes no place and no turn while it stays open.
-            self._give_up_place()
-            if (
-                Headers(raw=message.get("headers", []))
-                .get("content-type", "")
-                .startswith("text/event-stream")
-            ):
-                self._turn.end()
-        self._turn.release()
+            self._stop_counting()
+            # An event stream holds no permit while it stays open.
+            media_type = Headers(raw=message.get("headers", [])).get("content-type", "")
+            if media_type.startswith("text/event-stream"):
+                self._permit.end()
+        self._permit.release()
         await self._send(message)
         if message.get("more_body"):
-            await self._turn.take()
+            await self._permit.acquire()
 
-    def _give_up_place(self) -> None:
+    def _stop_counting(self) -> None:
         for usage in self._usages:
             usage.requests -= self._is_counted
         self._is_counted = False
 
     def close(self) -> None:
-        self._give_up_place()
-        self._turn.end()
+        self._stop_counting()
+        self._permit.end()
         for usage in self._usages:
             usage.bytes -= self._received
 
@@ -125,13 +124,13 @@ class AdmissionMiddleware:
     def __init__(self, app: ASGIApp, database: Database, settings: Settings) -> None:
         self._app, self._max_requests = app, settings.requests_in_flight
         self._max_user_requests = max(1, settings.requests_in_flight // SHARES)
-        self._turns = settings.user_concurrent_requests
+        self._user_concurrency = settings.user_concurrent_requests
         # A reader of SQLite waits for no writer, and is done sooner than a thread would wake.
         self._look_up = MicroBatcher(partial(auth.callers, database), blocks=not database.is_sqlite)
         self._rate_limiter = RateLimiter(settings.user_requests_per_minute)
         self._total = Usage()
-        # A share lasts as long as a request holds it. Callers without a key have the one under None.
-        self._shares: WeakValueDictionary[str | None, Share] = WeakValueDictionary()
+        # An entry lasts as long as a request holds it. Callers without a key have the one under None.
+        self._by_user: WeakValueDictionary[str | None, UserUsage] = WeakValueDictionary()
 
     async def _caller(self, headers: Headers) -> Caller:
         if (caller := await self._look_up(cookie.presented_key(headers))) is None:
@@ -140,15 +139,15 @@ class AdmissionMiddleware:
             self._rate_limiter.spend(caller.key.user)
         return caller
 
-    def _share_of(self, caller: Caller | None) -> Share | None:
+    def _usage_of(self, caller: Caller | None) -> UserUsage | None:
         if caller and caller.is_admin:
             return None
         user = caller.key.user if caller else None
-        if (share := self._shares.get(user)) is None:
-            share = self._shares[user] = Share(self._turns)
-        return share
+        if (own := self._by_user.get(user)) is None:
+            own = self._by_user[user] = UserUsage(self._user_concurrency)
+        return own
 
-    async def _admit(self, scope: Scope) -> tuple[Share | None, Turn]:
+    async def _admit(self, scope: Scope) -> tuple[UserUsage | None, Permit]:
         headers, caller = Headers(scope=scope), None
         if scope["path"].startswith("/v1/"):
             caller = scope.setdefault("state", {})["caller"] = await self._caller(headers)
@@ -156,22 +155,22 @@ class AdmissionMiddleware:
             raise _too_large()
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise Invalid("The URL holds a NUL character. Remove it.", field="url")
-        share = self._share_of(caller)
-        if share and share.requests >= self._max_user_requests:
+        own = self._usage_of(caller)
+        if own and own.requests >= self._max_user_requests:
             raise Busy(f"A user may have {self._max_user_requests:,} requests in flight. Send fewer at once.")
         if self._total.requests >= self._max_requests:
             raise Busy("The service is at its limit of requests. Try again shortly.")
         # Single documents share a commit only if they wait for it together.
         is_batched = caller and caller.may("ingest") and (scope["method"], scope["path"]) == _SINGLE_INGEST
-        return share, Turn(share.turns if share and not is_batched else None)
+        return own, Permit(own.semaphore if own and not is_batched else None)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in _ALWAYS_ANSWERED:
             return await self._app(scope, receive, send)
         try:
-            share, turn = await self._admit(scope)
+            own, permit = await self._admit(scope)
         except Problem as problem:
             return await errors.respond(problem)(scope, receive, send)
-        with closing(_Exchange(self._total, share, turn, receive, send)) as exchange:
-            await turn.take()
+        with closing(_Exchange(self._total, own, permit, receive, send)) as exchange:
+            await permit.acquire()
             return await self._app(scope, exchange.receive, exchange.send)

@@ -23,7 +23,7 @@ FILE_REPLY: dict[str, Any] = {
 
 
 def file_reply(pieces: Iterable[bytes], name: str, format: str) -> Response:
-    # Each piece of a streamed reply takes a turn in a thread.
+    # Each piece of a streamed reply costs a call to the thread pool.
     joined = map(b"".join, batched(pieces, 500))
     headers = {"Content-Disposition": f'attachment; filename="{name}.{format}"'}
     return StreamingResponse(joined, media_type=MEDIA_TYPES[format], headers=headers)

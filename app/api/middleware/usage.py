@@ -1,4 +1,4 @@
-"""What one user's requests hold of a replica: places, bytes of bodies, and turns to run."""
+"""What the requests in flight use of a replica: their count, their bytes, and permits to run."""
 
 import asyncio
 from dataclasses import dataclass
@@ -12,21 +12,21 @@ class Usage:
     bytes: int = 0
 
 
-class Share(Usage):
+class UserUsage(Usage):
     """The usage of one user, with the semaphore on which their requests wait to run."""
 
-    def __init__(self, turns: int) -> None:
+    def __init__(self, concurrency: int) -> None:
         super().__init__()
-        self.turns = asyncio.Semaphore(turns)
+        self.semaphore = asyncio.Semaphore(concurrency)
 
 
-class Turn:
+class Permit:
     """One request's hold on its user's semaphore. Without a semaphore, it never waits."""
 
     def __init__(self, semaphore: asyncio.Semaphore | None) -> None:
         self._semaphore, self._is_held = semaphore, False
 
-    async def take(self) -> None:
+    async def acquire(self) -> None:
         if (semaphore := self._semaphore) is None or self._is_held:
             return
         await semaphore.acquire()
@@ -42,6 +42,6 @@ class Turn:
         self._is_held = False
 
     def end(self) -> None:
-        """Release it, and take no other."""
+        """Release it, and acquire it no more."""
         self.release()
         self._semaphore = None
