@@ -22,7 +22,7 @@ class HandSet:
     """A period of the stream whose median lies this many deviations below the best one's is another field."""
     exploration: float = 1.4
     """Lowers the threshold's log odds on a young stream, over the root of the count of relevant examples."""
-    promise_kept: float = 0.7
+    guarantee_kept: float = 0.7
     """The share of a description's deliveries that stays guaranteed for each one labelled irrelevant."""
     near_copy: float = 0.75
     """A margin this share of the way from a blank document to the relevant examples is always delivered."""

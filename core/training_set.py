@@ -17,7 +17,7 @@ class Origin(IntEnum):
     DESCRIPTION = 2
     """Relevant for what a description asks for, and irrelevant for what it excludes."""
     IMPLICIT = 3
-    """A delivery left unjudged by someone who only ever votes one way."""
+    """A delivery left unjudged by someone who only ever labels one way."""
 
 
 @dataclass(frozen=True)

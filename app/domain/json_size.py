@@ -57,5 +57,5 @@ def check_json_size(body: bytes) -> int:
         (values, MAX_VALUES, "values"),
     ):
         if count > limit:
-            raise Invalid(f"The JSON has over {limit:,} {what}. Send smaller batches.", field="body")
+            raise Invalid(f"The JSON has over {limit:,} {what}. Send it in smaller parts.", field="body")
     return values

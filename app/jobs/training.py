@@ -20,7 +20,7 @@ from core.models.catalog import METHODS
 from core.models.comparison import compare
 from core.models.trained import MAX_UNLABELLED
 from core.rows import Rows
-from core.text.terms import read_terms
+from core.text.terms import count_terms
 
 
 def _unlabelled(database: Database, stream: int, labelled: Ints, progress: Progress) -> Rows:
@@ -29,7 +29,7 @@ def _unlabelled(database: Database, stream: int, labelled: Ints, progress: Progr
     parts: list[Rows] = []
     for _, contents in live_contents(database, numbers[-MAX_UNLABELLED:]):
         progress(sum(map(len, parts)) / len(numbers))
-        parts.append(read_terms(contents).counts)
+        parts.append(count_terms(contents))
     return Rows.join(parts)
 
 

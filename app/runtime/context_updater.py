@@ -15,7 +15,7 @@ from app.storage.database import Database
 from app.storage.packing import DamagedError
 from core.arrays import Ints
 from core.features.random_indexing import ContextVectors, RandomIndexing
-from core.text.terms import Terms, read_terms
+from core.text.terms import read_terms
 
 log = logging.getLogger(__name__)
 
@@ -85,14 +85,6 @@ class ContextUpdater:
                     self.position = max(numbers, default=self.position)
                 self.position = last
             return self.position < until
-
-    def add_committed(self, after: int, terms: Terms, keys: Ints) -> None:
-        """Take documents that have just been committed, if they come next. Otherwise `step` reads them."""
-        if self._loaded and self.position == after:
-            with self._lock:
-                if self._loaded and self.position == after:
-                    self.context.update(terms, keys)
-                    self.position += len(terms)
 
     def describe(self, word: str, limit: int) -> TermView:
         with self._database.read() as connection:

@@ -1,7 +1,7 @@
 """The models in memory, kept in step with the database.
 
 Each use first reads what has changed, so feedback counts at once on every replica. A model is fitted
-before a vote is answered, when a request needs it, or within a second by `refresh`, which also stores it
+before feedback is answered, when a request needs it, or within a second by `refresh`, which also stores it
 for other processes. Fitting and stacking happen outside the lock that every request takes.
 """
 
@@ -36,9 +36,9 @@ BATCH_SIZE = 200
 MAX_RETRY_SECONDS = 30
 """A fit that fails is tried again at the next use, and then after pauses that double up to this."""
 SAVE_DELAY_SECONDS = 15
-"""Another vote often follows, and storing a model takes the stream's write lock."""
+"""Another label often follows, and storing a model takes the stream's write lock."""
 LIVE_SECONDS = 10
-"""Votes wait for their fit only in a stream that has judged documents this recently."""
+"""Feedback waits for its fit only in a stream that has judged documents this recently."""
 
 
 class ModelSnapshot(NamedTuple):
@@ -66,7 +66,7 @@ class _Fit(NamedTuple):
 
 
 _NO_FIT = _Fit(-1, None)
-_fitting_for_a_vote = threading.Lock()
+_fitting_for_feedback = threading.Lock()
 """Fits side by side would take the interpreter from ingest, and finish no sooner."""
 
 
@@ -90,7 +90,7 @@ class ModelCache:
         """When each model that was fitted here is due to be stored."""
         self._failures: dict[int, _Failure] = {}
         self._unanswered: dict[tuple[int, int], int] = {}
-        """For a profile and a revision whose vote is not answered yet, the revision before."""
+        """For a profile and a revision whose feedback is not answered yet, the revision before."""
         self._scorer = Scorer()
         self._judged_at = -float("inf")
 
@@ -128,9 +128,9 @@ class ModelCache:
 
     @contextmanager
     def fitted_on_exit(self, revisions: Mapping[int, tuple[int, int]]) -> Iterator[None]:
-        """Make a vote wait for its fit, so that no document has to. Enter before the commit, leave after it.
+        """Make feedback wait for its fit, so that no ingest does. Enter before the commit, leave after it.
 
-        `revisions` holds each profile's revision before the vote and after it.
+        `revisions` holds each profile's revision before the feedback and after it.
         """
         is_live = time.monotonic() - self._judged_at < LIVE_SECONDS
         held = {(number, after): before for number, (before, after) in revisions.items() if is_live}
@@ -139,8 +139,8 @@ class ModelCache:
         try:
             yield
             if held:
-                # The vote is committed. Whoever next needs the model meets the problem again.
-                with suppress(Problem), _fitting_for_a_vote:
+                # The feedback is committed. Whoever next needs the model meets the problem again.
+                with suppress(Problem), _fitting_for_feedback:
                     with self._lock:
                         self._sync()
                     self._fit_all(list(revisions), save_at=time.monotonic() + SAVE_DELAY_SECONDS)

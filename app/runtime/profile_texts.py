@@ -10,7 +10,7 @@ from app.domain.content import Readable, as_bytes, keys_of
 from app.runtime.vectorizer import Embed, read_documents
 from core.space import Space
 from core.text.descriptions import split_description
-from core.text.terms import read_terms
+from core.text.terms import count_terms
 from core.training_set import Origin, TrainingSet
 from core.vectors import Vectors
 
@@ -29,7 +29,7 @@ def written(description: str | None, examples: Sequence[str]) -> tuple[Written, 
         *(Written(text, Origin.DESCRIPTION, False) for text in excluded),
         *(Written(text, Origin.EXAMPLE, True) for text in examples),
     ]
-    has_terms = np.diff(read_terms(("", each.text) for each in texts).counts.starts) > 0
+    has_terms = np.diff(count_terms([("", each.text) for each in texts]).starts) > 0
     return tuple(compress(texts, has_terms))
 
 

@@ -27,7 +27,7 @@ class StreamRuntime:
         self.vectors, self.near_copies = VectorCache(), NearCopyIndex(stream)
         self.arrival_rate, self.collection = ArrivalRate(), CollectionCache(self.vectors)
         self.commit_lock = threading.Lock()
-        """Batches are judged side by side, but reach `near_copies` and `context` in order of commit."""
+        """Batches are judged side by side, but reach `near_copies` in order of commit."""
         self.first_space_lock = threading.Lock()
         self.latest_day = 0.0
         """The latest day that a document ingested here was dated."""

@@ -15,7 +15,7 @@ from app.storage.database import Database
 from core.arrays import Ints, within
 from core.features.fields import field_rows, fields_of
 from core.space import Space
-from core.text.terms import Terms, read_terms
+from core.text.terms import Terms, count_terms
 from core.vectors import Documents, Vectors
 
 BATCH_SIZE, BATCH_CHARACTERS = 1000, 4_000_000
@@ -28,7 +28,7 @@ Embed = Callable[[Sequence[Content]], Ints]
 def read_documents(some: Sequence[Readable], embed: Embed | None, terms: Terms | None = None) -> Documents:
     """`terms` are those of the documents, if they have been read already."""
     contents = contents_of(some)
-    counts = (read_terms(contents) if terms is None else terms).counts
+    counts = count_terms(contents) if terms is None else terms.counts
     fields = field_rows([fields_of(d.source, d.metadata) if d.source or d.metadata else {} for d in some])
     return Documents(counts, fields, embed(contents) if embed else np.empty((len(some), 0), np.int8))
 
@@ -111,8 +111,8 @@ class Vectorizer:
     space: Space
     embedder: Embedder | None
 
-    def posted(self, some: Sequence[Readable], terms: Terms | None = None) -> Vectors:
-        return self.space.encode(read_documents(some, self.embedder, terms))
+    def posted(self, some: Sequence[Readable]) -> Vectors:
+        return self.space.encode(read_documents(some, self.embedder))
 
     def _encoded(self, stored: Mapping[int, Document]) -> Encoded:
         vectors = self.space.encode(read_stored(self.database, self.embedder, stored))

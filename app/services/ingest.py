@@ -1,4 +1,4 @@
-"""The document path: judge, commit, learn."""
+"""The document path: judge a batch, and commit it with its matches."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -24,7 +24,6 @@ from app.storage.database import Database
 from core import copies
 from core.rate import DAY
 from core.space import FIRST_SPACE, is_outgrown
-from core.text.terms import read_terms
 from core.vectors import Vectors
 
 
@@ -133,13 +132,10 @@ class Ingestor:
         snapshot: ModelSnapshot,
         store: Store,
     ) -> Ingested:
-        contents = contents_of(readable)
-        terms, texts = read_terms(contents), as_bytes(contents)
-        vectors = snapshot.fitter.vectorizer.posted(readable, terms)
-        judged = list(
-            map(Judged.of, posted, contents, _match(snapshot, vectors, posted, readable), strict=True)
-        )
-        signatures, keys = copies.sign(texts), keys_of(texts)
+        contents, vectors = contents_of(readable), snapshot.fitter.vectorizer.posted(readable)
+        matched = _match(snapshot, vectors, posted, readable)
+        judged = list(map(Judged.of, posted, contents, matched, strict=True))
+        signatures = copies.sign(as_bytes(contents))
         with runtime.commit_lock:
             with self._database.write(runtime.stream) as connection:
                 state = streams.read(connection, runtime.stream)
@@ -162,8 +158,6 @@ class Ingestor:
                         runtime.latest_day = day
                         job_triggers.new_rate(connection, state.number)
             runtime.near_copies.committed(last)
-            if not counts["duplicate"] and len({document.id for document in judged}) == len(judged):
-                runtime.context.add_committed(state.last_arrival, terms, keys)
         return Ingested(outcomes, snapshot.profiles)
 
     def answer_each(

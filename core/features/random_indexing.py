@@ -192,7 +192,7 @@ class ContextVectors:
         return [(self.names[near], min(float(cosines[near]), 1.0)) for near in closest if cosines[near] > 0]
 
     def named_arrays(self) -> Iterator[tuple[str, NDArray[Any]]]:
-        """The state, good until the next update. Each slice is made as it is asked for."""
+        """The state, good until the next update."""
         variant, *numbers = astuple(self.settings)
         yield "settings", np.array([VARIANTS.index(variant), *numbers], np.int64)
         yield from self._counted.to_arrays().items()

@@ -59,7 +59,7 @@ def no_fewer(
     Only an irrelevant label on such a delivery lowers the count. It holds for each row of `margins`.
     """
     if count := int(
-        count * HAND_SET.promise_kept ** (irrelevant.weights @ alone.accepts(irrelevant.documents))
+        count * HAND_SET.guarantee_kept ** (irrelevant.weights @ alone.accepts(irrelevant.documents))
     ):
         return decision.moved_to(min(decision.margin_threshold, float(np.sort(margins)[:, -count].min())))
     return decision

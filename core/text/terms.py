@@ -2,8 +2,9 @@
 
 import secrets
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 
 import numpy as np
 from icu4py.breakers import WordBreaker
@@ -14,6 +15,9 @@ from core.rows import Rows
 from core.text.folding import LAST_LETTER, UNSPACED
 from core.text.sequences import to_sequences
 from core.text.words import classify
+
+CHARACTERS_AT_A_TIME = 1_000_000
+"""Reading takes some twenty bytes of memory for each."""
 
 # "AT&T" is one word, and so is one with a soft hyphen or a zero-width joiner inside.
 _JOINERS = "&\u00ad\u200c\u200d"
@@ -142,3 +146,13 @@ def read_terms(documents: Iterable[tuple[str, str]]) -> Terms:
     starts, terms, values, spans = to_sequences(chars, entries, spans, ends, *weights)
     sequence = Rows(starts, terms, values)
     return Terms(sequence, sequence.merged(), text, spans)
+
+
+def count_terms(documents: Sequence[tuple[str, str]]) -> Rows:
+    """The `counts` of `read_terms`, in bounded memory however many documents there are."""
+    ends = accumulate(len(title) + len(text) for title, text in documents)
+    parts = [
+        read_terms(document for _, document in some).counts
+        for _, some in groupby(zip(ends, documents, strict=True), lambda end: end[0] // CHARACTERS_AT_A_TIME)
+    ]
+    return parts[0] if len(parts) == 1 else Rows.join(parts)
