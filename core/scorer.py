@@ -18,7 +18,7 @@ from core.vectors import Vectors
 
 STACK_WIDTH = 1024
 """Profiles a stack: one document's margins then stay in the processor's first cache."""
-DENSE_SHARE = 0.1
+DENSE_SHARE = 0.15
 """A term that this share of a stack's profiles weigh is added faster as a full row than as a list."""
 SLICE = 512
 """Documents scored together, which bounds the memory that margins take."""
@@ -62,19 +62,29 @@ def _add_terms(
     index: tuple[Ints, Floats, Ints, Ints, Floats],
 ) -> None:
     dense_rows, dense, starts, profiles, values = index
+    found = np.zeros(np.diff(rows).max() + 4 if len(margins) else 0, np.int32)
+    factors = np.zeros(len(found), np.float32)
     for row in range(len(margins)):
-        total = margins[row]
+        total, count = margins[row], 0
         for at in range(rows[row], rows[row + 1]):
             term, weight = columns[at], weights[at]
             if term < 0:
                 continue
             if dense_rows[term] >= 0:
-                full = dense[dense_rows[term]]
-                for profile in range(len(total)):
-                    total[profile] += weight * full[profile]
+                found[count], factors[count] = dense_rows[term], weight
+                count += 1
             else:
                 for entry in range(np.uint32(starts[term]), np.uint32(starts[term + 1])):
                     total[profiles[entry]] += weight * values[entry]
+        # Four full rows at a time, since reading and writing the total is half of the work.
+        factors[count : count + 4] = 0
+        for at in range(0, count, 4):
+            a, b, c, d = dense[found[at]], dense[found[at + 1]], dense[found[at + 2]], dense[found[at + 3]]
+            of_a, of_b, of_c, of_d = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
+            for profile in range(len(total)):
+                total[profile] += (
+                    of_a * a[profile] + of_b * b[profile] + of_c * c[profile] + of_d * d[profile]
+                )
 
 
 @kernel

@@ -8,10 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from core.arrays import Arrays, Floats, Ints, median, nested, part, within
-from core.features.block import Block
 from core.features.context import ContextBlock
 from core.features.encoder import EncoderBlock
-from core.features.fields import FieldBlock
 from core.features.random_indexing import ContextVectors
 from core.features.terms import TermBlock
 from core.hyperparameters import FITTED, Fitted
@@ -112,7 +110,6 @@ class Space:
     clock: float = 0.0
     context: Callable[[], ContextVectors] = _no_context
     """Gives the context vectors that `contexts` was reduced from."""
-    fields: FieldBlock = field(default_factory=FieldBlock)
     sample: Vectors = field(init=False)
     """A uniform sample of the stream, in order of key, so that any stretch of it is uniform too."""
 
@@ -209,14 +206,13 @@ class Space:
 
     def encode(self, documents: Documents, *, as_query: bool = False) -> Vectors:
         """The vectors of some documents. Each depends on its own document alone."""
-        dense: list[Block[Floats]] = [self.contexts, self.sentences]
-        parts = [block.encode(documents, as_query=as_query) for block in dense]
+        parts = [block.encode(documents, as_query=as_query) for block in (self.contexts, self.sentences)]
         weights = self.terms.encode(documents, as_query=as_query).values
         return Vectors(documents, weights, np.hstack(parts) if parts[1].shape[1] else parts[0])
 
     def to_arrays(self) -> Arrays:
         arrays = nested("sample", self.sample_documents.to_arrays())
-        for block in self.terms, self.contexts, self.sentences, self.fields:
+        for block in self.terms, self.contexts, self.sentences:
             arrays |= block.to_arrays()
         time = np.array([self.per_day, self.clock])
         return arrays | {

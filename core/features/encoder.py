@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Arrays, Floats, Ints, unit
-from core.features.block import centred
+from core.features.centring import centred
 from core.vectors import Documents
 
 PRIOR_DOCUMENTS = 10

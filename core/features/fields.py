@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Arrays
 from core.rows import Rows
 from core.text.words import fold, term_id
-from core.vectors import Documents
 
 MAX_FIELDS, MAX_IN_LIST = 64, 16
 MAX_VALUE_LENGTH = 100
@@ -42,15 +40,6 @@ def fields_of(source: str | None, metadata: Mapping[str, Any] | None) -> dict[in
 
 
 def field_rows(fields: Sequence[Mapping[int, Field]]) -> Rows:
+    """Every field weighs 1. Each profile's feature scales decide which of them count."""
     ids = np.array([id for some in fields for id in some], np.uint32)
     return Rows(np.cumsum([0, *map(len, fields)]), ids, np.ones(len(ids), np.float32))
-
-
-class FieldBlock:
-    """Every field weighs 1. Each profile's feature scales decide which of them count."""
-
-    def encode(self, documents: Documents, *, as_query: bool = False) -> Rows:
-        return documents.fields
-
-    def to_arrays(self) -> Arrays:
-        return {}

@@ -20,8 +20,8 @@ from core.training_set import TrainingSet
 from core.vectors import Vectors
 
 BACKGROUND_WEIGHT = 0.25
-"""Of each unjudged sample document in the irrelevant sum. If the first irrelevant label replaced them all, one
-near miss would stand for everything that is not wanted."""
+"""Of each unjudged sample document in the irrelevant sum. If the first irrelevant label replaced them all,
+one near miss would stand for everything that is not wanted."""
 
 _embedded_samples: WeakKeyDictionary[Space, Floats] = WeakKeyDictionary()
 

@@ -1,20 +1,8 @@
-"""The interface of a feature block."""
-
-from typing import Protocol
+"""Centre dense vectors on the mean of their stream."""
 
 import numpy as np
 
-from core.arrays import Arrays, Floats, kernel
-from core.vectors import Documents
-
-
-class Block[Features](Protocol):
-    """One kind of feature, with the statistics of the stream that it needs. It never changes."""
-
-    def encode(self, documents: Documents, *, as_query: bool = False) -> Features:
-        """One sparse or dense row a document, from that document alone. A description is a query."""
-
-    def to_arrays(self) -> Arrays: ...
+from core.arrays import Floats, kernel
 
 
 @kernel
