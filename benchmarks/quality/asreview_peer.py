@@ -1,18 +1,24 @@
 """ASReview's default model, run by its own code on its own features. It ranks, and has no threshold."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import chdir
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from asreview import ActiveLearningCycle
-from asreview.models.models import get_ai_config
 
 from app.connectors.files.records import Record
 from benchmarks.quality.protocols import Labels
 
+# Importing ASReview writes synergy_cache.sqlite to the working directory. The folder is removed at exit.
+_scratch = TemporaryDirectory(ignore_cleanup_errors=True)
+with chdir(_scratch.name):
+    from asreview import ActiveLearningCycle
+    from asreview.models.models import get_ai_config
 
-class Reviewer:
+
+class ASReviewPeer:
     def __init__(self, records: Sequence[Record]) -> None:
         self._learner = ActiveLearningCycle.from_meta(get_ai_config()["value"])
         texts = [(record.title, record.text) for record in records]

@@ -16,7 +16,7 @@ from benchmarks.quality.protocols import (
     BATCH_SIZE,
     MAX_STREAM_SIZE,
     Filter,
-    Habit,
+    Behaviour,
     Reader,
     history_of,
     topics_of,
@@ -57,18 +57,18 @@ class Data:
             records = list({r.title: replace(r, text="") for r in records if r.title.strip()}.values())
         return records[: self.first]
 
-    def readers(self, records: Sequence[Record], habit: Habit) -> dict[str, Reader]:
+    def readers(self, records: Sequence[Record], behaviour: Behaviour) -> dict[str, Reader]:
         """One for each topic with enough documents. Without examples, it has its first description."""
         labels = [record.topics for record in records]
         plain, found = topics_of(labels), interests.topics(self.corpus, labels)
         chosen = [
             t for t in found if ("+" in t.name and t.truth.mean() >= BROAD if self.broad else t.name in plain)
         ]
-        if habit.examples:
-            return {f"topic{number}": Reader(habit, topic.truth) for number, topic in enumerate(chosen)}
+        if behaviour.examples:
+            return {f"topic{number}": Reader(behaviour, topic.truth) for number, topic in enumerate(chosen)}
         return {
             f"topic{number}": Reader(
-                replace(habit, settings={"description": topic.descriptions[0]}), topic.truth
+                replace(behaviour, settings={"description": topic.descriptions[0]}), topic.truth
             )
             for number, topic in enumerate(chosen)
             if topic.descriptions
@@ -108,10 +108,10 @@ def _replayed(system: Filter, readers: Mapping[str, Reader], count: int) -> Figu
     return _summary(list(zip(truth, passed, strict=True))) | {"calibration_error": error}
 
 
-def filtering(habit: Habit) -> Experiment:
+def filtering(behaviour: Behaviour) -> Experiment:
     def experiment(folder: Path, data: Data) -> tuple[list[Record], Measure]:
         records = data.records(folder)
-        return records, lambda system: _replayed(system, data.readers(records, habit), len(records))
+        return records, lambda system: _replayed(system, data.readers(records, behaviour), len(records))
 
     return experiment
 
@@ -158,7 +158,9 @@ def inbox(folder: Path, data: Data) -> tuple[list[Record], Measure]:
 def first_batch(folder: Path, data: Data) -> tuple[list[Record], Measure]:
     records, batch = data.records(folder), np.arange(250)
     truths = [
-        reader.truth for reader in data.readers(records, Habit()).values() if reader.truth[batch].sum() >= 5
+        reader.truth
+        for reader in data.readers(records, Behaviour()).values()
+        if reader.truth[batch].sum() >= 5
     ]
 
     def measure(system: Filter) -> Figures:
@@ -175,7 +177,7 @@ def first_batch(folder: Path, data: Data) -> tuple[list[Record], Measure]:
 def shift(folder: Path, data: Data) -> tuple[list[Record], Measure]:
     """The stream's own documents are judged before and after three times as many of another field."""
     own, others = data.records(folder), load(folder, "reuters21578")[: 3 * data.first // 2]
-    readers, (history, later) = data.readers(own, Habit()), np.array_split(np.arange(len(own)), 2)
+    readers, (history, later) = data.readers(own, Behaviour()), np.array_split(np.arange(len(own)), 2)
 
     def measure(system: Filter) -> Figures:
         system.arrive(history)
@@ -194,13 +196,13 @@ def shift(folder: Path, data: Data) -> tuple[list[Record], Measure]:
 def goal(kind: str, target: float) -> Experiment:
     def experiment(folder: Path, data: Data) -> tuple[list[Record], Measure]:
         records = data.records(folder)
-        readers = data.readers(records, Habit(settings={"goal": {kind: target}}))
+        readers = data.readers(records, Behaviour(settings={"goal": {kind: target}}))
 
         def measure(system: Filter) -> Figures:
             delivered, pairs = protocols.adaptive(system, readers, len(records)), []
             for name, reader in readers.items():
                 # Count from the first batch that arrived after the profile had enough labels.
-                labels = reader.habit.examples + np.cumsum(delivered[name])
+                labels = reader.behaviour.examples + np.cumsum(delivered[name])
                 first = (np.searchsorted(labels, LABELS_BEFORE_GOAL) // BATCH_SIZE + 1) * BATCH_SIZE
                 if reader.truth[first:].any() and delivered[name][first:].any():
                     pairs.append((reader.truth[first:], delivered[name][first:]))
@@ -242,7 +244,7 @@ def screening(folder: Path, data: Data) -> tuple[list[Record], Measure]:
     return records, measure
 
 
-NO_VOTES = Habit(0, lambda place, relevant: False)
+NO_VOTES = Behaviour(0, lambda place, relevant: False)
 REUTERS, NEWSGROUPS = LARGE = [Data("reuters21578"), Data("20newsgroups")]
 OTHERS = [Data(name) for name in ("chinese", "spanish", "swedish", "spanish-sib200", "swedish-sib200")]
 HEADLINES = [
@@ -253,14 +255,14 @@ HEADLINES = [
 BACKLOGS = [Data("reuters21578", 4500), Data("20newsgroups", 4500), Data("20newsgroups", 4500, broad=True)]
 
 EXPERIMENTS: dict[str, tuple[list[Experiment], list[Data]]] = {
-    "examples": ([filtering(Habit())], LARGE + OTHERS + HEADLINES),
-    "sentence": ([filtering(Habit(0))], LARGE + OTHERS + HEADLINES),
+    "examples": ([filtering(Behaviour())], LARGE + OTHERS + HEADLINES),
+    "sentence": ([filtering(Behaviour(0))], LARGE + OTHERS + HEADLINES),
     "sentence-alone": ([filtering(NO_VOTES)], LARGE + OTHERS + HEADLINES),
     "inbox": ([inbox], BACKLOGS),
-    "one-example": ([filtering(Habit(1))], LARGE),
-    "a-fifth": ([filtering(Habit(votes=lambda place, relevant: place % 5 == 0))], LARGE),
-    "only-up": ([filtering(Habit(votes=lambda place, relevant: relevant))], LARGE),
-    "only-down": ([filtering(Habit(votes=lambda place, relevant: not relevant))], LARGE),
+    "one-example": ([filtering(Behaviour(1))], LARGE),
+    "a-fifth": ([filtering(Behaviour(votes=lambda place, relevant: place % 5 == 0))], LARGE),
+    "only-up": ([filtering(Behaviour(votes=lambda place, relevant: relevant))], LARGE),
+    "only-down": ([filtering(Behaviour(votes=lambda place, relevant: not relevant))], LARGE),
     "names": ([names], LARGE),
     "absent": ([absent], LARGE),
     "first-batch": ([first_batch], LARGE),

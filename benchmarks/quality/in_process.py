@@ -135,10 +135,7 @@ class InProcess:
             margins = self._collection.margins(np.array([*labels]), np.array([*labels.values()]))
             margins[[*labels]] = -np.inf
             return np.argsort(-margins, kind="stable")[: min(limit, len(margins) - len(labels))].tolist()
-        model, places = (
-            self.model(profile),
-            np.setdiff1d(self.stream.arrived, list(self._profiles[profile].labels)),
-        )
+        model, places = self.model(profile), np.setdiff1d(self.stream.arrived, list(labels))
         margins = model.margins(self.stream.vectors)[places]
         distances = abs(margins - model.decision.margin_threshold) if order == "uncertain" else -margins
         return places[np.argsort(distances, kind="stable")[:limit]].tolist()

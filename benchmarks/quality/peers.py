@@ -29,7 +29,7 @@ FIRST_REPEATS = 10
 Row = dict[int, float]
 
 
-class Weighted:
+class TfIdfFeatures:
     """A corpus in log-TF-IDF."""
 
     def __init__(self, records: Sequence[Record]) -> None:
@@ -39,10 +39,10 @@ class Weighted:
         self.rows = [dict(zip(row.indices.tolist(), row.data.tolist(), strict=True)) for row in self.matrix]
 
 
-class Refitted:
+class BatchLearner:
     """scikit-learn's LinearSVC, fitted anew on all labels after each round."""
 
-    def __init__(self, features: Weighted) -> None:
+    def __init__(self, features: TfIdfFeatures) -> None:
         self._features, self._model = features, LinearSVC(class_weight="balanced", random_state=0)
         self._labels: dict[int, bool] = {}
 
@@ -54,10 +54,10 @@ class Refitted:
         return self._model.decision_function(self._features.matrix[places])
 
 
-class Online(ABC):
+class OnlineLearner(ABC):
     """A learner that sees each label once."""
 
-    def __init__(self, features: Weighted) -> None:
+    def __init__(self, features: TfIdfFeatures) -> None:
         self._rows, self._is_new = features.rows, True
 
     @abstractmethod
@@ -79,10 +79,10 @@ class Online(ABC):
         return np.array([self._score_one(self._rows[place]) for place in places])
 
 
-class River(Online):
+class River(OnlineLearner):
     """River's logistic regression."""
 
-    def __init__(self, features: Weighted) -> None:
+    def __init__(self, features: TfIdfFeatures) -> None:
         super().__init__(features)
         self._model = linear_model.LogisticRegression(optim.SGD(2))
 
@@ -93,10 +93,10 @@ class River(Online):
         return self._model.predict_proba_one(row)[True]
 
 
-class Wabbit(Online):
+class VowpalWabbit(OnlineLearner):
     """Vowpal Wabbit with logistic loss and plain steps, and without a bias, which would swing at each."""
 
-    def __init__(self, features: Weighted) -> None:
+    def __init__(self, features: TfIdfFeatures) -> None:
         super().__init__(features)
         self._model = Workspace(
             "--quiet --loss_function logistic --link logistic --sgd --power_t 0 -l 2 --noconstant"
@@ -115,22 +115,22 @@ def _example(row: Row) -> str:
 
 @dataclass(frozen=True)
 class Library:
-    learner: Callable[[Weighted], Refitted | Online]
+    learner: Callable[[TfIdfFeatures], BatchLearner | OnlineLearner]
     thresholds: tuple[float, ...]
     """Each is tried, and the best on the corpus is reported."""
 
 
 LIBRARIES = {
-    "LinearSVC": Library(Refitted, (0, -0.5, -0.6, -0.7, -0.8)),
+    "LinearSVC": Library(BatchLearner, (0, -0.5, -0.6, -0.7, -0.8)),
     "River": Library(River, (0.5, 0.3, 0.2, 0.1)),
-    "Vowpal Wabbit": Library(Wabbit, (0.5, 0.3, 0.2, 0.1)),
+    "Vowpal Wabbit": Library(VowpalWabbit, (0.5, 0.3, 0.2, 0.1)),
 }
 
 
 class Peer:
-    def __init__(self, features: Weighted, library: Library, threshold: float) -> None:
+    def __init__(self, features: TfIdfFeatures, library: Library, threshold: float) -> None:
         self._features, self._library, self._threshold = features, library, threshold
-        self._learners: dict[str, Refitted | Online] = {}
+        self._learners: dict[str, BatchLearner | OnlineLearner] = {}
         self._judged: dict[str, list[int]] = {}
         self._arrived: Ints = np.empty(0, np.int64)
 
@@ -165,7 +165,7 @@ class Peer:
         return places[np.argsort(-self._learners[profile].scores(places))[:limit]].tolist()
 
 
-class Embedded:
+class EmbeddingFeatures:
     """A corpus's embeddings, centred on their mean. Written texts are added as further rows."""
 
     def __init__(self, contents: Sequence[Content], embed: Embed) -> None:
@@ -179,10 +179,10 @@ class Embedded:
         return range(len(self.matrix) - len(texts), len(self.matrix))
 
 
-class Logistic(Refitted):
+class Logistic(BatchLearner):
     """scikit-learn's logistic regression, fitted anew on all labels after each round."""
 
-    def __init__(self, features: Embedded) -> None:
+    def __init__(self, features: EmbeddingFeatures) -> None:
         super().__init__(features)
         self._model = LogisticRegression(
             class_weight="balanced", solver="liblinear", dual=True, random_state=0
@@ -195,7 +195,7 @@ class Logistic(Refitted):
 class EncoderPeer(Peer):
     """Logistic regression on sentence embeddings. A description is one more relevant document."""
 
-    def __init__(self, features: Embedded, threshold: float) -> None:
+    def __init__(self, features: EmbeddingFeatures, threshold: float) -> None:
         super().__init__(features, Library(Logistic, ()), threshold)
 
     def create(self, profile: str, settings: Mapping[str, Any]) -> None:

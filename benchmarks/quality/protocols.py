@@ -40,7 +40,7 @@ class Filter(Ranker, Protocol):
 
 
 @dataclass(frozen=True)
-class Habit:
+class Behaviour:
     """What a person gives their profile."""
 
     examples: int = 3
@@ -50,7 +50,7 @@ class Habit:
 
 @dataclass(frozen=True)
 class Reader:
-    habit: Habit
+    behaviour: Behaviour
     truth: Flags
 
 
@@ -78,8 +78,8 @@ def adaptive(
     system.arrive(np.arange(start))
     labels: Labels = {}
     for name, reader in readers.items():
-        system.create(name, reader.habit.settings)
-        examples = np.flatnonzero(reader.truth[:start])[::-1][: reader.habit.examples]
+        system.create(name, reader.behaviour.settings)
+        examples = np.flatnonzero(reader.truth[:start])[::-1][: reader.behaviour.examples]
         labels[name] = dict.fromkeys(examples.tolist(), True)
     delivered = {name: np.zeros(count, bool) for name in readers}
     size = BATCH_SIZE if count > SHORT_STREAM else BATCH_SIZE // 4
@@ -90,7 +90,9 @@ def adaptive(
         for name, passed in system.arrive(batch).items():
             delivered[name][batch] = passed
             verdicts = zip(batch[passed].tolist(), readers[name].truth[batch[passed]].tolist(), strict=True)
-            labels[name] = {place: yes for place, yes in verdicts if readers[name].habit.votes(place, yes)}
+            labels[name] = {
+                place: yes for place, yes in verdicts if readers[name].behaviour.votes(place, yes)
+            }
     return delivered
 
 
@@ -98,7 +100,7 @@ def inbox(system: Filter, readers: Mapping[str, Reader], later: Ints) -> dict[in
     """Label the top of the queue over a backlog. At each stop, the verdicts on later documents."""
     system.arrive(np.arange(later[0]))
     for name, reader in readers.items():
-        system.create(name, reader.habit.settings)
+        system.create(name, reader.behaviour.settings)
     stops = {}
     for votes in range(max(INBOX_STOPS) + 1):
         if votes in INBOX_STOPS:

@@ -9,14 +9,19 @@ from pathlib import Path
 
 from app.connectors.files.records import Record
 from app.domain.choices import DEFAULT_ENCODER
+from app.domain.content import contents_of
 from benchmarks.corpora import family_of
 from benchmarks.embeddings import CachedEncoder
 from benchmarks.quality.in_process import InProcess, no_encoder
-from benchmarks.quality.peers import LIBRARIES, Embedded, EncoderPeer, Peer, Weighted
+from benchmarks.quality.peers import LIBRARIES, EmbeddingFeatures, EncoderPeer, Peer, TfIdfFeatures
 from benchmarks.quality.protocols import Filter
 from benchmarks.quality.service import tamiz
 from core.calibration import Calibrator, shipped
+from core.decision import Goal
+from core.model import Model
 from core.models.adaptive import Fit
+from core.space import Space
+from core.training_set import TrainingSet
 
 Start = Callable[[], AbstractContextManager[Filter]]
 
@@ -68,34 +73,26 @@ class Systems:
 
     def __call__(self, corpus: str, records: Sequence[Record]) -> Iterator[tuple[str, list[Start]]]:
         """Each system's name, and a way to start it with each of its settings. The best is reported."""
-        contents = [(record.title, record.text) for record in records]
+        contents = contents_of(records)
         if self.kind == "service":
             yield self.kind, [partial(tamiz, records)]
         elif self.kind == "asreview":
             # It brings a web application with it, so it is not among this project's dependencies.
-            from benchmarks.quality.asreview_peer import Reviewer
+            from benchmarks.quality.asreview_peer import ASReviewPeer
 
-            yield self.kind, [_opened(Reviewer, records)]
+            yield self.kind, [_opened(ASReviewPeer, records)]
         elif self.kind == "term-peers":
-            features = Weighted(records)
+            features = TfIdfFeatures(records)
             for name, library in LIBRARIES.items():
                 yield name, [_opened(Peer, features, library, threshold) for threshold in library.thresholds]
         elif self.kind == "encoder-peer":
-            embedded = Embedded(contents, self._encoders[family_of(corpus) in ENGLISH])
+            embedded = EmbeddingFeatures(contents, self._encoders[family_of(corpus) in ENGLISH])
             yield self.kind, [_opened(EncoderPeer, embedded, threshold) for threshold in PEER_THRESHOLDS]
         else:
-            calibrator, embed = (
-                self._calibrator(corpus),
-                no_encoder if self.kind == "no-encoder" else self._encoders[False],
-            )
-            yield (
-                self.kind,
-                [
-                    _opened(
-                        InProcess,
-                        contents,
-                        embed,
-                        lambda space, training, goal: Fit(space, training).model(calibrator, goal),
-                    )
-                ],
-            )
+            calibrator = self._calibrator(corpus)
+            embed = no_encoder if self.kind == "no-encoder" else self._encoders[False]
+
+            def learn(space: Space, training: TrainingSet, goal: Goal) -> Model:
+                return Fit(space, training).model(calibrator, goal)
+
+            yield self.kind, [_opened(InProcess, contents, embed, learn)]
