@@ -40,7 +40,7 @@ class CachedEncoder:
             self._saved = len(self._known)
 
     def __call__(self, contents: Sequence[Content]) -> Ints:
-        # One text more gives the result its width where there are none.
+        # The extra empty text gives the result its width even when `contents` is empty.
         texts = ["", *(text_of(*content) for content in contents)]
         keys = keys_of([text.encode() for text in texts]).tolist()
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}:

@@ -1,4 +1,4 @@
-"""Time `tamiz import` beside the batch route, and weigh its memory as the file grows.
+"""Time `tamiz import` beside the batch route, and measure its memory as the file grows.
 
 uv run --group benchmarks python -m benchmarks.importing CORPUS
 

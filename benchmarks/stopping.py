@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from benchmarks.tables import header, row
 from core.arrays import Flags, Floats
 from core.stopping import correction, uncorrected_p_value
 
@@ -52,20 +53,11 @@ def least_p_values(ranking: Ranking, records: int, includes: int, runs: int, see
 
 
 def main() -> None:
-    print("| Ranking | Records | Includes | Correction needed | Stops too soon, uncorrected | Corrected |")
+    header("Ranking", "Records", "Includes", "Correction needed", "Stops too soon, uncorrected", "Corrected")
     for (name, ranking), size in product((RANKINGS | OUTSIDE_THE_ASSUMPTION).items(), SIZES):
         found = least_p_values(ranking, *size, runs=400, seed=1)
         needed = ALPHA / max(np.quantile(found[:, 0], ALPHA), 1e-3)
-        print(
-            "",
-            name,
-            *size,
-            f"{needed:.1f}",
-            *map("{:.1%}".format, (found < ALPHA).mean(axis=0)),
-            "",
-            sep=" | ",
-            flush=True,
-        )
+        row(name, *size, f"{needed:.1f}", *map("{:.1%}".format, (found < ALPHA).mean(axis=0)))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """Storage and API tests run on SQLite, and on Postgres too when TEST_POSTGRES_URL names a server."""
 
-import gc
 import os
-import shutil
-import time
 
-from app.runtime.stream import RuntimeCache
-from app.services import startup
-
+# NumPy reads this when it is first imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import gc
+import shutil
+import time
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 
 import pytest
@@ -19,7 +17,8 @@ from app.api import application
 from app.encoder.cache import encoders
 from app.jobs.attempt import attempt_job
 from app.process import open_database
-from app.services import auth
+from app.runtime.stream import RuntimeCache
+from app.services import auth, startup
 from app.settings import Settings
 from app.storage import jobs
 from app.storage.database import Database

@@ -5,8 +5,7 @@ uv run --group benchmarks python -m benchmarks.fit CORPUS_FOLDER
 
 import os
 
-from app.domain.content import contents_of
-
+# NumPy reads this when it is first imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import argparse
@@ -23,6 +22,7 @@ import numpy as np
 
 import core
 from app.domain.choices import DEFAULT_ENCODER
+from app.domain.content import contents_of
 from benchmarks.corpora import family_of, load
 from benchmarks.embeddings import CACHE, CachedEncoder
 from benchmarks.fit import ablations, search, streams
@@ -117,7 +117,7 @@ def main() -> None:
     corpora = {name: load(arguments.folder, name)[:MAX_STREAM_SIZE] for name in streams.SHARES}
     for name, records in corpora.items():
         embed(contents_of(records) + [(record.title, "") for record in records])
-        if name in streams.CUT:
+        if name in streams.ONE_SENTENCE_SHARES:
             embed([("", streams.one_sentence(record.text or record.title)) for record in records])
         embed.save()
     fitting = Fitting(Recorder(corpora, embed, FITTED, Untrained()), arguments.cache, arguments.reuse)

@@ -17,11 +17,11 @@ PROFILES = 36
 """On each stream."""
 STARTS = {"labels": 0.36, "pasted": 0.08, "description": 0.36, "name": 0.08, "absent": 0.08, "labelled": 0.04}
 VOTERS: dict[str, tuple[float, Callable[[bool, float], bool]]] = {
-    "all": (0.5, lambda relevant, luck: True),
-    "some": (0.14, lambda relevant, luck: luck < 0.2),
-    "up": (0.1, lambda relevant, luck: relevant),
-    "down": (0.1, lambda relevant, luck: not relevant),
-    "none": (0.16, lambda relevant, luck: False),
+    "all": (0.5, lambda relevant, draw: True),
+    "some": (0.14, lambda relevant, draw: draw < 0.2),
+    "up": (0.1, lambda relevant, draw: relevant),
+    "down": (0.1, lambda relevant, draw: not relevant),
+    "none": (0.16, lambda relevant, draw: False),
 }
 """The share of people, and whether they label a delivery."""
 QUEUE_STOPS = (1, 2, 3, 5, 8, 13, 20, 35)

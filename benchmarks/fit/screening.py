@@ -13,10 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from app.domain.choices import DEFAULT_ENCODER
+from app.domain.content import contents_of
 from benchmarks import corpora
 from benchmarks.embeddings import CACHE, CachedEncoder
 from benchmarks.quality import protocols
 from benchmarks.quality.in_process import InProcess
+from benchmarks.tables import header, row
 from core.hyperparameters import ScreeningSettings
 from core.models.adaptive import fit
 
@@ -25,13 +27,13 @@ START = ScreeningSettings(
 )
 FACTORS = 0.4, 2.5
 SEEDS = range(100, 103)
-"""Others than those on which figures are reported."""
+"""Different from the seeds on which figures are reported."""
 
 
 @cache
 def _review(name: str) -> tuple[InProcess, np.ndarray]:
     records, encoder = corpora.load(Path(sys.argv[1]), name), CachedEncoder(CACHE, DEFAULT_ENCODER)
-    system = InProcess([(record.title, record.text) for record in records], encoder, fit)
+    system = InProcess(contents_of(records), encoder, fit)
     encoder.save()
     system.arrive(np.arange(len(records)))
     return system, np.array([bool(record.topics) for record in records])
@@ -59,17 +61,11 @@ def _best(names: list[str]) -> ScreeningSettings:
 
 def main() -> None:
     chosen = _best(list(corpora.REVIEWS))
-    print(chosen, "\n| Review | At the start | Fitted on all | Left out |")
+    print(chosen)
+    header("Review", "At the start", "Fitted on all", "Left out")
     for name in corpora.REVIEWS:
         left_out = _best([other for other in corpora.REVIEWS if other != name])
-        print(
-            "",
-            name,
-            *(f"{_loss(name, each):.3f}" for each in (START, chosen, left_out)),
-            "",
-            sep=" | ",
-            flush=True,
-        )
+        row(name, *(f"{_loss(name, each):.3f}" for each in (START, chosen, left_out)))
     Path(str(files("core")), "fitted", "screening.json").write_text(
         json.dumps(asdict(chosen), indent=2) + "\n"
     )

@@ -31,7 +31,13 @@ SHARES = {
     "screening-depression-models": 0.04,
 }
 """How often each corpus is drawn."""
-CUT = {"reuters21578": 0.1, "20newsgroups": 0.05, "chinese": 0.3, "spanish": 0.3, "swedish": 0.3}
+ONE_SENTENCE_SHARES = {
+    "reuters21578": 0.1,
+    "20newsgroups": 0.05,
+    "chinese": 0.3,
+    "spanish": 0.3,
+    "swedish": 0.3,
+}
 """How often its documents are cut to one sentence."""
 TEST_SIZE = 1500
 _SENTENCE = re.compile(r"(?<=[.!?] )[^\W\da-z][^.!?@>|]{60,240}[.!?](?= )|(?<=。)[^。]{20,80}。")
@@ -82,9 +88,10 @@ def _reweighted(records: Sequence[Record], count: int, chance: np.random.Generat
 
 def _invented_fields(records: Sequence[Record], chance: np.random.Generator) -> tuple[Rows, list[Interest]]:
     """A source that partly follows the topic, and a region that follows nothing but is someone's interest."""
-    regions, loyalty = chance.integers(chance.integers(3, 12), size=len(records)), chance.random()
+    regions, topic_share = chance.integers(chance.integers(3, 12), size=len(records)), chance.random()
     sources = [
-        r.topics[0] if r.topics and chance.random() < loyalty else str(chance.integers(20)) for r in records
+        r.topics[0] if r.topics and chance.random() < topic_share else str(chance.integers(20))
+        for r in records
     ]
     rows = field_rows(
         [
@@ -145,11 +152,11 @@ def draw(corpora: Mapping[str, Sequence[Record]], seed: int) -> RandomStream:
     )
     tested = min(TEST_SIZE, int(0.4 * len(records)) if history > FIRST_SPACE else len(records) - 120)
     history = min(history, int((len(records) - tested) * (0.95 if corpus in REVIEWS else 0.6)))
-    own, intruder = np.ones(len(records), bool), None
+    own, other_corpus = np.ones(len(records), bool), None
     if chance.random() < 0.2 and history > FIRST_SPACE and not is_specialist:
-        intruder = str(chance.choice([name for name in corpora if family_of(name) != family_of(corpus)]))
-        count = min(int(history * chance.uniform(1, 4)), len(corpora[intruder]), 5000)
-        others, end = _reweighted(corpora[intruder], count, chance), len(records) - tested
+        other_corpus = str(chance.choice([name for name in corpora if family_of(name) != family_of(corpus)]))
+        count = min(int(history * chance.uniform(1, 4)), len(corpora[other_corpus]), 5000)
+        others, end = _reweighted(corpora[other_corpus], count, chance), len(records) - tested
         middle = history + (end - history) // 4
         # Another field fills the stream for a while, or is there throughout.
         records = [*records[:history], *others, *records[history:middle], *records[end:]]
@@ -158,7 +165,7 @@ def draw(corpora: Mapping[str, Sequence[Record]], seed: int) -> RandomStream:
             order = chance.permutation(len(records))
             records, own = [records[place] for place in order], own[order]
     contents = [(record.title, "" if headlines and record.title else record.text) for record in records]
-    if not headlines and corpus in CUT and chance.random() < CUT[corpus]:
+    if not headlines and corpus in ONE_SENTENCE_SHARES and chance.random() < ONE_SENTENCE_SHARES[corpus]:
         contents = [("", one_sentence(record.text or record.title)) for record in records]
     fields, topics = _invented_fields(records, chance) if chance.random() < 0.12 else (None, [])
     places = np.arange(len(records) - tested, len(records))
@@ -171,7 +178,7 @@ def draw(corpora: Mapping[str, Sequence[Record]], seed: int) -> RandomStream:
         topics += [each for each in narrow if each.truth[places].sum() >= 4]
     topics = [each for each in topics if 0 < each.truth[places].mean() < 0.7]
     names = [each for each in interests.names(contents, 12, chance) if each.truth[places].sum() >= 2]
-    corpora_used = frozenset(filter(None, [corpus, intruder]))
+    corpora_used = frozenset(filter(None, [corpus, other_corpus]))
     return RandomStream(
         corpora_used,
         is_specialist,

@@ -29,7 +29,7 @@ class TrainingSettings(NamedTuple):
     threshold: Schedule
     softness: float
     """The width, in log odds, of the smooth step that stands for the threshold."""
-    silence: float
+    f_offset: float
     """The threshold maximises ln(F + this). A silent profile gets no labels, so a low F weighs most."""
     recall_weight: float = 1
     """Beta squared in that F-measure. Above 1, since a delivery also brings a label."""
@@ -44,7 +44,7 @@ ADAPTIVE = TrainingSettings(
     curve=Schedule(units=32, decay=0.06, steps=10000, runs=3),
     threshold=Schedule(units=24, decay=0.08, steps=10000, runs=4),
     softness=0.2,
-    silence=0.1,
+    f_offset=0.1,
     recall_weight=1.1,
     flattens=True,
     oversamples=True,
@@ -54,7 +54,7 @@ PUBLISHED = TrainingSettings(
     curve=Schedule(units=16, decay=0.12, steps=7500, runs=3),
     threshold=Schedule(units=8, decay=0.3, steps=3500, runs=2),
     softness=0.18,
-    silence=0.2,
+    f_offset=0.2,
 )
 """Smaller, since the published models have a twentieth of the snapshots."""
 
@@ -144,7 +144,7 @@ class Trainer:
             gains = (1 + how.recall_weight) * relevant
             f = ((shares * passed * gains).sum(axis=1, keepdims=True) + absent) / whole
             slopes = shares * (gains - f) / whole * passed * (1 - passed)
-            return slopes.sum(axis=1, keepdims=True) / (f + how.silence)
+            return slopes.sum(axis=1, keepdims=True) / (f + how.f_offset)
 
         return fit_network(statistics[used], np.array([-0.7]), gradient, how.threshold)
 

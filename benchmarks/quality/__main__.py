@@ -5,6 +5,7 @@ uv run --group benchmarks python -m benchmarks.quality CORPUS_FOLDER
 
 import os
 
+# NumPy reads this when it is first imported.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import argparse
