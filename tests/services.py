@@ -154,6 +154,8 @@ def as_documents(documents):
 class Process:
     """One `tamiz` command in a process group of its own."""
 
+    entry_point = ("-m", "app")
+
     def __init__(self, folder, *arguments, **settings):
         self.folder, self.arguments, self.process = folder, arguments, None
         self.environment = {
@@ -171,7 +173,7 @@ class Process:
 
     def start(self):
         with self.log.open("a") as log:
-            command = [sys.executable, "-m", "app", *self.arguments]
+            command = [sys.executable, *self.entry_point, *self.arguments]
             self.process = subprocess.Popen(
                 command, env=self.environment, stdout=log, stderr=log, start_new_session=True
             )

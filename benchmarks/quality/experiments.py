@@ -15,8 +15,8 @@ from benchmarks.quality.in_process import InProcess
 from benchmarks.quality.protocols import (
     BATCH_SIZE,
     MAX_STREAM_SIZE,
-    Filter,
     Behaviour,
+    Filter,
     Reader,
     history_of,
     topics_of,

@@ -127,7 +127,7 @@ def every_row(url):
 
 
 @on_sqlite
-def test_a_move_to_postgres_keeps_every_row_and_score(api, tmp_path, tamiz, postgres_url):
+def test_a_move_to_postgres_keeps_every_row_and_score(postgres_url, api, open_api, tmp_path, tamiz):
     api.post({"text": "tab\there \\N 央行\r\n", "metadata": {"a": [None, "\\"]}, "published": "2020-01-02"})
     send(api, "first.csv", paper(DOI="10.5555/moss"))
     merge = send(
@@ -138,7 +138,8 @@ def test_a_move_to_postgres_keeps_every_row_and_score(api, tmp_path, tamiz, post
     assert every_row(postgres_url) == every_row(f"sqlite:///{tmp_path / 'tamiz.db'}")
     assert "empty" in tamiz("move", postgres_url, exits=1)
 
-    with Service(tmp_path / "moved", "--no-worker", database_url=postgres_url) as moved:
-        assert moved.api.scores("wheat", *news.PROBES) == pytest.approx(scores, abs=1e-3)
-        assert moved.api.post(news.story("wheat", 99))[0]["matches"]
-        assert undo(moved.api, merge).items() >= {"restored": 1, "labels": 1}.items()
+    (tmp_path / "moved").mkdir()
+    moved = open_api(data_dir=tmp_path / "moved", database_url=postgres_url)
+    assert moved.scores("wheat", *news.PROBES) == pytest.approx(scores, abs=1e-3)
+    assert moved.post(news.story("wheat", 99))[0]["matches"]
+    assert undo(moved, merge).items() >= {"restored": 1, "labels": 1}.items()

@@ -11,6 +11,7 @@ import pytest
 
 from app.domain.errors import Unavailable
 from app.domain.streams import DEFAULT_STREAM
+from app.jobs import dispatcher
 from app.storage import installation, jobs
 from app.storage.database import Database
 from tests import news
@@ -103,7 +104,7 @@ def test_a_full_postgres_is_not_ready_although_small_updates_fit(api):
     assert_recovers(api)
 
 
-def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url):
+def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url, monkeypatch):
     api.post(*news.stream(20))
 
     def kill_in_mid_job(worker):
@@ -118,8 +119,14 @@ def test_a_dead_workers_job_passes_to_a_live_one(api, tmp_path, database_url):
 
     with Watched(tmp_path, "worker", database_url=database_url) as first:
         id = wait_until(lambda: kill_in_mid_job(first))
-    with Watched(tmp_path, "worker", database_url=database_url):
-        wait_until(lambda: api.get(f"/jobs/{id}")["state"] not in jobs.ACTIVE)
+    monkeypatch.setattr(dispatcher, "HEARTBEAT_SECONDS", 0.05)
+    second = dispatcher.Dispatcher(api.database, lambda: None)
+
+    def has_ended():
+        second.poll()
+        return api.get(f"/jobs/{id}")["state"] not in jobs.ACTIVE
+
+    wait_until(has_ended)
     assert api.get(f"/jobs/{id}")["state"] == "succeeded"
 
 

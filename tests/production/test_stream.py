@@ -83,10 +83,19 @@ def test_a_document_that_breaks_ingest_is_parked_alone(wheat, monkeypatch):
     assert [message.subject for message in outgoing] == ["tamiz.parked", "tamiz.matches.default.wheat"]
 
 
+class QuickConsumer(Watched):
+    """Looks for missing streams every second, and not every ten."""
+
+    entry_point = (
+        "-c",
+        "from app.connectors.nats import consumer; consumer.ACK_WAIT_SECONDS = 1; import app.__main__",
+    )
+
+
 @on_sqlite
 def test_a_consumer_publishes_parks_outlasts_its_server_and_finishes_on_sigterm(api, tmp_path):
     api.with_key("user", user="ana b.").profile("grain*", examples=[news.text("wheat", n) for n in range(3)])
-    with Nats(tmp_path / "nats") as nats, Watched(tmp_path, "consume", nats_url=nats.url) as consumer:
+    with Nats(tmp_path / "nats") as nats, QuickConsumer(tmp_path, "consume", nats_url=nats.url) as consumer:
         consumer.ready()
         bad = [b"\xff{", b'{"text": "x", "a\\r\\nb": 1}', b"", b"x" * 2**20]
         nats.publish([*encoded(news.story("wheat", 0)), *bad, *encoded({"text": "A sequel opens"})])
