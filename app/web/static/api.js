@@ -12,7 +12,7 @@ const FOR_PROGRAMS = /\/v1\/|`[a-z_]+`/;
 // A tab keeps the token that it began with, so that it never acts for whoever signs in in another.
 let token = localStorage.getItem(TOKEN);
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(status, detail, field) {
     super(detail);
     Object.assign(this, { status, field });
@@ -27,10 +27,10 @@ export function adoptToken() {
   sessionStorage.clear();
 }
 
-export const route = (...steps) => steps.map(encodeURIComponent).join("/");
+export const route = (...segments) => segments.map(encodeURIComponent).join("/");
 
 /** A route of a profile, which may be another user's. */
-export const profileRoute = ({ id, user }, ...steps) => `${route("profiles", id, ...steps)}?user=${route(user)}`;
+export const profileRoute = ({ id, user }, ...segments) => `${route("profiles", id, ...segments)}?user=${route(user)}`;
 
 /** The API's own words, without the name of the field and the advice that is meant for programs. */
 function inPlainWords(status, { detail, field }) {
@@ -43,7 +43,7 @@ function inPlainWords(status, { detail, field }) {
 }
 
 async function respond(method, path, { query = {}, body, etag, key, signal }) {
-  if (!key && isSuperseded()) throw new Refusal(401, "This tab is no longer signed in.");
+  if (!key && isSuperseded()) throw new ApiError(401, "This tab is no longer signed in.");
   const url = new URL(`v1/${path}`, document.baseURI);
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value != null && value !== "") url.searchParams.append(name, value);
@@ -57,7 +57,7 @@ async function respond(method, path, { query = {}, body, etag, key, signal }) {
   const problem = await response.json().catch(() => ({}));
   // A late refusal must not clear the sign-in page, or end the next person's visit.
   if (response.status === 401 && !key && sent && sent === token && !isSuperseded()) forget();
-  throw new Refusal(response.status, inPlainWords(response.status, problem), problem.field);
+  throw new ApiError(response.status, inPlainWords(response.status, problem), problem.field);
 }
 
 /** `body` is sent as JSON, unless it is a file. `etag` guards an update, and `key` is for signing in. */
@@ -66,7 +66,7 @@ export async function call(method, path, options = {}) {
     const response = await respond(method, path, options);
     return response.status === 204 ? null : await (options.asBlob ? response.blob() : response.json());
   } catch (error) {
-    throw error instanceof Refusal || error.name === "AbortError" ? error : new Refusal(0, inPlainWords(0, {}));
+    throw error instanceof ApiError || error.name === "AbortError" ? error : new ApiError(0, inPlainWords(0, {}));
   }
 }
 
@@ -96,7 +96,7 @@ export const download = async (path, query, name) => saveFile(await call("GET", 
 
 export async function signIn(key) {
   // A header cannot carry other characters, and fetch would report that as a failure of the network.
-  if (!/^[ -~]+$/.test(key)) throw new Refusal(401, "That is not a key. Copy it again, with nothing around it.");
+  if (!/^[ -~]+$/.test(key)) throw new ApiError(401, "That is not a key. Copy it again, with nothing around it.");
   localStorage.setItem(TOKEN, (await call("POST", "sign-in", { key })).token);
   adoptToken();
 }

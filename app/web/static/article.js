@@ -2,11 +2,11 @@
 // document, and only known elements are built from that, so that nothing loads or runs.
 
 import { button } from "./controls.js";
-import { h, outward, webAddress } from "./dom.js";
+import { externalLink, h, webAddress } from "./dom.js";
 import { count } from "./format.js";
 import { marked } from "./highlight.js";
 
-const LONGEST_TEXT = 200_000;
+const MAX_TEXT_LENGTH = 200_000;
 const MAX_DEPTH = 60;
 const BLOCKS = "blockquote caption dd div dl dt figcaption figure h3 h4 h5 h6 li ol p table td th ul".split(" ");
 const OTHERS = "b br cite code del em hr i ins kbd pre q s small strong sub sup tbody tfoot thead tr u".split(" ");
@@ -16,7 +16,7 @@ const policy = globalThis.trustedTypes?.createPolicy("article", { createHTML: (h
 
 function fileLink(url, kind) {
   const address = webAddress(url);
-  return address && h("p.file", outward(url, `${MEDIA[kind] ?? "File"}: ${address.pathname.split("/").at(-1) || address.host}`));
+  return address && h("p.file", externalLink(url, `${MEDIA[kind] ?? "File"}: ${address.pathname.split("/").at(-1) || address.host}`));
 }
 
 /** A remote image would tell its server who reads what, so it waits for a click. */
@@ -38,7 +38,7 @@ function rebuilt(node, words, depth = 0) {
   if (tag === "img") return image(node.getAttribute("src"), node.alt);
   if (tag === "audio" || tag === "video") return fileLink((node.querySelector("[src]") ?? node).getAttribute("src"), tag);
   const children = [...node.childNodes].map((child) => rebuilt(child, words, depth + 1));
-  if (tag === "a") return outward(node.getAttribute("href"), children);
+  if (tag === "a") return externalLink(node.getAttribute("href"), children);
   if (BLOCKS.includes(tag)) return h(tag, { dir: "auto", colspan: node.colSpan, rowspan: node.rowSpan }, children);
   return OTHERS.includes(tag) ? h(tag, children) : children;
 }
@@ -46,7 +46,7 @@ function rebuilt(node, words, depth = 0) {
 /** `words` is a pattern of what to mark, and `plain` may stand in for the text of one that has no HTML. */
 export function articleBody({ html, text, author, enclosures }, words, plain) {
   const parsed = html && new DOMParser().parseFromString(policy?.createHTML(html) ?? html, "text/html");
-  const shown = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+  const shown = text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text;
   const body = h(
     "div.story",
     { dir: "auto" },

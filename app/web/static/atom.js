@@ -6,7 +6,7 @@ import { fill, h } from "./dom.js";
 import { ago } from "./format.js";
 
 export async function atomPanel(profile) {
-  const path = (...steps) => profileRoute(profile, "feeds", ...steps);
+  const path = (...segments) => profileRoute(profile, "feeds", ...segments);
   const [list, latest] = [h("ul.rows"), h("div.outcome")];
 
   async function show() {

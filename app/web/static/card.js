@@ -3,27 +3,27 @@
 import { get, post, profileRoute, route } from "./api.js";
 import { articleBody } from "./article.js";
 import { button } from "./controls.js";
-import { fill, h, icon, outward, webAddress } from "./dom.js";
+import { externalLink, fill, h, icon, webAddress } from "./dom.js";
 import { ago, count, percent } from "./format.js";
 import { decidingWords, excerpt, marked } from "./highlight.js";
-import { documentPlace } from "./places.js";
+import { documentUrl } from "./navigation.js";
 import { inFull, inOneLine } from "./reasons.js";
-import { complain } from "./toast.js";
+import { showError } from "./toast.js";
 
-export const LONGEST_TITLE = 300;
+export const MAX_TITLE_LENGTH = 300;
 const MAX_COPIES = 20;
-export const SAID = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
+export const VOTE_MESSAGES = new Map([[true, "More like"], [false, "Less like"], [null, "Withdrew the vote on"]]);
 
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
-export const titleOf = ({ title, text }) => shortened(title.trim(), LONGEST_TITLE) || shortened(text.trim(), 70);
+export const titleOf = ({ title, text }) => shortened(title.trim(), MAX_TITLE_LENGTH) || shortened(text.trim(), 70);
 
 export function byline({ source, published, arrived_at }) {
   const moment = published ?? arrived_at;
   return [source && h("bdi.source", source), h("time", { datetime: moment }, ago(moment))];
 }
 
-/** Through the profile where there is one, since its members may be strangers to its stream. */
+/** Through the profile where there is one, since its members may have no access to its stream. */
 function fetchArticle({ profile, stream }, id) {
   return get(route("articles", id), profile ? { profile: profile.id, user: profile.user } : { stream });
 }
@@ -33,7 +33,7 @@ async function copiesOf(entry) {
   const found = await Promise.allSettled(copies.slice(0, MAX_COPIES).map((id) => fetchArticle(entry, id)));
   const items = found.map(({ value: copy }) => {
     const summary = copy && h("summary", h("bdi", titleOf(copy)), h("span.byline", byline(copy)));
-    return copy && h("li", h("details", summary, articleBody(copy, decidingWords()), webAddress(copy.url) && outward(copy.url, "Original")));
+    return copy && h("li", h("details", summary, articleBody(copy, decidingWords()), webAddress(copy.url) && externalLink(copy.url, "Original")));
   });
   const rest = copies.length > MAX_COPIES && h("li.muted", `and ${copies.length - MAX_COPIES} more`);
   return h("ul.plain.copies", { "aria-label": "Near copies" }, items, rest);
@@ -56,10 +56,10 @@ export function thumb(relevant, own, vote) {
 }
 
 /** A link that shows or hides what `load()` gives. */
-function unfolding(label, place, load) {
+function disclosure(label, container, load) {
   async function toggle() {
     const opening = link.ariaExpanded !== "true";
-    fill(place, opening && (await load()));
+    fill(container, opening && (await load()));
     link.ariaExpanded = opening;
   }
   const link = button(label, toggle, "link");
@@ -87,8 +87,8 @@ export class Card {
     this.thumbs = profile ? [true, false].map((side) => thumb(side, entry.own, actions.vote)) : [];
     this.star = iconButton("small", "star", "Save", actions.save);
     this.opener = button("Read", toggle, "link");
-    this.why = verdict && unfolding("Why?", reasons, explain);
-    this.original = webAddress(content.url) && outward(content.url, "Original");
+    this.why = verdict && disclosure("Why?", reasons, explain);
+    this.original = webAddress(content.url) && externalLink(content.url, "Original");
     this.original?.addEventListener("click", actions.open);
     const heading = content.title.trim() && h("h2", { dir: "auto", onclick: () => this.opener.click() }, marked(titleOf(content), this.words));
     this.element = h(
@@ -103,9 +103,9 @@ export class Card {
         byline(content),
         this.opener,
         this.original,
-        copies.length > 0 && unfolding(`+${count(copies.length, "near copy", "near copies")}`, folded, () => copiesOf(entry)),
+        copies.length > 0 && disclosure(`+${count(copies.length, "near copy", "near copies")}`, folded, () => copiesOf(entry)),
         this.why,
-        readsStream && h("a.page", { href: documentPlace(entry.stream, content.id) }, "Its page"),
+        readsStream && h("a.page", { href: documentUrl(entry.stream, content.id) }, "Its page"),
         verdict && entry.others.map(otherVote),
       ),
       h("div.thumbs", this.thumbs, this.star, actions.dismiss && iconButton("small", "cross", "Dismiss", actions.dismiss)),
@@ -130,7 +130,7 @@ export class Card {
     else this.#showExcerpt();
     this.element.classList.toggle("open", opening);
     fill(this.opener, opening ? "Close" : "Read");
-    if (opening) this.#actions.open().catch(complain);
+    if (opening) this.#actions.open().catch(showError);
     else this.element.scrollIntoView({ block: "nearest" });
   }
 

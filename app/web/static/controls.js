@@ -1,9 +1,9 @@
 // The pieces that the pages share: forms, buttons, notices and empty states.
 
 import { fill, h } from "./dom.js";
-import { go } from "./places.js";
+import { go } from "./navigation.js";
 import { poll } from "./polling.js";
-import { complain } from "./toast.js";
+import { showError } from "./toast.js";
 
 const POLL_SECONDS = 2;
 
@@ -72,7 +72,7 @@ export function form(label, submit, ...children) {
 
 export function button(label, work, kind) {
   // The first half of a double click may have put another button in this one's place.
-  const onclick = (event) => event.detail < 2 && once(event.currentTarget, work, complain);
+  const onclick = (event) => event.detail < 2 && once(event.currentTarget, work, showError);
   return h("button", { type: "button", class: kind, onclick }, label);
 }
 

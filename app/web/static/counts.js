@@ -5,7 +5,7 @@ import { settled } from "./outbox.js";
 import { pause, poll } from "./polling.js";
 
 const POLL_SECONDS = 3;
-const QUIET_SECONDS = 0.4;
+const DEBOUNCE_SECONDS = 0.4;
 const MAX_COUNTED = 100;
 
 let [counts, chosen, position, version] = [new Map(), null, null, 0];
@@ -20,10 +20,10 @@ async function fetchCounts() {
   return [now.position, new Map(items.map((count) => [route(count.user, count.profile), count]))];
 }
 
-/** Waits for a lull, so that a run of votes is counted once. */
+/** Debounced, so that a run of votes is counted once. */
 export async function recount() {
   const own = ++version;
-  await pause(QUIET_SECONDS).then(settled);
+  await pause(DEBOUNCE_SECONDS).then(settled);
   const found = own === version && (await fetchCounts().catch(console.warn));
   if (!found || own !== version) return;
   [position, counts] = found;

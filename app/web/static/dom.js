@@ -26,7 +26,7 @@ function nodes(children) {
   return children.flat(Infinity).filter((child) => child || child === 0);
 }
 
-function dressed(element, classes, children) {
+function populate(element, classes, children) {
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   if (classes.length) element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
@@ -43,12 +43,12 @@ function dressed(element, classes, children) {
 /** `h("a.quiet", {href}, "text")`: the attributes are optional, and empty children are left out. */
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
-  return dressed(document.createElement(tag), classes, children);
+  return populate(document.createElement(tag), classes, children);
 }
 
 export function svg(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
-  return dressed(document.createElementNS(SVG, tag), classes, children);
+  return populate(document.createElementNS(SVG, tag), classes, children);
 }
 
 export function fill(element, ...children) {
@@ -67,7 +67,7 @@ export function webAddress(url) {
 }
 
 /** A link out, or only its words when it has no web address. */
-export function outward(url, ...children) {
+export function externalLink(url, ...children) {
   const address = webAddress(url);
   return address ? h("a", { href: address.href, target: "_blank", rel: "noopener noreferrer" }, children) : children;
 }

@@ -2,7 +2,7 @@
 
 import { button } from "./controls.js";
 import { h } from "./dom.js";
-import { go } from "./places.js";
+import { go } from "./navigation.js";
 
 const valuesOf = (form) => [...form.elements].filter(({ name }) => name).map(({ name, value }) => [name, value]);
 

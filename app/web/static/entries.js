@@ -1,11 +1,11 @@
-// The items of a list as a deck needs them, and how a change to one is stored.
+// The items of a list as a CardList needs them, and how a change to one is stored.
 
 import { post, profileRoute } from "./api.js";
 import { send } from "./outbox.js";
 
 const MAX_VERDICTS = 100;
 
-/** Gives an item its profile, its stream and the reader's own vote. A weak label, as from opening, lights no thumb. */
+/** Gives an item its profile, its stream and the reader's own vote. A weak label, as from opening, is not shown as a vote. */
 export function entryOf({ me, profile: current, profiles }, item) {
   const profile = current ?? profiles.find(({ id, user }) => id === item.profile && user === item.user);
   const [votes, weights] = [item.labels, item.weights ?? {}].map((byUser) => new Map(Object.entries(byUser)));

@@ -1,4 +1,4 @@
-// The feeds that the service polls: adding them, changing them, and seeing how each one fares.
+// The feeds that the service polls: adding them, changing them, and showing each one's status.
 
 import { call, download, get, route } from "./api.js";
 import { button, checkbox, field, form, liveList, panel, row } from "./controls.js";
@@ -6,16 +6,16 @@ import { fill, h } from "./dom.js";
 import { fileDrop, refusals } from "./file-drop.js";
 import { ago, count, number } from "./format.js";
 import { mayAddFeeds } from "./streams.js";
-import { complain, say } from "./toast.js";
+import { showError, showToast } from "./toast.js";
 
 const PAGE_SIZE = 100;
-const SEARCH_FROM = 12;
+const SEARCH_THRESHOLD = 12;
 const WHOLE_ARTICLES = "Fetch whole articles";
 const PRIVATE_NETWORKS =
   "If Tamiz has a private address, start Miniflux with INTEGRATION_ALLOW_PRIVATE_NETWORKS=1, " +
   "and with FETCHER_ALLOW_PRIVATE_NETWORKS=1 to read a profile's feed.";
 
-function standing({ kind, state, documents, succeeded_at }) {
+function statusText({ kind, state, documents, succeeded_at }) {
   if (state === "new") return kind === "feed" ? "Waiting for the first fetch…" : "Waiting for the first entries";
   const record = `${count(documents, "document")} · ${succeeded_at ? `fetched ${ago(succeeded_at)}` : "never fetched"}`;
   return state === "paused" ? `Paused · ${record}` : record;
@@ -25,7 +25,7 @@ function details(source, manages) {
   const { kind, state, url, profile, warning } = source;
   return [
     h("span.url", url),
-    h("span", standing(source)),
+    h("span", statusText(source)),
     source.fetch_pages && h("span", "Whole articles"),
     profile && h("span", "Saves teach ", h("bdi", profile)),
     source.error && h("span.trouble", source.error),
@@ -59,7 +59,7 @@ function edit(source, query, show) {
 function actions({ id, kind, name }, query, show) {
   async function fetchNow() {
     await call("POST", route("sources", id, "refresh"), { query });
-    say(`Fetching “${name}”.`);
+    showToast(`Fetching “${name}”.`);
   }
   async function remove() {
     if (!confirm(`Remove “${name}” from this stream? Its documents stay.`)) return;
@@ -95,7 +95,7 @@ function adding(query, show) {
 export async function feedPanels(stream, signal) {
   const [query, manages] = [{ stream: stream.name }, mayAddFeeds(stream)];
   const label = "Find a feed";
-  const finder = h("input", { type: "search", placeholder: label, "aria-label": label, oninput: () => show().catch(complain) });
+  const finder = h("input", { type: "search", placeholder: label, "aria-label": label, oninput: () => show().catch(showError) });
   const further = button("Show more feeds", () => ((limit += PAGE_SIZE), show()), "link");
   const saving = manages && button("Download as OPML", () => download("sources/opml", query, "feeds.opml"), "link");
   const [title, show] = [h("span"), () => list.show()];
@@ -107,7 +107,7 @@ export async function feedPanels(stream, signal) {
     const found = items.filter(({ name, url }) => `${name} ${url}`.toLowerCase().includes(finder.value.toLowerCase()));
     found.sort((a, b) => b.failures - a.failures || b.created_at.localeCompare(a.created_at));
     fill(title, count(items.length, "feed"));
-    [listing.hidden, finder.parentNode.hidden, further.hidden] = [!items.length, items.length < SEARCH_FROM && !finder.value, found.length <= limit];
+    [listing.hidden, finder.parentNode.hidden, further.hidden] = [!items.length, items.length < SEARCH_THRESHOLD && !finder.value, found.length <= limit];
     return found.slice(0, limit).map((source) => row(source.name, details(source, manages), manages && actions(source, query, show)));
   });
   listing.append(list.element, h("div.actions", further, saving));

@@ -8,7 +8,7 @@ import { profileChoices, profileQuery } from "./import-options.js";
 import { importPreview } from "./import-preview.js";
 import { importReport, undoReport } from "./import-report.js";
 import { importsPanel } from "./imports.js";
-import { profilePlace } from "./places.js";
+import { profileUrl } from "./navigation.js";
 
 const MAX_MEGABYTES = 64;
 const KINDS = `A table, an export of references, JSON, text or HTML, up to ${MAX_MEGABYTES} MB`;
@@ -30,7 +30,7 @@ function upload(file, { stream, profiles, choice, imports }) {
     id = result.id;
     await imports.show();
     const undo = id && button("Undo", () => imports.undo(id));
-    const made = query.make_profile && h("a", { href: profilePlace({ id: query.profile }) }, "Open the profile");
+    const made = query.make_profile && h("a", { href: profileUrl({ id: query.profile }) }, "Open the profile");
     return [importReport(result), h("div.actions", undo || again, made)];
   }
 

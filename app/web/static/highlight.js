@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 /** A term is marked when it weighs at least this share of the strongest. */
-const NOTABLE = 0.15;
+const MIN_WEIGHT_SHARE = 0.15;
 const MAX_FOR = 6;
 const MAX_AGAINST = 2;
 export const EXCERPT_LENGTH = 260;
@@ -31,7 +31,7 @@ export function decidingWords({ relevant, terms_for = [], terms_against = [] } =
   const favour = terms_for.slice(0, MAX_FOR);
   const against = withAgainst && !relevant ? terms_against.slice(0, MAX_AGAINST) : [];
   const strongest = Math.max(...[...favour, ...against].map((term) => Math.abs(term.weight)));
-  const notable = (terms) => terms.filter((term) => Math.abs(term.weight) >= NOTABLE * strongest);
+  const notable = (terms) => terms.filter((term) => Math.abs(term.weight) >= MIN_WEIGHT_SHARE * strongest);
   return new RegExp(`(${anyOf(notable(favour))})|(${anyOf(notable(against))})`, "giu");
 }
 

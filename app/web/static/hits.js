@@ -23,7 +23,7 @@ export function aroundHits(text, hits) {
   return withHits(text, hits, from, from + EXCERPT_LENGTH);
 }
 
-/** A pattern of the words that were hit, for HTML, in which their places are others. */
+/** A pattern of the words that were hit, for HTML, in which their offsets differ. */
 export function anyHit(text, hits) {
   const characters = [...text];
   const words = [...new Set(hits.map(({ start, end }) => characters.slice(start, end).join("")))];

@@ -2,6 +2,7 @@
 
 import { checkbox, field, nameInput, select } from "./controls.js";
 import { fill, h } from "./dom.js";
+import { profileTitle } from "./profiles.js";
 
 const FORMATS = Object.entries({
   "": "Detect", csv: "CSV or TSV", xlsx: "Workbook", ris: "RIS", medline: "MEDLINE", wos: "Web of Science",
@@ -18,8 +19,7 @@ const OTHER_FIELDS = {
 };
 
 export function profileChoices(profiles) {
-  const named = ({ id, user, shared }) => (shared ? `${id} by ${user}` : id);
-  return [["", "No profile"], ...profiles.map((profile, at) => [String(at), named(profile)])];
+  return [["", "No profile"], ...profiles.map((profile, at) => [String(at), profileTitle(profile)])];
 }
 
 export function profileQuery(profiles, choice) {

@@ -3,8 +3,9 @@
 import { adoptToken, all, get, hasToken, isSuperseded, signOut } from "./api.js";
 import { button, empty, linkButton, switcher } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { keep, takeKept } from "./kept-pages.js";
+import { currentSegments, go, NEW_PROFILE, profileUrl, takeLinkedKey } from "./navigation.js";
 import { settled } from "./outbox.js";
+import { cacheOnLeave, takeCachedPage } from "./page-cache.js";
 import { documentPage } from "./pages/document.js";
 import { heldBack } from "./pages/held-back.js";
 import { allProfiles, inbox, saved } from "./pages/inbox.js";
@@ -19,7 +20,6 @@ import { sources } from "./pages/sources.js";
 import { stats } from "./pages/stats.js";
 import { teach } from "./pages/teach.js";
 import { training } from "./pages/training.js";
-import { currentSteps, go, NEW_PROFILE, profilePlace, takeLinkedKey } from "./places.js";
 import { pause } from "./polling.js";
 import { newReview } from "./review/new-review.js";
 import { papers } from "./review/papers.js";
@@ -28,7 +28,7 @@ import { records } from "./review/records.js";
 import { screen } from "./review/screen.js";
 import { sidebar } from "./sidebar.js";
 import { COMMON, streamTitle } from "./streams.js";
-import { hush } from "./toast.js";
+import { hideToast } from "./toast.js";
 
 const TABS = new Map([
   ["inbox", ["Inbox", inbox]],
@@ -104,7 +104,7 @@ async function profilePage(context, tab) {
   }
   const tabs = profile.review ? REVIEW_TABS : TABS;
   const [title, page] = tabs.get(tab) ?? [...tabs.values()][0];
-  const links = [...tabs].map(([name, [label]]) => [profilePlace(profile, name), label, label === title]);
+  const links = [...tabs].map(([name, [label]]) => [profileUrl(profile, name), label, label === title]);
   const head = [
     origin(me, profile),
     h("h1", { dir: "auto" }, profile.id),
@@ -115,35 +115,35 @@ async function profilePage(context, tab) {
 }
 
 async function signedIn(signal) {
-  const [section, ...steps] = currentSteps();
-  const owner = section === "shared" ? steps.shift() : undefined;
-  const [id, tab, view] = steps;
+  const [section, ...segments] = currentSegments();
+  const owner = section === "shared" ? segments.shift() : undefined;
+  const [id, tab, view] = segments;
   const inProfile = ["profiles", "shared"].includes(section) && id;
   const { me, streams, profiles } = await account(inProfile && `${owner}/${id}`);
-  const lastProfile = profiles.find((each) => profilePlace(each) === localStorage.getItem(LAST_PROFILE)) ?? profiles[0];
+  const lastProfile = profiles.find((each) => profileUrl(each) === localStorage.getItem(LAST_PROFILE)) ?? profiles[0];
   if (!PAGES.has(section) && !inProfile) {
     signal.throwIfAborted();
-    history.replaceState(null, "", lastProfile ? profilePlace(lastProfile) : NEW_PROFILE);
+    history.replaceState(null, "", lastProfile ? profileUrl(lastProfile) : NEW_PROFILE);
     return signedIn(signal);
   }
   const profile = inProfile ? profiles.find((each) => each.id === id && each.user === (owner ?? me.user)) : undefined;
   // A profile's member may have no access to its stream.
   const stream = streams.find(({ name }) => name === (inProfile ? profile?.stream : id));
-  const context = { me, streams, stream, profiles, profile, lastProfile, steps, view, signal };
-  if (profile) localStorage.setItem(LAST_PROFILE, profilePlace(profile));
-  const page = takeKept() ?? (await freshPage(context, section, tab));
+  const context = { me, streams, stream, profiles, profile, lastProfile, segments, view, signal };
+  if (profile) localStorage.setItem(LAST_PROFILE, profileUrl(profile));
+  const page = takeCachedPage() ?? (await freshPage(context, section, tab));
   signal.throwIfAborted();
-  keep(page, signal);
+  cacheOnLeave(page, signal);
   return { ...page, content: h("div.shell", sidebar(context, section), page.main) };
 }
 
-/** Its signal outlasts the visit if the page is kept for the Back button. */
+/** Its signal is not aborted on leaving if the page is cached for the Back button. */
 async function freshPage(shared, section, tab) {
-  const life = new AbortController();
-  const end = () => life.abort();
+  const controller = new AbortController();
+  const end = () => controller.abort();
   shared.signal.addEventListener("abort", end);
   await Promise.race([settled(), pause(MAX_WAIT_SECONDS)]);
-  const [context, [name, page]] = [{ ...shared, signal: life.signal }, PAGES.get(section) ?? []];
+  const [context, [name, page]] = [{ ...shared, signal: controller.signal }, PAGES.get(section) ?? []];
   const [title, content] = page ? [name, [h("h1", name), await page(context)]] : await profilePage(context, tab);
   shared.signal.removeEventListener("abort", end);
   return { title, main: h("main", { tabindex: -1 }, content), end };
@@ -168,7 +168,7 @@ async function currentPage(signal) {
 
 async function draw() {
   visit.abort();
-  hush();
+  hideToast();
   const { signal } = (visit = new AbortController());
   app.ariaBusy = "true";
   const { title, content, scrolled } = await currentPage(signal);
@@ -178,7 +178,7 @@ async function draw() {
   fill(app, content);
   scrollTo(0, scrolled ?? 0);
   (app.querySelector("[autofocus]") ?? app.querySelector("main")).focus({ preventScroll: true });
-  if (scrolled !== undefined) app.querySelector(".deck").dispatchEvent(new Event("resumed"));
+  if (scrolled !== undefined) app.querySelector(".card-list").dispatchEvent(new Event("resumed"));
 }
 
 history.scrollRestoration = "manual";

@@ -2,7 +2,7 @@
 
 import { button, field, form, panel, row, select } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { say } from "./toast.js";
+import { showToast } from "./toast.js";
 
 const ROLES = [["reader", "Reader"], ["writer", "Writer"]];
 
@@ -18,7 +18,7 @@ export function membersPanel({ owner, purpose, members, save, withRoles, removal
   async function change(changed, said) {
     await save(changed);
     show();
-    say(said);
+    showToast(said);
   }
 
   async function add() {

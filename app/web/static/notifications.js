@@ -5,7 +5,7 @@ import { button, field, form, liveList, panel, row, select } from "./controls.js
 import { h } from "./dom.js";
 import { count } from "./format.js";
 import { isAdmin } from "./streams.js";
-import { say } from "./toast.js";
+import { showToast } from "./toast.js";
 
 const FREQUENCIES = [["day", "A digest every day"], ["week", "A digest every week"], ["match", "Each story at once"]];
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"].map((day) => [day.toLowerCase(), day]);
@@ -41,12 +41,12 @@ function adding({ me }, canMail, add) {
 
 export async function notificationsPanel(context) {
   const { me, profile, signal } = context;
-  const path = (...steps) => profileRoute(profile, "notifications", ...steps);
+  const path = (...segments) => profileRoute(profile, "notifications", ...segments);
   let canMail;
 
   function item(notification) {
     const { id, to, user, state, error, delivered } = notification;
-    const sendNow = () => post(path(id, "send")).then(() => say("What is waiting goes out within seconds."));
+    const sendNow = () => post(path(id, "send")).then(() => showToast("What is waiting goes out within seconds."));
     const remove = () => call("DELETE", path(id)).then(list.show);
     const facts = [user !== me.user && `For ${user}`, timing(notification), STATES[state] ?? `${count(delivered, "story", "stories")} sent`];
     const detail = [facts.filter(Boolean).join(" · "), error && h("span.trouble", error)];

@@ -1,13 +1,13 @@
-// Votes and marks on their way to the service. They go in order, and each is sent until it is answered:
+// The queue of votes and marks for the service. They go in order, and each is sent until it is answered:
 // a lost reply says nothing of whether it was stored, and sending one twice does no harm.
 
 import { call } from "./api.js";
 import { pause } from "./polling.js";
-import { hush, warn } from "./toast.js";
+import { hideToast, showWarning } from "./toast.js";
 
 const TIMEOUT_MS = 15_000;
 const MAX_PAUSE_SECONDS = 10;
-const WORTH_RETRYING = [0, 408, 429, 502, 503, 504];
+const RETRY_STATUSES = [0, 408, 429, 502, 503, 504];
 
 let last = Promise.resolve();
 let waiting = 0;
@@ -16,12 +16,12 @@ async function untilAnswered(method, path, options) {
   for (let failures = 0; ; failures++) {
     try {
       const reply = await call(method, path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
-      if (failures > 1) hush();
+      if (failures > 1) hideToast();
       return reply;
     } catch (error) {
-      if (!WORTH_RETRYING.includes(error.status)) throw error;
+      if (!RETRY_STATUSES.includes(error.status)) throw error;
     }
-    if (failures > 0) warn("Tamiz does not answer. Your changes are kept in this tab, and are sent when it is back.");
+    if (failures > 0) showWarning("Tamiz does not answer. Your changes are kept in this tab, and are sent when it is back.");
     await pause(Math.min(0.25 * 2 ** failures, MAX_PAUSE_SECONDS));
   }
 }

@@ -8,7 +8,7 @@ export async function poll(seconds, signal, work) {
   for (let took = 0; !signal.aborted; ) {
     await pause(Math.max(seconds, Math.min(took / MAX_BUSY, 10 * seconds)));
     const start = performance.now();
-    // A missed round is made up by the next, and is not worth an alarm.
+    // A failed poll is not shown, since the next one replaces it.
     if (!signal.aborted && !document.hidden) await work().catch(console.warn);
     took = (performance.now() - start) / 1000;
   }

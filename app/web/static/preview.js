@@ -4,11 +4,11 @@ import { call } from "./api.js";
 import { byline, titleOf } from "./card.js";
 import { fill, h } from "./dom.js";
 import { count, number } from "./format.js";
-import { sourcesPlace } from "./places.js";
+import { sourcesUrl } from "./navigation.js";
 
 const PAUSE_MS = 300;
 const SHOWN = 6;
-const ASKED_FOR = 40;
+const REQUEST_LIMIT = 40;
 
 function withoutCopies(items) {
   return [...new Map(items.map((entry) => [entry.duplicate_of ?? entry.document.id, entry.document])).values()];
@@ -16,7 +16,7 @@ function withoutCopies(items) {
 
 function outcome({ items, considered, delivered, per_day, saved }, stream) {
   if (!considered) {
-    const advice = stream ? h("a", { href: sourcesPlace(stream) }, "add feeds or a file") : "add feeds or a file";
+    const advice = stream ? h("a", { href: sourcesUrl(stream) }, "add feeds or a file") : "add feeds or a file";
     return h("p.muted", "There is nothing to try it on yet. Go ahead, and then ", advice, ".");
   }
   const change = saved?.gained + saved?.lost > 0 && h("p.muted", `Against what is saved, ${number(saved.gained)} more and ${number(saved.lost)} fewer.`);
@@ -37,20 +37,20 @@ function outcome({ items, considered, delivered, per_day, saved }, stream) {
  * Its `stream` is empty for one that is yet to be made.
  */
 export function preview(form, draft, signal) {
-  const place = h("div", { "aria-live": "polite" });
+  const container = h("div", { "aria-live": "polite" });
   let timer, request;
 
   async function update() {
     request?.abort();
     request = new AbortController();
     const body = draft();
-    if (!body) return fill(place, h("p.muted", "As you type, this shows what would have reached you."));
-    if (!body.stream) return fill(place, outcome({ considered: 0 }));
+    if (!body) return fill(container, h("p.muted", "As you type, this shows what would have reached you."));
+    if (!body.stream) return fill(container, outcome({ considered: 0 }));
     try {
-      const options = { body: { ...body, limit: ASKED_FOR }, signal: AbortSignal.any([signal, request.signal]) };
-      fill(place, outcome(await call("POST", "preview", options), body.stream));
+      const options = { body: { ...body, limit: REQUEST_LIMIT }, signal: AbortSignal.any([signal, request.signal]) };
+      fill(container, outcome(await call("POST", "preview", options), body.stream));
     } catch (error) {
-      if (error.name !== "AbortError") fill(place, h("p.muted", error.message));
+      if (error.name !== "AbortError") fill(container, h("p.muted", error.message));
     }
   }
 
@@ -59,5 +59,5 @@ export function preview(form, draft, signal) {
     timer = setTimeout(update, PAUSE_MS);
   });
   update();
-  return h("section.panel.preview", h("h2", "Preview"), place);
+  return h("section.panel.preview", h("h2", "Preview"), container);
 }

@@ -24,14 +24,14 @@ function ruleInWords(rule) {
 const fieldInWords = ({ name, value }) => `its ${name === "tags" ? "tag" : name} “${value}”`;
 
 /** The marked words need no sentence, but the meaning and the fields cannot be seen. */
-function decider({ decided_by: part, fields, relevant }) {
+function decidingFactor({ decided_by: part, fields, relevant }) {
   const field = fields.find(({ weight }) => weight > 0 === relevant);
   if (part === "field" && field) return ` What decided is ${fieldInWords(field)}.`;
   return part === "meaning" ? " What decided is its meaning, more than its words." : "";
 }
 
 export function inOneLine(verdict) {
-  return verdict.rule ? ruleInWords(verdict.rule) : againstTheBar(verdict) + decider(verdict);
+  return verdict.rule ? ruleInWords(verdict.rule) : againstTheBar(verdict) + decidingFactor(verdict);
 }
 
 function againstTheBar(verdict) {

@@ -1,14 +1,14 @@
-// The way round: search, profiles, sources and signing out. On a phone it folds into a bar.
+// The sidebar: search, profiles, sources and signing out. On a phone it folds into a bar.
 
 import { signOut } from "./api.js";
 import { button } from "./controls.js";
 import { countOf, watchCounts } from "./counts.js";
 import { fill, h, icon } from "./dom.js";
 import { number } from "./format.js";
-import { ALL_PROFILES, go, NEW_PROFILE, NEW_REVIEW, PEOPLE, profilePlace, SAVED, searchPlace, SOURCES } from "./places.js";
-import { isAdmin, likeliestStream, streamTitle } from "./streams.js";
+import { ALL_PROFILES, go, NEW_PROFILE, NEW_REVIEW, PEOPLE, profileUrl, SAVED, searchUrl, SOURCES } from "./navigation.js";
+import { initialStream, isAdmin, streamTitle } from "./streams.js";
 
-const SEARCH_FROM = 12;
+const SEARCH_THRESHOLD = 12;
 const MAX_LISTED = 100;
 
 export const brand = () => [h("img", { src: import.meta.resolve("./logo.svg"), alt: "", width: 28, height: 28 }), "Tamiz"];
@@ -23,15 +23,15 @@ function badge({ unread, new: fresh }) {
 }
 
 function profileLink(profile, chosen, signal) {
-  const [{ id, user, shared }, standing] = [profile, h("span.standing")];
+  const [{ id, user, shared }, badges] = [profile, h("span.badges")];
   function show() {
     const counted = countOf(profile);
     const [condition] = (counted ?? profile).conditions;
-    fill(standing, condition && h("span.tag.warn", condition), counted && badge(counted));
+    fill(badges, condition && h("span.tag.warn", condition), counted && badge(counted));
   }
   addEventListener("counted", show, { signal });
   show();
-  return link(profilePlace(profile), profile === chosen, h("bdi", id, shared && h("small", ` by ${user}`)), standing);
+  return link(profileUrl(profile), profile === chosen, h("bdi", id, shared && h("small", ` by ${user}`)), badges);
 }
 
 function profileList({ me, profiles, profile: chosen, signal }) {
@@ -50,15 +50,15 @@ function profileList({ me, profiles, profile: chosen, signal }) {
   const label = "Find a profile";
   const oninput = (event) => show(event.target.value);
   const search = h("input", { type: "search", placeholder: label, "aria-label": label, oninput });
-  return [h("p.heading", "Profiles"), profiles.length > SEARCH_FROM && search, list];
+  return [h("p.heading", "Profiles"), profiles.length > SEARCH_THRESHOLD && search, list];
 }
 
 function searchBox(context) {
-  const [stream, label] = [context.stream ?? likeliestStream(context), "Search documents"];
+  const [stream, label] = [context.stream ?? initialStream(context), "Search documents"];
   const box = h("input", { type: "search", placeholder: label, "aria-label": label, dir: "auto" });
   function onsubmit(event) {
     event.preventDefault();
-    go(searchPlace(stream.name, box.value.trim()));
+    go(searchUrl(stream.name, box.value.trim()));
   }
   return stream && h("form", { role: "search", onsubmit }, box);
 }

@@ -20,7 +20,7 @@ export function streamTitle(me, name) {
 }
 
 /** The stream that a page starts on when its address names none. */
-export function likeliestStream({ streams, lastProfile }) {
+export function initialStream({ streams, lastProfile }) {
   return (
     streams.find(({ name }) => name === lastProfile?.stream) ??
     streams.find(({ documents }) => documents > 0) ??

@@ -3,27 +3,27 @@
 import { fill, h } from "./dom.js";
 
 const SECONDS = 12;
-const place = document.getElementById("toast");
+const container = document.getElementById("toast");
 let timer;
 
-export function hush() {
+export function hideToast() {
   clearTimeout(timer);
-  fill(place);
+  fill(container);
 }
 
-export function say(message, undo) {
-  hush();
-  const button = undo && h("button", { type: "button", onclick: () => (hush(), undo()) }, "Undo");
-  fill(place, h("div.toast", h("span", message), button));
-  timer = setTimeout(hush, SECONDS * 1000);
+export function showToast(message, undo) {
+  hideToast();
+  const button = undo && h("button", { type: "button", onclick: () => (hideToast(), undo()) }, "Undo");
+  fill(container, h("div.toast", h("span", message), button));
+  timer = setTimeout(hideToast, SECONDS * 1000);
 }
 
-export function warn(message) {
-  say(message);
-  place.firstChild.classList.add("bad");
+export function showWarning(message) {
+  showToast(message);
+  container.firstChild.classList.add("bad");
 }
 
-export function complain(error) {
+export function showError(error) {
   // A page that was left has stopped its own requests, and a refused key leads to the sign-in page.
-  if (error.name !== "AbortError" && error.status !== 401) warn(error.message);
+  if (error.name !== "AbortError" && error.status !== 401) showWarning(error.message);
 }

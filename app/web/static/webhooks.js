@@ -7,7 +7,7 @@ import { number } from "./format.js";
 import { isAdmin } from "./streams.js";
 
 export async function webhooksPanel({ me, profile, signal }) {
-  const path = (...steps) => profileRoute(profile, "webhooks", ...steps);
+  const path = (...segments) => profileRoute(profile, "webhooks", ...segments);
   const [url, latest] = [h("input", { type: "url", required: true, placeholder: "https://…" }), h("div.outcome")];
 
   function item({ id, url: address, state, error, delivered, backlog }) {

@@ -1,11 +1,11 @@
 import { all, find, route } from "../api.js";
 import { articleBody } from "../article.js";
-import { ballot } from "../ballot.js";
 import { byline, titleOf } from "../card.js";
 import { empty, linkButton } from "../controls.js";
-import { h, outward } from "../dom.js";
+import { externalLink, h } from "../dom.js";
 import { anyHit, withHits } from "../hits.js";
-import { searchPlace } from "../places.js";
+import { searchUrl } from "../navigation.js";
+import { voteControls } from "../vote-controls.js";
 
 const NO_HITS = { title: [], text: [] };
 
@@ -23,18 +23,18 @@ function metadata(values) {
 }
 
 export async function documentPage(context) {
-  const { stream, steps: [, id, query] } = context;
+  const { stream, segments: [, id, query] } = context;
   const content = stream && id && (await find(`${route("articles", id)}?stream=${route(stream.name)}`));
   if (!content) return empty("No such document", "It may have been deleted, or its stream is not shared with you.");
-  const [hits, { choice, thumbs }] = await Promise.all([query ? hitsIn(content, stream, query) : NO_HITS, ballot(context, stream)]);
-  const title = content.title.trim() && h("h2", { dir: "auto" }, outward(content.url, withHits(content.title, hits.title)));
+  const [hits, { choice, thumbs }] = await Promise.all([query ? hitsIn(content, stream, query) : NO_HITS, voteControls(context, stream)]);
+  const title = content.title.trim() && h("h2", { dir: "auto" }, externalLink(content.url, withHits(content.title, hits.title)));
   const article = h(
     "article.card.open",
     { "aria-label": titleOf(content) },
     h("div.content", title, articleBody(content, anyHit(content.text, hits.text), withHits(content.text, hits.text))),
-    h("div.byline", byline(content), content.url && outward(content.url, "Original")),
+    h("div.byline", byline(content), content.url && externalLink(content.url, "Original")),
     thumbs(content),
     metadata(content.metadata),
   );
-  return [choice, article, query && h("div.foot", linkButton(searchPlace(stream.name, query), "Back to the search"))];
+  return [choice, article, query && h("div.foot", linkButton(searchUrl(stream.name, query), "Back to the search"))];
 }

@@ -1,13 +1,13 @@
 import { all, get, profileRoute, route } from "../api.js";
+import { CardList } from "../card-list.js";
 import { button, linkButton, notice, select, switcher } from "../controls.js";
 import { countOf, recount } from "../counts.js";
-import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
 import { count, DAY_MS, number } from "../format.js";
+import { NEW_PROFILE, profileUrl } from "../navigation.js";
 import { send, settled } from "../outbox.js";
-import { NEW_PROFILE, profilePlace } from "../places.js";
-import { loader, MAX_IN_PAGE, whenEmpty } from "../queues.js";
-import { complain } from "../toast.js";
+import { firstPage, loader, whenEmpty } from "../queues.js";
+import { showError } from "../toast.js";
 
 const PERIOD = "tamiz.days";
 const PERIODS = [["", "Any time"], ["1", "Past day"], ["7", "Past week"], ["30", "Past month"]];
@@ -20,51 +20,51 @@ function noteVisit(context, position) {
 }
 
 /** Offers new arrivals, since moving the list under a reader would misplace their next vote. */
-function newsOf({ profile, profiles, signal }, deck, show) {
-  const place = h("span", { "aria-live": "polite" });
-  const accept = () => show().then(() => fill(place));
+function newStoriesButton({ profile, profiles, signal }, list, show) {
+  const container = h("span", { "aria-live": "polite" });
+  const accept = () => show().then(() => fill(container));
   function offer() {
     const found = (profile ? [profile] : profiles).reduce((sum, each) => sum + (countOf(each)?.new ?? 0), 0);
-    if (!deck.element.isConnected) return;
-    if (found && deck.isEmpty) return accept().catch(console.warn);
+    if (!list.element.isConnected) return;
+    if (found && list.isEmpty) return accept().catch(console.warn);
     const label = found ? (profile ? `Show ${count(found, "new story", "new stories")}` : "Show new stories") : "";
-    if (place.textContent !== label) fill(place, label && button(label, accept, "news"));
+    if (container.textContent !== label) fill(container, label && button(label, accept, "news"));
   }
   addEventListener("counted", offer, { signal });
-  return place;
+  return container;
 }
 
 /** By today's model, so it covers what was in the stream before the profile, and reorders with each vote. */
 async function unread(context) {
   const { profile, profiles } = context;
-  const [period, tally] = [select(PERIODS, localStorage.getItem(PERIOD), { "aria-label": "Period" }), h("span.muted")];
+  const [period, counts] = [select(PERIODS, localStorage.getItem(PERIOD), { "aria-label": "Period" }), h("span.muted")];
   // The first reply fixes what is listed and what counts as new, until new stories are asked for.
   let bounds = {};
   const query = () => ({ ...scopeOf(context), since: period.value && new Date(Date.now() - period.value * DAY_MS).toISOString() });
 
   async function load(size) {
-    const page = await get("inbox", { ...query(), ...bounds, limit: Math.min(size, MAX_IN_PAGE) });
+    const page = await firstPage("inbox", { ...query(), ...bounds }, size);
     if (!bounds.position) noteVisit(context, page.position);
     bounds = { position: page.position, last_visit: page.last_visit };
-    fill(tally, page.unread > 0 && [page.new > 0 && `${number(page.new)} new, `, `${number(page.unread)} unread`]);
+    fill(counts, page.unread > 0 && [page.new > 0 && `${number(page.new)} new, `, `${number(page.unread)} unread`]);
     dismissing.hidden = !page.unread;
-    return { items: page.items, more: page.more && size < MAX_IN_PAGE };
+    return page;
   }
 
   async function dismissAll() {
     const { documents, read_at } = await send("POST", "inbox/dismiss", { query: { ...query(), position: bounds.position } });
-    const refresh = () => deck.refresh().then(recount);
-    deck.remember(`Dismissed ${count(documents, "story", "stories")}`, () => {
-      send("DELETE", "inbox/dismiss", { query: { ...scopeOf(context), read_at } }).then(refresh).catch(complain);
+    const refresh = () => list.refresh().then(recount);
+    list.remember(`Dismissed ${count(documents, "story", "stories")}`, () => {
+      send("DELETE", "inbox/dismiss", { query: { ...scopeOf(context), read_at } }).then(refresh).catch(showError);
       return "Brought them back";
     });
     await refresh();
   }
 
-  const closest = () => profile && h("a", { href: profilePlace(profile, "held-back") }, "See what came closest");
+  const closest = () => profile && h("a", { href: profileUrl(profile, "held-back") }, "See what came closest");
   const advice = () => (period.value ? "Nothing is left from this period." : "New stories will show up here.");
   const dismissing = button("Dismiss all", dismissAll, "link");
-  const deck = new Deck(context, {
+  const list = new CardList(context, {
     load,
     dismisses: true,
     marksRead: true,
@@ -75,28 +75,28 @@ async function unread(context) {
   });
   period.addEventListener("change", () => {
     localStorage.setItem(PERIOD, period.value);
-    settled().then(() => deck.refresh()).catch(complain);
+    settled().then(() => list.refresh()).catch(showError);
   });
-  await deck.refresh();
-  const news = newsOf(context, deck, async () => {
+  await list.refresh();
+  const news = newStoriesButton(context, list, async () => {
     bounds = { last_visit: bounds.last_visit };
-    await deck.refresh();
+    await list.refresh();
   });
-  return [deck, [news, h("div.actions", tally, dismissing, period)]];
+  return [list, [news, h("div.actions", counts, dismissing, period)]];
 }
 
 async function delivered(context) {
   const advice = "This lists what passes from now on. The best of what came earlier is waiting.";
-  const earlier = linkButton(profilePlace(context.profile), "See the best so far");
-  const deck = new Deck(context, {
+  const earlier = linkButton(profileUrl(context.profile), "See the best so far");
+  const list = new CardList(context, {
     load: loader(context.profile, "matches", { order: "newest", group: true, show: "newest" }),
     keepsJudged: true,
     marksRead: true,
     empty: whenEmpty(context, "Nothing delivered yet", advice, earlier),
   });
-  const show = () => (noteVisit(context), deck.refresh());
+  const show = () => (noteVisit(context), list.refresh());
   await show();
-  return [deck, newsOf(context, deck, show)];
+  return [list, newStoriesButton(context, list, show)];
 }
 
 /** The latest votes of all members, where one can be found again, changed or withdrawn. */
@@ -116,33 +116,33 @@ async function voted(context) {
     return { items: await Promise.all(judged.slice(0, size).map(item)), more: judged.length > size };
   }
   const advice = "What you give a thumb is kept here, where you can change your mind.";
-  const deck = new Deck(context, { load, keepsJudged: true, empty: whenEmpty(context, "No votes yet", advice) });
-  await deck.refresh();
-  return [deck];
+  const list = new CardList(context, { load, keepsJudged: true, empty: whenEmpty(context, "No votes yet", advice) });
+  await list.refresh();
+  return [list];
 }
 
 const VIEWS = [["unread", "Unread", unread], ["delivered", "As delivered", delivered], ["voted", "Voted", voted]];
 
 export async function inbox(context) {
   const [chosen, , view] = VIEWS.find(([name]) => name === context.view) ?? VIEWS[0];
-  const [deck, tools] = await view(context);
-  const links = VIEWS.map(([name, label]) => [profilePlace(context.profile, "inbox", name), label, name === chosen]);
+  const [list, tools] = await view(context);
+  const links = VIEWS.map(([name, label]) => [profileUrl(context.profile, "inbox", name), label, name === chosen]);
   const toolbar = h("div.toolbar", switcher("segments", "View", links), tools);
-  return [context.profile.note && notice(context.profile.note), toolbar, deck.element];
+  return [context.profile.note && notice(context.profile.note), toolbar, list.element];
 }
 
 export async function allProfiles(context) {
-  const [deck, tools] = await unread(context);
-  return [h("div.toolbar", tools), deck.element];
+  const [list, tools] = await unread(context);
+  return [h("div.toolbar", tools), list.element];
 }
 
 export async function saved(context) {
-  const deck = new Deck(context, {
-    load: (size) => get("saved", { limit: Math.min(size, MAX_IN_PAGE) }),
+  const list = new CardList(context, {
+    load: (size) => firstPage("saved", {}, size),
     keepsJudged: true,
     showsProfile: true,
     empty: whenEmpty(context, "Nothing saved yet", "Press the star on a story to keep it here, for as long as you like."),
   });
-  await deck.refresh();
-  return deck.element;
+  await list.refresh();
+  return list.element;
 }

@@ -1,11 +1,10 @@
-import { call, find, route } from "../api.js";
 import { field, form, nameInput, select } from "../controls.js";
 import { h } from "../dom.js";
 import { withDraft } from "../drafts.js";
 import { count } from "../format.js";
-import { go, profilePlace } from "../places.js";
 import { preview } from "../preview.js";
-import { likeliestStream, mayAddFeeds, personalStream, streamTitle } from "../streams.js";
+import { makeProfile } from "../profiles.js";
+import { initialStream, mayAddFeeds, personalStream, streamTitle } from "../streams.js";
 
 /** What people say before they name their subject, in English, Spanish, German, French, Swedish and Chinese. */
 const LEAD_IN = new RegExp(
@@ -30,9 +29,9 @@ function nameFrom(sentence) {
 function streamChoice(context) {
   const { me, streams, stream } = context;
   const choices = streams.map(({ name, documents }) => [name, `${streamTitle(me, name)}: ${count(documents, "document")}`]);
-  const stranded = !me.stream && !streams.some((each) => each.documents > 0 || mayAddFeeds(each));
-  if (stranded) choices.unshift(["", "My own feeds and files"]);
-  return select(choices, stream?.name ?? (stranded ? "" : likeliestStream(context)?.name));
+  const needsOwnStream = !me.stream && !streams.some((each) => each.documents > 0 || mayAddFeeds(each));
+  if (needsOwnStream) choices.unshift(["", "My own feeds and files"]);
+  return select(choices, stream?.name ?? (needsOwnStream ? "" : initialStream(context)?.name));
 }
 
 export function newProfile(context) {
@@ -46,10 +45,7 @@ export function newProfile(context) {
   async function make() {
     const id = name.value.trim() || name.placeholder;
     if (!id || !draft()) throw new Error("Say in a few words what you want to read.");
-    const path = route("profiles", id);
-    if (await find(path)) throw new Error(`You already have a profile called “${id}”. Choose another name.`);
-    await call("PUT", path, { body: { ...draft(), stream: stream.value || (await personalStream(me)) } });
-    go(profilePlace({ id }));
+    await makeProfile(id, async () => ({ ...draft(), stream: stream.value || (await personalStream(me)) }));
   }
 
   const fields = form(

@@ -1,6 +1,6 @@
 import { field, form, nameInput } from "../controls.js";
 import { h } from "../dom.js";
-import { go, sourcesPlace } from "../places.js";
+import { go, sourcesUrl } from "../navigation.js";
 import { COMMON, makeStream } from "../streams.js";
 
 export function newStream({ me }) {
@@ -10,7 +10,7 @@ export function newStream({ me }) {
     const id = name.value.trim();
     const made = id !== COMMON && (await makeStream(me, id));
     if (!made) throw new Error(`There is already a stream called “${id}”. Choose another name.`);
-    go(sourcesPlace(made.name));
+    go(sourcesUrl(made.name));
   }
   return [
     h("p.description", "A stream keeps some feeds and files apart from the rest. It is private until you share it."),

@@ -3,7 +3,7 @@ import { button, empty, field, form, nameInput, panel, row, secretField, select 
 import { fill, h } from "../dom.js";
 import { ago, count } from "../format.js";
 import { isAdmin } from "../streams.js";
-import { say } from "../toast.js";
+import { showToast } from "../toast.js";
 
 const ROLES = [["user", "Reader"], ["ingest user", "Reader who adds to the common stream"], ["admin", "Admin"], ["ingest", "Program that only posts documents"]];
 const MAX_LISTED = 100;
@@ -42,7 +42,7 @@ export async function people({ me }) {
       // With those keys gone, nothing else may be left of them.
       await call("DELETE", route("users", user)).catch((error) => error.status === 404 || Promise.reject(error));
       await show();
-      say(`Removed ${user}.`);
+      showToast(`Removed ${user}.`);
     }
     const head = row(user, `${count(profiles, "profile")} · ${count(streams, "stream")}`, user !== me.user && button("Remove", remove, "danger"));
     return h("section.panel.person", { "aria-label": user }, h("ul.rows", head, keys.get(user)?.map(keyRow)));

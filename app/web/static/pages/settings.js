@@ -1,15 +1,16 @@
-import { call, get, post, profileRoute, Refusal } from "../api.js";
+import { ApiError, call, get, post, profileRoute } from "../api.js";
 import { button, checkbox, field, form, nameInput, notice, panel, row, select } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { withDraft } from "../drafts.js";
 import { examplesPanel } from "../examples.js";
 import { count } from "../format.js";
 import { membersPanel } from "../members.js";
-import { go, profilePlace } from "../places.js";
+import { go, profileUrl } from "../navigation.js";
 import { preview } from "../preview.js";
+import { nameTaken } from "../profiles.js";
 import { ruleFields } from "../rule-fields.js";
 import { ownsStream } from "../streams.js";
-import { complain, say } from "../toast.js";
+import { showError, showToast } from "../toast.js";
 
 /** Each goal's label; then its target's label, usual value, greatest value and scale. */
 const GOALS = {
@@ -23,25 +24,25 @@ const GOALS = {
 function goalFields(goal) {
   const [[saved, savedTarget]] = goal === "balanced" ? [[goal]] : Object.entries(goal);
   const kind = select(Object.entries(GOALS).map(([name, [label]]) => [name, label]), saved);
-  const [target, place] = [h("input", { type: "number", min: 0.01, step: "any", required: true, "data-field": "goal" }), h("div")];
+  const [target, container] = [h("input", { type: "number", min: 0.01, step: "any", required: true, "data-field": "goal" }), h("div")];
   function showTarget() {
     const [, label, usual, most, scale] = GOALS[kind.value];
     target.max = most;
     target.value = label ? (kind.value === saved ? Number((savedTarget * scale).toPrecision(12)) : usual) : "";
-    fill(place, label && field(label, target));
+    fill(container, label && field(label, target));
   }
   kind.addEventListener("input", showTarget);
   showTarget();
   const read = () => (kind.value === "balanced" ? kind.value : { [kind.value]: target.value / GOALS[kind.value][4] });
-  return [h("div.pair", field("Goal", kind), place), read];
+  return [h("div.pair", field("Goal", kind), container), read];
 }
 
 /** Refused if the profile has changed since this page read it. */
-async function change(profile, method, steps, body) {
+async function change(profile, method, segments, body) {
   try {
-    return await call(method, profileRoute(profile, ...steps), { body, etag: profile.etag });
+    return await call(method, profileRoute(profile, ...segments), { body, etag: profile.etag });
   } catch (error) {
-    throw error.status === 404 ? new Refusal(412, "Nothing was saved: this profile was renamed or deleted elsewhere.") : error;
+    throw error.status === 404 ? new ApiError(412, "Nothing was saved: this profile was renamed or deleted elsewhere.") : error;
   }
 }
 
@@ -52,7 +53,7 @@ async function interestPanels({ profile, stream: readable, signal }) {
   async function save() {
     const { note } = await change(profile, "PATCH", [], changes());
     go();
-    say(note ? `Saved. ${note}` : "Saved.");
+    showToast(note ? `Saved. ${note}` : "Saved.");
   }
   const parts = [field("What do you want to read?", description), goal, rules];
   if (profile.shared) return h("div.panel", h("fieldset", { disabled: true }, parts));
@@ -71,8 +72,8 @@ async function saveOnly(profile, name, value) {
 async function readingPanel(profile) {
   const path = profileRoute(profile, "reader");
   function onchange({ target: box }) {
-    const undo = (error) => ((box.checked = !box.checked), complain(error));
-    call("PUT", path, { body: { opening_teaches: box.checked } }).then(() => say("Saved."), undo);
+    const undo = (error) => ((box.checked = !box.checked), showError(error));
+    call("PUT", path, { body: { opening_teaches: box.checked } }).then(() => showToast("Saved."), undo);
   }
   const choice = checkbox("Count opening a story as a quarter of a thumb up", { checked: (await get(path)).opening_teaches, onchange });
   return panel("Reading", choice);
@@ -80,7 +81,7 @@ async function readingPanel(profile) {
 
 const ruleOf = ({ review }) => (review ? "The owner settles conflicts." : "The owner's vote decides; without it, the majority does.");
 
-function reach(me, stream) {
+function streamAccessNote(me, stream) {
   if (!stream?.owner) return "";
   if (ownsStream(me, stream)) return ` Sharing it lets them read every document in “${stream.id}”.`;
   return ` They must be members of the stream “${stream.id}”, which ${stream.owner} decides.`;
@@ -89,7 +90,7 @@ function reach(me, stream) {
 function sharePanel(profile, { me, stream }) {
   return membersPanel({
     owner: profile.user,
-    purpose: `Members read this profile and vote. ${ruleOf(profile)}${reach(me, stream)}`,
+    purpose: `Members read this profile and vote. ${ruleOf(profile)}${streamAccessNote(me, stream)}`,
     members: () => new Map(profile.members.map((user) => [user, null])),
     save: (wanted) => saveOnly(profile, "members", [...wanted.keys()]),
     removal: (user) => `Stop sharing “${profile.id}” with ${user}?`,
@@ -100,13 +101,12 @@ function renamePanel(profile) {
   const name = nameInput({ required: true, value: profile.id });
   async function rename() {
     const wanted = name.value.trim();
-    const taken = new Error(`You already have a profile called “${wanted}”. Choose another name.`);
     const { id } = await change(profile, "POST", ["rename"], { id: wanted }).catch((error) =>
-      Promise.reject(error.status === 409 ? taken : error),
+      Promise.reject(error.status === 409 ? nameTaken(wanted) : error),
     );
-    history.replaceState(null, "", profilePlace({ id }, "settings"));
+    history.replaceState(null, "", profileUrl({ id }, "settings"));
     go();
-    say(`Renamed to “${id}”.`);
+    showToast(`Renamed to “${id}”.`);
   }
   return panel("Rename", form("Rename", rename, field("Name", name, "Its votes, members and outputs stay.")));
 }
@@ -124,12 +124,12 @@ async function startOverPanel(profile) {
   async function startOver() {
     const [{ labels }, dropped] = [await post(path), isTrained ? " The trained model no longer serves." : ""];
     await show();
-    say(`Set ${count(labels, "vote")} aside.${dropped}`, labels > 0 && (() => undo().catch(complain)));
+    showToast(`Set ${count(labels, "vote")} aside.${dropped}`, labels > 0 && (() => undo().catch(showError)));
   }
   async function undo() {
     const { labels } = await call("DELETE", path);
     await show();
-    say(`Brought ${count(labels, "vote")} back.`);
+    showToast(`Brought ${count(labels, "vote")} back.`);
   }
   await show();
   const purpose = "When your interest has moved, set all its votes aside and teach it afresh. You can bring them back.";
@@ -141,7 +141,7 @@ function deletePanel(profile) {
     if (!confirm(`Delete “${profile.id}” with all its votes? This cannot be undone.`)) return;
     await change(profile, "DELETE", []);
     go("#/");
-    say(`Deleted “${profile.id}”.`);
+    showToast(`Deleted “${profile.id}”.`);
   }
   const loss = h("p.muted", "Its votes, matches and models go for good. The stream stays.");
   return panel("Delete", loss, button("Delete this profile", remove, "danger"));
@@ -152,7 +152,7 @@ function leaveButton(profile) {
     if (!confirm(`Leave “${profile.id}”? Your votes stay, and only ${profile.user} can add you again.`)) return;
     await post(profileRoute(profile, "leave"));
     go("#/");
-    say(`Left “${profile.id}”.`);
+    showToast(`Left “${profile.id}”.`);
   });
 }
 
@@ -162,7 +162,7 @@ function reviewPanel(profile) {
   async function save() {
     await change(profile, "PATCH", [], { description: description.value.trim() || null, review: { reviewers: Number(reviewers.value) } });
     go();
-    say("Saved.");
+    showToast("Saved.");
   }
   const fields = [field("What is it about?", description), field("Decisions that each paper needs", reviewers, "With more than one, reviewers are blind to each other.")];
   return h("div.panel", withDraft(`review ${profile.created_at}`, form("Save", save, fields)));

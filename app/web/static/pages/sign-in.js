@@ -1,7 +1,7 @@
 import { signIn } from "../api.js";
 import { field, form } from "../controls.js";
 import { h } from "../dom.js";
-import { go } from "../places.js";
+import { go } from "../navigation.js";
 import { brand } from "../sidebar.js";
 
 /** A link only fills the key in: if it signed in by itself, any site could put the reader in another account. */
@@ -16,7 +16,7 @@ export function signInPage(linkedKey) {
     go();
   };
   return h(
-    "main.gate",
+    "main.sign-in",
     h("h1.brand", brand()),
     h("p.muted", "Say what you care about. It sifts the stream, and learns from every thumb."),
     h("div.panel", form("Sign in", submit, field("Key", key, hint))),

@@ -4,9 +4,9 @@ import { fill, h } from "../dom.js";
 import { feedPanels } from "../feeds.js";
 import { filePanels } from "../files.js";
 import { count } from "../format.js";
-import { go, NEW_STREAM, newProfilePlace, profilePlace, SOURCES, sourcesPlace } from "../places.js";
+import { go, newProfileUrl, NEW_STREAM, profileUrl, SOURCES, sourcesUrl } from "../navigation.js";
 import { poll } from "../polling.js";
-import { likeliestStream, mayAddFiles, mayConfigure, ownsStream, personalStream, streamTitle } from "../streams.js";
+import { initialStream, mayAddFiles, mayConfigure, ownsStream, personalStream, streamTitle } from "../streams.js";
 import { streamSettings } from "./stream-settings.js";
 
 const POLL_SECONDS = 2;
@@ -29,7 +29,7 @@ function audience(me, stream, profiles) {
 function elsewherePanel({ me, streams }, stream) {
   const who = stream.owner ? `${stream.owner} and the stream's writers` : "an admin";
   const own = streams.find((each) => ownsStream(me, each));
-  const start = async () => go(sourcesPlace(own?.name ?? (await personalStream(me))));
+  const start = async () => go(sourcesUrl(own?.name ?? (await personalStream(me))));
   return panel(
     "Add feeds",
     h("p.muted", `Only ${who} can add feeds here.`, !me.stream && " Your own go into a separate stream, with its own profiles."),
@@ -47,14 +47,14 @@ function leaveButton({ id, name, owner }) {
 }
 
 function toolbar({ me, streams }, stream) {
-  const links = streams.map(({ name }) => [sourcesPlace(name), h("bdi", streamTitle(me, name)), name === stream.name]);
+  const links = streams.map(({ name }) => [sourcesUrl(name), h("bdi", streamTitle(me, name)), name === stream.name]);
   const choice = (streams.length > 1 || stream.owner) && switcher("segments", "Stream", links);
   return h("div.toolbar.streams", choice, !me.stream && h("a", { href: NEW_STREAM }, "New stream"));
 }
 
 export async function sources(context) {
-  const { me, steps: [named, tab], signal } = context;
-  const stream = named ? context.stream : likeliestStream(context);
+  const { me, segments: [named, tab], signal } = context;
+  const stream = named ? context.stream : initialStream(context);
   if (!stream) {
     const cause = "It may have been deleted, or is no longer shared with you.";
     return empty("No such stream", cause, named && linkButton(SOURCES, "See your sources"));
@@ -65,7 +65,7 @@ export async function sources(context) {
 
   function show(current) {
     const inbox = profiles.includes(context.lastProfile) ? context.lastProfile : profiles[0];
-    const [href, next] = inbox ? [profilePlace(inbox), "Go to your inbox"] : [newProfilePlace(stream.name), "Make a profile"];
+    const [href, next] = inbox ? [profileUrl(inbox), "Go to your inbox"] : [newProfileUrl(stream.name), "Make a profile"];
     const said = current.documents ? `The stream holds ${count(current.documents, "document")}. ` : "The stream is empty.";
     if (size.firstChild?.data !== said) fill(size, said, current.documents > 0 && h("a", { href }, next));
     const [heading, detail] = audience(me, current, profiles);
@@ -77,8 +77,8 @@ export async function sources(context) {
   show(stream);
   const configuring = tab === "settings" && mayConfigure(me, stream);
   const tabs = mayConfigure(me, stream) && switcher("tabs", "Stream pages", [
-    [sourcesPlace(stream.name), "Feeds and files", !configuring],
-    [sourcesPlace(stream.name, "settings"), stream.owner ? "Sharing and settings" : "Stream settings", configuring],
+    [sourcesUrl(stream.name), "Feeds and files", !configuring],
+    [sourcesUrl(stream.name, "settings"), stream.owner ? "Sharing and settings" : "Stream settings", configuring],
   ]);
   const head = [toolbar(context, stream), size, tabs, seenBy];
   if (configuring) return [head, streamSettings(stream, () => show(stream))];

@@ -3,10 +3,10 @@ import { precisionChart, volumeChart } from "../charts.js";
 import { notice, panel, tile } from "../controls.js";
 import { h } from "../dom.js";
 import { count, interval, number, percent } from "../format.js";
-import { profilePlace } from "../places.js";
+import { profileUrl } from "../navigation.js";
 import { chips } from "../reasons.js";
 
-/** What is amiss, then the tab where it is mended. */
+/** The problem, the tab on which to fix it, and the text of the link to that tab. */
 const ADVICE = {
   silent: ["Nothing has passed lately.", "held-back", "Rescue something that was held back"],
   flooding: ["Much of the stream passes.", "inbox", "Turn down what you do not want"],
@@ -22,7 +22,7 @@ export async function stats({ profile }) {
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const found = await get(profileRoute(profile, "stats"), { timezone, earlier: true });
   const { labels: { relevant, irrelevant }, precision_over_time: points, volume, earlier, top_terms: terms } = found;
-  const link = (label, ...steps) => h("a", { href: profilePlace(profile, ...steps) }, label);
+  const link = (label, ...segments) => h("a", { href: profileUrl(profile, ...segments) }, label);
   const warnings = [...found.conditions, ...(found.drift ? ["drift"] : [])].map((name) => {
     const [trouble, tab, remedy] = ADVICE[name];
     return notice(trouble, !(profile.shared && tab === "settings") && [" ", link(remedy, tab), "."]);

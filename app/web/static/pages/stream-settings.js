@@ -4,8 +4,8 @@ import { h } from "../dom.js";
 import { withDraft } from "../drafts.js";
 import { count } from "../format.js";
 import { membersPanel } from "../members.js";
-import { go, SOURCES } from "../places.js";
-import { say } from "../toast.js";
+import { go, SOURCES } from "../navigation.js";
+import { showToast } from "../toast.js";
 
 const ENCODERS = [["", "As this Tamiz is set up"], ["auto", "While it keeps up"], ["on", "Always"], ["off", "Never"]];
 
@@ -28,9 +28,11 @@ function documentsPanel(stream, update) {
     const retention = days.value === "" ? null : Number(days.value);
     if (retention === 0) throw new Error("Give more than 0 days, or leave the field empty.");
     const shorter = retention !== null && retention < (stream.retention_days ?? Infinity);
-    if (shorter && !confirm(`Delete each document ${count(retention, "day")} after it arrived? This cannot be undone.`)) return;
+    if (shorter && !confirm(`Delete each document ${count(retention, "day")} after it arrived? This cannot be undone.`)) {
+      throw new Error("Nothing was saved.");
+    }
     await update({ retention_days: retention, encoder: encoder.value || null });
-    say("Saved.");
+    showToast("Saved.");
   }
   const fields = h(
     "div.pair",
@@ -45,13 +47,13 @@ function deletePanel({ id, name }) {
     if (!confirm(`Delete “${id}” with all its documents, and everyone's profiles on it? This cannot be undone.`)) return;
     await call("DELETE", route("streams", name));
     go(SOURCES);
-    say(`Deleted “${id}”.`);
+    showToast(`Deleted “${id}”.`);
   }
   const loss = "Its documents and feeds go for good, with everyone's profiles on it and any keys confined to it.";
   return panel("Delete", h("p.muted", loss), button("Delete this stream", remove, "danger"));
 }
 
-/** `onChange()` hears of each update, which is made to `stream` in place. */
+/** `onChange()` is called after each update, which is made to `stream` in place. */
 export function streamSettings(stream, onChange) {
   async function update(body) {
     Object.assign(stream, await call("PATCH", route("streams", stream.name), { body, etag: stream.etag }));

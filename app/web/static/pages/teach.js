@@ -1,14 +1,14 @@
 import { get, profileRoute } from "../api.js";
+import { CardList } from "../card-list.js";
 import { switcher } from "../controls.js";
-import { Deck } from "../deck.js";
 import { fill, h } from "../dom.js";
 import { interval, number, percent } from "../format.js";
-import { profilePlace } from "../places.js";
+import { profileUrl } from "../navigation.js";
 import { loader, whenEmpty } from "../queues.js";
 
-const AT_A_TIME = 5;
+const PAGE_SIZE = 5;
 
-function standingOf({ recall, recall_note, earlier, seen }) {
+function recallSummary({ recall, recall_note, earlier, seen }) {
   const { missed, documents, passing } = earlier;
   // The note's first sentence says what is lacking; the rest is for callers of the API.
   const ofArrivals = recall ? `Recall is about ${percent(recall.value)} (${interval(recall)}). ` : seen > 0 && `${recall_note.split(/(?<=\.) /)[0]} `;
@@ -17,23 +17,23 @@ function standingOf({ recall, recall_note, earlier, seen }) {
 }
 
 function closeCalls(context) {
-  const deck = new Deck(context, {
+  const list = new CardList(context, {
     load: loader(context.profile, "queue", { order: "uncertain", group: true }),
-    step: AT_A_TIME,
+    step: PAGE_SIZE,
     empty: whenEmpty(context, "No questions left", "You have judged everything. Come back when more has arrived."),
   });
-  return [deck, h("p.lead", "The profile is least sure of these, so a thumb here teaches it most.")];
+  return [list, h("p.lead", "The profile is least sure of these, so a thumb here teaches it most.")];
 }
 
 async function spotCheck(context) {
-  const standing = h("strong");
+  const summary = h("strong");
   async function showRecall() {
-    fill(standing, standingOf(await get(profileRoute(context.profile, "stats"), { earlier: true })));
+    fill(summary, recallSummary(await get(profileRoute(context.profile, "stats"), { earlier: true })));
   }
   const advice = "Nothing unjudged is held back. Come back when more has arrived.";
-  const deck = new Deck(context, {
+  const list = new CardList(context, {
     load: loader(context.profile, "queue", { order: "sample" }),
-    step: AT_A_TIME,
+    step: PAGE_SIZE,
     // Seeing the score would sway the very judgement that measures it.
     blind: true,
     onChange: () => showRecall().catch(console.warn),
@@ -41,16 +41,16 @@ async function spotCheck(context) {
   });
   await showRecall();
   const purpose = "Drawn at random from what was held back, to measure what you miss. Judge them all, in order. ";
-  return [deck, h("p.lead", purpose, standing)];
+  return [list, h("p.lead", purpose, summary)];
 }
 
 export async function teach(context) {
   const sampling = context.view === "sample";
-  const [deck, lead] = await (sampling ? spotCheck : closeCalls)(context);
-  await deck.refresh();
+  const [list, lead] = await (sampling ? spotCheck : closeCalls)(context);
+  await list.refresh();
   const views = switcher("segments", "Questions", [
-    [profilePlace(context.profile, "teach"), "Close calls", !sampling],
-    [profilePlace(context.profile, "teach", "sample"), "Spot check", sampling],
+    [profileUrl(context.profile, "teach"), "Close calls", !sampling],
+    [profileUrl(context.profile, "teach", "sample"), "Spot check", sampling],
   ]);
-  return [h("div.toolbar", views), lead, deck.element];
+  return [h("div.toolbar", views), lead, list.element];
 }

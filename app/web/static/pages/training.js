@@ -22,7 +22,7 @@ function shortfall({ enough_labels, surely_ahead, ranks_as_well, ...measures }) 
   return `it would deliver ${percent(measures.challenger_delivered)} of the stream, against ${percent(measures.incumbent_delivered)}`;
 }
 
-function ending({ state, error, promote, result }) {
+function outcomeText({ state, error, promote, result }) {
   if (state === "cancelled") return "Training was cancelled.";
   if (state === "failed") return `Training failed, and the old model serves on. ${error}`;
   const trained = `Version ${result.version} is trained`;
@@ -32,9 +32,9 @@ function ending({ state, error, promote, result }) {
 
 function measured({ measures, labels, created_at }) {
   const { challenger_f1: challenger, incumbent_f1: incumbent } = measures;
-  const duel = challenger || incumbent ? ` · F1 ${percent(challenger)} against ${percent(incumbent)}` : "";
+  const comparison = challenger || incumbent ? ` · F1 ${percent(challenger)} against ${percent(incumbent)}` : "";
   const lost = "surely_ahead" in measures && !measures.clear_win ? ` · no clear win: ${shortfall(measures)}` : "";
-  return `${count(labels, "vote")} · ${ago(created_at)}${duel}${lost}`;
+  return `${count(labels, "vote")} · ${ago(created_at)}${comparison}${lost}`;
 }
 
 function versionList(profile, versions, serve) {
@@ -52,7 +52,7 @@ function versionList(profile, versions, serve) {
 }
 
 export async function training({ profile, me, signal }) {
-  const path = (...steps) => profileRoute(profile, ...steps);
+  const path = (...segments) => profileRoute(profile, ...segments);
   const [versions, outcome, stage] = [h("div"), h("p.outcome", { role: "status" }), h("span.muted")];
   const bar = h("progress", { max: 1, "aria-label": "Training" });
   const running = h("div.running", { hidden: true }, bar, stage, button("Cancel", cancel));
@@ -70,13 +70,13 @@ export async function training({ profile, me, signal }) {
   }
 
   /** Another tab, or a schedule, may have started some too. */
-  async function underWay() {
+  async function activeJobs() {
     const active = await all("jobs", { state: "active", user: me.user });
     return active.filter((each) => each.profile === profile.id && each.kind in NAMES);
   }
 
   async function cancel() {
-    const ids = new Set([...jobs, ...(await underWay())].map(({ id }) => id));
+    const ids = new Set([...jobs, ...(await activeJobs())].map(({ id }) => id));
     await follow(await Promise.all([...ids].map((id) => post(route("jobs", id, "cancel")))));
   }
 
@@ -86,13 +86,13 @@ export async function training({ profile, me, signal }) {
     [running.hidden, starting.hidden, bar.value] = [!job, Boolean(job), job?.progress ?? 0];
     fill(stage, job?.state === "queued" ? "Waiting for a worker" : percent(bar.value));
     if (!job) await showVersions();
-    fill(outcome, !job && [...new Set(jobs.map(ending))].join(" "));
+    fill(outcome, !job && [...new Set(jobs.map(outcomeText))].join(" "));
   }
 
   const [kind, promote] = [select(KINDS), select(PROMOTIONS)];
   const start = async () => follow([await post("jobs", { kind: kind.value, profile: profile.id, promote: promote.value })]);
   const starting = form("Retrain", start, h("div.pair", field("Method", kind), field("Switch to it", promote)));
-  await Promise.all([underWay().then(follow), showVersions()]);
+  await Promise.all([activeJobs().then(follow), showVersions()]);
   poll(POLL_SECONDS, signal, async () => {
     const asked = jobs;
     const latest = asked.some(isActive) && (await Promise.all(asked.map(({ id }) => get(route("jobs", id)))));

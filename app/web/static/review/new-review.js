@@ -2,7 +2,7 @@ import { post } from "../api.js";
 import { field, form, nameInput } from "../controls.js";
 import { h } from "../dom.js";
 import { withDraft } from "../drafts.js";
-import { go, profilePlace } from "../places.js";
+import { go, profileUrl } from "../navigation.js";
 
 export function newReview({ me }) {
   if (me.stream) return h("p.lead", "This key is confined to one stream, and cannot start a review.");
@@ -12,7 +12,7 @@ export function newReview({ me }) {
   async function start() {
     const named = colleagues.value.split(",").map((each) => each.trim()).filter(Boolean);
     const { id } = await post("reviews", { id: name.value.trim(), description: sentence.value.trim() || null, colleagues: named });
-    go(profilePlace({ id }, "records"));
+    go(profileUrl({ id }, "records"));
   }
   const fields = [
     field("Name", name),

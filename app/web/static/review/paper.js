@@ -2,24 +2,24 @@
 
 import { profileRoute } from "../api.js";
 import { titleOf } from "../card.js";
-import { h, outward } from "../dom.js";
+import { externalLink, h } from "../dom.js";
 import { decidingWords, marked } from "../highlight.js";
 import { send } from "../outbox.js";
 
 const MAX_AUTHORS = 12;
 export const DECIDED = { include: "Included", exclude: "Excluded", maybe: "Maybe" };
 
-export const reviewRoute = (profile, ...steps) => profileRoute(profile, "review", ...steps);
+export const reviewRoute = (profile, ...segments) => profileRoute(profile, "review", ...segments);
 
 export const decide = (profile, paper, body) => send("POST", reviewRoute(profile, "decisions"), { body: { document: paper.id, ...body } });
 
 export function citation({ metadata, source, url }) {
   const { authors = [], journal = source, year, doi } = metadata ?? {};
   const names = [authors].flat();
-  const doiLink = doi && outward(`https://doi.org/${encodeURIComponent(doi).replaceAll("%2F", "/")}`, `doi:${doi}`);
+  const doiLink = doi && externalLink(`https://doi.org/${encodeURIComponent(doi).replaceAll("%2F", "/")}`, `doi:${doi}`);
   return [
     names.length > 0 && h("p.authors", { dir: "auto" }, names.slice(0, MAX_AUTHORS).join("; "), names.length > MAX_AUTHORS && " and others"),
-    h("p.byline", journal && h("bdi", h("i", String(journal))), year && h("span", String(year)), doiLink || (url && outward(url, "Original"))),
+    h("p.byline", journal && h("bdi", h("i", String(journal))), year && h("span", String(year)), doiLink || (url && externalLink(url, "Original"))),
   ];
 }
 

@@ -4,8 +4,8 @@ import { get } from "../api.js";
 import { titleOf } from "../card.js";
 import { button, empty, field, form, switcher } from "../controls.js";
 import { fill, h } from "../dom.js";
-import { profilePlace } from "../places.js";
-import { say } from "../toast.js";
+import { profileUrl } from "../navigation.js";
+import { showToast } from "../toast.js";
 import { citation, decide, DECIDED, decisionInWords, reviewRoute } from "./paper.js";
 
 const VIEWS = [["all", "All"], ["conflict", "Conflicts"], ["maybe", "Maybe"], ["included", "Included"], ["excluded", "Excluded"]];
@@ -18,7 +18,7 @@ function item({ profile, me }, { document: content, status, decisions }, reload)
   const choose = (decision) => async () => {
     const given = { decision, reason: reason.value.trim() || null, note: own?.note, settles, picked: status === "unscreened" };
     await decide(profile, content, given);
-    say(`${DECIDED[decision] ?? "Withdrew the decision on"} “${titleOf(content)}”`);
+    showToast(`${DECIDED[decision] ?? "Withdrew the decision on"} “${titleOf(content)}”`);
     await reload();
   };
   const [include, exclude] = settles ? ["Settle: include", "Settle: exclude"] : ["Include", "Exclude"];
@@ -49,6 +49,6 @@ export async function papers(context) {
   await show();
   const hint = "Include those that you know belong. They teach the ranking, and are not counted as screening draws.";
   const finding = form("Search", () => ((q = query.value.trim()), show()), field("Find papers", query, hint));
-  const links = VIEWS.map(([name, label]) => [profilePlace(profile, "papers", name), label, name === chosen]);
+  const links = VIEWS.map(([name, label]) => [profileUrl(profile, "papers", name), label, name === chosen]);
   return [h("div.toolbar", switcher("segments", "Status", links)), chosen !== "conflict" && h("div.panel", finding), list];
 }

@@ -5,7 +5,7 @@ import { includesChart } from "../charts.js";
 import { button, field, panel, select, table, tile } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { number, percent } from "../format.js";
-import { complain } from "../toast.js";
+import { showError } from "../toast.js";
 import { reviewRoute } from "./paper.js";
 
 const LEVELS = [0.8, 0.9, 0.95, 0.99].map((level) => [level, percent(level)]);
@@ -26,7 +26,7 @@ function stopPanel(profile, stop) {
     localStorage.setItem(targetKey(profile), JSON.stringify({ recall: recall.value, confidence: confidence.value }));
     fill(outcome, verdict((await get(reviewRoute(profile), targetOf(profile))).stop));
   }
-  const choices = h("div.pair", { oninput: () => ask().catch(complain) }, field("Recall to reach", recall, "Choose it before you start."), field("Confidence", confidence));
+  const choices = h("div.pair", { oninput: () => ask().catch(showError) }, field("Recall to reach", recall, "Choose it before you start."), field("Confidence", confidence));
   return panel("When to stop", outcome, choices);
 }
 

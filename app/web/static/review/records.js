@@ -6,10 +6,10 @@ import { button, linkButton, notice, panel, row } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { filePanels } from "../files.js";
 import { count } from "../format.js";
-import { profilePlace } from "../places.js";
+import { profileUrl } from "../navigation.js";
 import { poll } from "../polling.js";
 import { mayAddFiles } from "../streams.js";
-import { say } from "../toast.js";
+import { showToast } from "../toast.js";
 import { citation, reviewRoute } from "./paper.js";
 
 const POLL_SECONDS = 2;
@@ -22,7 +22,7 @@ export async function records({ me, profile, stream, signal }) {
     function record({ id, file, place, record: given }, at) {
       async function split() {
         await post(reviewRoute(profile, "duplicates", "split"), { document: paper.id, record: id });
-        say("It is now a paper of its own, yet to be screened.");
+        showToast("It is now a paper of its own, yet to be screened.");
         await show();
       }
       const detail = given && [h("bdi", titleOf(given)), citation(given)];
@@ -33,8 +33,10 @@ export async function records({ me, profile, stream, signal }) {
 
   async function show() {
     const { documents, duplicates } = await get(reviewRoute(profile));
-    if (shown === (shown = `${documents} ${duplicates} ${limit}`)) return;
-    const next = documents > 0 && linkButton(profilePlace(profile), "Screen them");
+    const state = `${documents} ${duplicates} ${limit}`;
+    if (state === shown) return;
+    shown = state;
+    const next = documents > 0 && linkButton(profileUrl(profile), "Screen them");
     fill(size, h("span", `${count(documents, "paper")}, after merging ${count(duplicates, "duplicate")}.`), next);
     const { items, more } = await get(reviewRoute(profile, "duplicates"), { limit });
     const further = more && limit < 1000 && button("Show more duplicates", () => ((limit *= 10), show()), "link");

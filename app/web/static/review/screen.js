@@ -7,18 +7,18 @@ import { fill, h } from "../dom.js";
 import { entryOf, keyOf, verdictsOf } from "../entries.js";
 import { number } from "../format.js";
 import { listenForKeys } from "../keys.js";
+import { profileUrl } from "../navigation.js";
 import { settled } from "../outbox.js";
-import { profilePlace } from "../places.js";
-import { complain } from "../toast.js";
+import { showError } from "../toast.js";
 import { decide, DECIDED, paper, reviewRoute } from "./paper.js";
 
-/** So many papers are at hand, so that a slow network holds up no decision. */
-const AHEAD = 4;
+/** Papers are fetched ahead, so that a slow network delays no decision. */
+const PREFETCH_COUNT = 4;
 const MAX_REASONS = 9;
 const USUAL_REASONS = ["Wrong population", "Wrong intervention", "Wrong outcome", "Wrong study design", "Not a primary study"];
 
-function standing(profile, { screened, documents, included, yours_left, conflicts, stop }) {
-  const link = (steps, label) => h("a", { href: profilePlace(profile, ...steps) }, label);
+function progressSummary(profile, { screened, documents, included, yours_left, conflicts, stop }) {
+  const link = (segments, label) => h("a", { href: profileUrl(profile, ...segments) }, label);
   return [
     h("progress", { max: documents || 1, value: screened, "aria-label": "Screened" }),
     h("span", `${number(screened)} screened, ${number(included)} included, ${number(yours_left)} left for you`),
@@ -28,9 +28,9 @@ function standing(profile, { screened, documents, included, yours_left, conflict
 }
 
 function nothingLeft(profile, { documents, maybe }) {
-  if (!documents) return empty("No papers yet", "Drop the exports of your searches.", linkButton(profilePlace(profile, "records"), "Add records"));
-  const [advice, place] = maybe ? ["Some papers are marked maybe.", ["papers", "maybe"]] : ["You have decided all that you can.", ["progress"]];
-  return empty("Nothing left to screen", advice, linkButton(profilePlace(profile, ...place), maybe ? "See them" : "See the progress"));
+  if (!documents) return empty("No papers yet", "Drop the exports of your searches.", linkButton(profileUrl(profile, "records"), "Add records"));
+  const [advice, segments] = maybe ? ["Some papers are marked maybe.", ["papers", "maybe"]] : ["You have decided all that you can.", ["progress"]];
+  return empty("Nothing left to screen", advice, linkButton(profileUrl(profile, ...segments), maybe ? "See them" : "See the progress"));
 }
 
 export async function screen(context) {
@@ -66,7 +66,7 @@ export async function screen(context) {
     const own = ++version;
     await settled();
     if (own !== version) return;
-    const [{ items }, latest] = await Promise.all([get(profileRoute(profile, "queue"), { limit: AHEAD }), get(reviewRoute(profile))]);
+    const [{ items }, latest] = await Promise.all([get(profileRoute(profile, "queue"), { limit: PREFETCH_COUNT }), get(reviewRoute(profile))]);
     const entries = items.map((item) => entryOf(context, item));
     const verdicts = await verdictsOf(entries);
     // Decisions made meanwhile have not reached this order, but an empty screen is worth filling from it.
@@ -74,7 +74,7 @@ export async function screen(context) {
     const passed = new Set([...waiting.slice(0, 1), ...(own === version ? [] : history)].map((entry) => keyOf(entry)));
     const fresh = entries.filter((entry) => !passed.has(keyOf(entry))).map((entry) => ({ ...entry, verdict: verdicts.get(keyOf(entry)) }));
     [waiting, progress] = [[...waiting.slice(0, 1), ...fresh], latest];
-    fill(status, standing(profile, progress));
+    fill(status, progressSummary(profile, progress));
     offerReasons();
     draw();
   }
@@ -83,21 +83,21 @@ export async function screen(context) {
     const current = waiting.shift();
     if (!current) return;
     history.push({ ...current, reason: reason.value, note: note.value });
-    decide(profile, current.document, { decision, reason: why || null, note: note.value.trim() || null }).catch(complain);
+    decide(profile, current.document, { decision, reason: why || null, note: note.value.trim() || null }).catch(showError);
     fill(said, `${DECIDED[decision]}: “${titleOf(current.document)}”`);
     reason.value = note.value = "";
     draw();
-    load().catch(complain);
+    load().catch(showError);
   }
 
   function undo() {
     const last = history.pop();
     if (!last) return;
-    decide(profile, last.document, { decision: null }).catch(complain);
+    decide(profile, last.document, { decision: null }).catch(showError);
     [waiting, reason.value, note.value] = [[last, ...waiting], last.reason, last.note];
     fill(said, "Undid the last decision");
     draw();
-    load().catch(complain);
+    load().catch(showError);
   }
 
   // The second half of a double click would land on the next paper.

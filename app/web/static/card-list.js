@@ -1,20 +1,20 @@
-// A list of documents to read and judge, by thumb or by key. Each action shows at once, and is stored behind it.
+// A list of documents to read and judge, by thumb or by key. Each action shows at once, and is stored in the background.
 
-import { Card, SAID, titleOf } from "./card.js";
+import { Card, titleOf, VOTE_MESSAGES } from "./card.js";
 import { button } from "./controls.js";
 import { recount } from "./counts.js";
 import { fill, h } from "./dom.js";
 import { entryOf, keyOf, storeMarks, storeVote, verdictsOf } from "./entries.js";
 import { listenForKeys } from "./keys.js";
 import { settled } from "./outbox.js";
-import { complain } from "./toast.js";
+import { showError } from "./toast.js";
 
 const SLIDE = { duration: 200, easing: "cubic-bezier(.2, .7, .2, 1)" };
 /** So much of a card must show for a key to act on it. */
 const MIN_VISIBLE_PX = 56;
 const OPENING_WEIGHT = 0.25;
 
-export class Deck {
+export class CardList {
   #cards = [];
   #current;
   #history = [];
@@ -31,13 +31,13 @@ export class Deck {
    * - `keepsJudged` leaves a card in place after a vote, and `dismisses` lets it go without one;
    * - `marksRead` has a card count as read once it is opened;
    * - `blind` hides what the profile and its other members think, and `explained` spells it out;
-   * - `onChange()` hears of each change that was stored.
+   * - `onChange()` is called after each change is stored.
    */
   constructor(context, options) {
     this.context = context;
     this.options = { step: 20, ...options };
     this.size = this.options.step;
-    this.element = h("div.deck", { onresumed: () => this.#rankAgain() }, this.#list, this.#foot);
+    this.element = h("div.card-list", { onresumed: () => this.#rankAgain() }, this.#list, this.#foot);
     const onCurrent = (action) => (key) => this.#isInView(this.#current) ? action(this.#current, key) : this.#selectInView();
     const legend = listenForKeys(this.element, context.signal, [
       ["j k", "move", (key) => this.#move(key === "j" ? 1 : -1)],
@@ -62,7 +62,7 @@ export class Deck {
     return this.#load(() => []);
   }
 
-  /** Have `undo()` take its turn among the changes that can be undone. */
+  /** Push `undo()` on the undo stack, and show the message `said`. */
   remember(said, undo) {
     this.#history.push(undo);
     this.#say(said);
@@ -209,7 +209,7 @@ export class Deck {
         else onRefusal();
         this.#history = this.#history.filter((each) => each !== undo);
         this.#say("");
-        complain(error);
+        showError(error);
       });
       this.#rankAgain();
     };
@@ -223,7 +223,7 @@ export class Deck {
 
   #vote(card, own) {
     if (!card.entry.profile) return;
-    this.#change(card, { own, weak: null }, storeVote, { said: SAID.get(own), leaves: !this.options.keepsJudged });
+    this.#change(card, { own, weak: null }, storeVote, { said: VOTE_MESSAGES.get(own), leaves: !this.options.keepsJudged });
   }
 
   /** A key never withdraws a vote, and always moves on. */

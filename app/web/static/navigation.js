@@ -10,16 +10,16 @@ export const NEW_REVIEW = "#/new-review";
 export const SOURCES = "#/sources";
 export const NEW_STREAM = "#/new-stream";
 
-export const newProfilePlace = (stream) => `${NEW_PROFILE}/${route(stream)}`;
-export const sourcesPlace = (stream, ...steps) => `${SOURCES}/${route(stream, ...steps)}`;
-export const searchPlace = (stream, query) => `#/search/${route(stream, query)}`;
-export const documentPlace = (stream, id, query = "") => `#/document/${route(stream, id, query)}`;
+export const newProfileUrl = (stream) => `${NEW_PROFILE}/${route(stream)}`;
+export const sourcesUrl = (stream, ...segments) => `${SOURCES}/${route(stream, ...segments)}`;
+export const searchUrl = (stream, query) => `#/search/${route(stream, query)}`;
+export const documentUrl = (stream, id, query = "") => `#/document/${route(stream, id, query)}`;
 
-export function profilePlace({ id, user, shared }, ...steps) {
-  return `#/${route(...(shared ? ["shared", user] : ["profiles"]), id, ...steps)}`;
+export function profileUrl({ id, user, shared }, ...segments) {
+  return `#/${route(...(shared ? ["shared", user] : ["profiles"]), id, ...segments)}`;
 }
 
-export function currentSteps() {
+export function currentSegments() {
   try {
     return location.hash.split("/").slice(1).map(decodeURIComponent);
   } catch {
@@ -34,8 +34,8 @@ export function takeLinkedKey() {
   return key;
 }
 
-/** After a change: go to a place, or stay, and draw it from fresh data. */
-export function go(place = location.hash) {
-  if (place !== location.hash) history.pushState(null, "", place);
+/** After a change: go to a URL, or stay, and draw it from fresh data. */
+export function go(url = location.hash) {
+  if (url !== location.hash) history.pushState(null, "", url);
   dispatchEvent(new Event("changed"));
 }
