@@ -9,7 +9,7 @@ from tests import news
 from tests.feed_server import LOOPBACK
 from tests.mail_server import MailServer
 from tests.services import Service, program
-from tests.web.steps import WHEAT
+from tests.web.steps import WHEAT, sign_in
 
 QUIET = [
     *["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
@@ -24,10 +24,10 @@ def chromium():
     return str(program("chromium", "chromium-browser"))
 
 
-# Playwright keeps an event loop running, which must not outlast the module that needs it.
-@pytest.fixture(scope="module")
+# Playwright keeps an event loop running, which must not outlast the tests that need it.
+@pytest.fixture(scope="package")
 def tab(chromium):
-    """One for a whole module, since opening a window costs more than most tests do."""
+    """One for all these tests, since opening a window costs more than most tests do."""
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser,
@@ -82,12 +82,11 @@ def crops(reader):
 
 @pytest.fixture
 def visit(page, site, reader):
-    """Sign in, by default as the reader, and go to a place in the inbox."""
+    """Sign in, by default as the reader, and go to a page of the inbox."""
 
-    def sign_in_at(place="", key=reader.key):
-        page.goto(f"{site.url}/#/{place}")
-        page.get_by_label("Key").fill(key)
-        page.get_by_role("button", name="Sign in").click()
+    def sign_in_at(path="", key=reader.key):
+        page.goto(f"{site.url}/#/{path}")
+        sign_in(page, key)
         expect(page.locator(".shell")).to_be_visible()
 
     return sign_in_at

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.feed_server import FeedServer
+from tests.web.steps import drop, press
 
 DUTCH = "Kop;Verhaal;Dag;Houden\nMos op daken;Mos groeit traag.;03/04/2026;ja\nPadden;Ze trekken.;;nee\n"
 RIS = "TY  - JOUR\nTI  - <i>Moss</i> on slate roofs\nDO  - 10.5555/moss\nER  - \n"
@@ -13,14 +14,6 @@ RIS = "TY  - JOUR\nTI  - <i>Moss</i> on slate roofs\nDO  - 10.5555/moss\nER  - \
 def own(reader):
     reader.stream("own")
     return f"sources/{reader.get('/me')['user']}%2Fown"
-
-
-def drop(page, name, text):
-    page.get_by_label("Drop files").set_input_files({"name": name, "mimeType": "", "buffer": text.encode()})
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
 
 
 def test_an_unread_file_is_previewed_with_options_imported_and_undone(page, visit, reader, own):

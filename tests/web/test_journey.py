@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests import news
 from tests.feed_server import LOOPBACK, FeedServer
 from tests.services import Api, Service, wait_until
+from tests.web.steps import sign_in
 
 
 def items(stories):
@@ -16,8 +17,7 @@ def items(stories):
 def read_a_private_feed(page, service, reader, feeds):
     """A reader who comes before the admin has added anything."""
     page.goto(service.url)
-    page.get_by_label("Key").fill(reader.key)
-    page.get_by_role("button", name="Sign in").click()
+    sign_in(page, reader.key)
     page.get_by_label("What do you want to read?").fill("Wheat harvest and grain farmers")
     page.get_by_role("button", name="Make the profile").click()
     page.get_by_role("link", name="Add feeds or a file").click()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests import news
 from tests.feed_server import FeedServer
-from tests.web.steps import WHEAT, press, titles
+from tests.web.steps import UNLABELLED, WHEAT, confirm, drop, follow, press, titles
 
 
 def test_a_sentence_is_previewed_and_its_inbox_starts_full(page, visit, reader):
@@ -72,8 +72,7 @@ def test_starting_over_an_atom_link_and_deleting(page, visit, site, reader, crop
     assert site.api.http.get(link).status_code == 404
 
     page.get_by_role("link", name="Settings").click()
-    page.once("dialog", lambda dialog: dialog.accept())
-    press(page, "Delete this profile")
+    confirm(page, "Delete this profile")
     expect(page.get_by_role("heading", level=1)).to_have_text("New profile")
     assert reader.get("/profiles")["items"] == []
 
@@ -154,33 +153,23 @@ def test_a_reader_is_told_who_may_add_sources(page, visit):
 
 
 def test_an_admin_drops_a_file_and_an_opml_list(page, visit, site):
-    def drop(label, name, content):
-        page.get_by_label(label).set_input_files({"name": name, "mimeType": "", "buffer": content})
-
     site.api.profile("papers")
     visit("sources", site.api.key)
     page.get_by_label("let it teach").select_option("papers")
-    drop("Drop files", "papers.csv", "Title;Included\nCafé study;yes\n;no\n".encode("utf-16"))
+    drop(page, "papers.csv", "Title;Included\nCafé study;yes\n;no\n".encode("utf-16"))
     expect(page.get_by_text("Read 2: 1 new, 1 rejected. 1 label taught the profile.")).to_be_visible()
     expect(page.get_by_text("papers.csv, line 3")).to_be_visible()
-    drop("Drop files", "old.csv", "Title\nLe café était déjà très cher à Genève\n".encode("cp1252"))
+    drop(page, "old.csv", "Title\nLe café était déjà très cher à Genève\n".encode("cp1252"))
     expect(page.get_by_text("old.csv: read as cp1252")).to_be_visible()
 
     with FeedServer() as feeds:
         outlines = f'<outline text="Gone" xmlUrl="{feeds.url}/gone"/><outline text="Odd" xmlUrl="ftp:x"/>'
-        drop("OPML", "feeds.opml", f"<opml><body>{outlines}</body></opml>".encode())
+        drop(page, "feeds.opml", f"<opml><body>{outlines}</body></opml>", label="OPML")
         expect(page.get_by_text("Added 1 feed;")).to_be_visible()
         expect(page.get_by_text("Odd, line 1")).to_be_visible()
         expect(page.locator("li.split", has_text="Gone").locator(".trouble")).to_contain_text("404")
-        page.once("dialog", lambda dialog: dialog.accept())
-        press(page, "Remove")
+        confirm(page, "Remove")
         expect(page.locator("li.split", has_text="Gone")).to_have_count(0)
-
-
-UNLABELLED = """() => [...document.querySelectorAll("input, select, textarea, button, a")]
-    .filter((each) => !each.ariaLabel && !each.labels?.length)
-    .filter((each) => !(each.matches("button, a") && each.textContent))
-    .map((each) => each.outerHTML)"""
 
 
 def test_every_page_fits_a_small_phone_and_labels_its_controls(page, visit, reader):
@@ -194,7 +183,7 @@ def test_every_page_fits_a_small_phone_and_labels_its_controls(page, visit, read
     ]:
         if not page.get_by_role("link", name=link, exact=True).is_visible():
             press(page, "Menu")
-        page.get_by_role("link", name=link, exact=True).click()
+        follow(page, link)
         expect(page).to_have_title(re.compile(f"^{link}"))
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, link
         assert page.evaluate(UNLABELLED) == []

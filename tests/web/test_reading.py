@@ -100,7 +100,7 @@ def test_the_next_visit_shows_what_is_new_and_comes_to_an_end(page, visit, reade
     for key in "o", "j", "s", "d":
         page.keyboard.press(key)
         expect(page.locator("article.open")).to_have_count(1)
-    beside_name = page.get_by_role("link", name="crops").locator(".standing")
+    beside_name = page.get_by_role("link", name="crops").locator(".badges")
     expect(beside_name).to_have_text("2")
     page.get_by_role("link", name="Saved").click()
     expect(page.get_by_role("heading", level=2)).to_have_text(["w3"])

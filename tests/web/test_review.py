@@ -5,11 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.reviews.papers import export, reference
-from tests.web.steps import press
-
-
-def follow(page, name):
-    page.locator("main").get_by_role("link", name=name, exact=True).click()
+from tests.web.steps import follow, press
 
 
 def screen_all(page, key_for):
@@ -20,7 +16,7 @@ def screen_all(page, key_for):
 
 
 def test_two_reviewers_go_from_files_to_the_report(page, visit, site, reader):
-    owner = reader.get("/me")["user"]
+    owner, main = reader.get("/me")["user"], page.locator("main")
     colleague = site.api.with_key("user", user=f"{owner}-2")
     visit("new-review")
     page.get_by_label("Name").fill("crops")
@@ -33,7 +29,7 @@ def test_two_reviewers_go_from_files_to_the_report(page, visit, site, reader):
     )
     expect(page.get_by_role("button", name="Not a duplicate")).to_be_visible()
     expect(page.get_by_text("No decision was found")).to_have_count(0)
-    follow(page, "Screen them")
+    follow(main, "Screen them")
     for shown in "wheat study 0", "Author, A.", "Journal of Examples", "2020", "doi:10.5555/wheat.0":
         expect(page.locator(".paper")).to_contain_text(shown)
     expect(page.locator(".abstract mark").first).to_be_visible()
@@ -47,23 +43,23 @@ def test_two_reviewers_go_from_files_to_the_report(page, visit, site, reader):
     visit(f"shared/{owner}/crops/papers", colleague.key)
     expect(page.get_by_text("Needs another decision")).to_have_count(6)
     expect(page.locator(".voter")).to_have_count(0)
-    follow(page, "Screen")
+    follow(main, "Screen")
     screen_all(page, lambda topic: "i" if topic == "wheat" else "e")
 
     press(page, "Sign out")
     visit("profiles/crops")
-    follow(page, "1 in conflict")
+    follow(main, "1 in conflict")
     page.get_by_label("Reason to exclude").fill("Not about crops")
     press(page, "Settle: exclude")
     expect(page.get_by_text("No such papers")).to_be_visible()
-    follow(page, "Included")
+    follow(main, "Included")
     expect(page.get_by_role("article")).to_contain_text("a fine trial")
-    follow(page, "Progress")
+    follow(main, "Progress")
     expect(page.get_by_text("All 6 records were screened, of which 1 were included.")).to_be_visible()
     expect(page.get_by_role("cell", name="0.57")).to_be_visible()
     expect(page.get_by_role("img", name="1 include found in 6 papers")).to_be_visible()
 
-    follow(page, "Report")
+    follow(main, "Report")
     for row in (
         "Records identified 7",
         "two.ris 1",

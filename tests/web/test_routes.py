@@ -9,10 +9,6 @@ from tests import news
 from tests.services import on_sqlite
 
 
-def bearer(api):
-    return {"Authorization": f"Bearer {api.key}"}
-
-
 @on_sqlite
 def test_the_page_comes_with_a_strict_policy_and_only_its_own_files_are_served(api):
     policy = api.http.get("/").headers["content-security-policy"]
@@ -28,7 +24,7 @@ def test_a_cookie_counts_only_beside_its_token_and_from_the_same_origin(api):
     def status(headers):
         return api.http.get("/v1/me", headers=headers).status_code
 
-    stale, token = (api.http.post("/v1/sign-in", headers=bearer(api)).json()["token"] for _ in range(2))
+    stale, token = (api.http.post("/v1/sign-in", headers=api.headers).json()["token"] for _ in range(2))
     assert (
         status({"Tamiz-Token": token})
         == status({"Tamiz-Token": token, "Sec-Fetch-Site": "same-origin"})
@@ -47,7 +43,7 @@ def test_a_cookie_counts_only_beside_its_token_and_from_the_same_origin(api):
 )
 @on_sqlite
 def test_the_cookie_is_secure_under_https_even_behind_a_proxy(api, url, origin, secure):
-    response = api.http.post(f"{url}/v1/sign-in", headers=bearer(api) | {"Origin": origin})
+    response = api.http.post(f"{url}/v1/sign-in", headers=api.headers | {"Origin": origin})
     assert ("Secure" in response.headers["set-cookie"]) == secure
 
 

@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.feed_server import FeedServer
+from tests.web.steps import sign_in
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>]]>'
 FORGED_VOTE = """async ([url, body]) => {
@@ -69,8 +70,7 @@ def test_a_revoked_key_leads_back_to_signing_in(page, visit, site, reader):
     visit()
     site.api.call("DELETE", f"/keys/{reader.get('/me')['id']}")
     page.get_by_role("link", name="Sources", exact=True).click()
-    page.get_by_label("Key").fill(reader.key)
-    page.get_by_role("button", name="Sign in").click()
+    sign_in(page, reader.key)
     expect(page.get_by_role("alert")).to_contain_text("unknown or revoked")
 
 

@@ -7,20 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import news
-from tests.web.test_pages import UNLABELLED, WHEAT, press, titles
+from tests.web.steps import UNLABELLED, WHEAT, confirm, drop, follow, press, titles
 
 
 def user_of(api):
     return api.get("/me")["user"]
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-
-
-def confirm(page, name):
-    page.once("dialog", lambda dialog: dialog.accept())
-    press(page, name)
 
 
 def assert_fits_a_phone(page):
@@ -48,9 +39,7 @@ def test_a_stream_is_made_filled_shared_configured_and_deleted(page, visit, read
     page.get_by_label("Name").fill("R&D #1")
     page.keyboard.press("Enter")
     expect(page.locator(".notice")).to_contain_text("Only you and this Tamiz's admins can see what you add")
-    page.get_by_label("Drop files").set_input_files(
-        {"name": "a.csv", "mimeType": "", "buffer": f"Title\n{WHEAT}\nA cup final\n".encode()}
-    )
+    drop(page, "a.csv", f"Title\n{WHEAT}\nA cup final\n")
     follow(page, "Make a profile")
     page.get_by_label("What do you want to read?").fill(WHEAT)
     expect(page.locator(".preview")).to_contain_text("of 2 documents")
@@ -66,6 +55,10 @@ def test_a_stream_is_made_filled_shared_configured_and_deleted(page, visit, read
     expect(page.get_by_role("button", name="Make reader")).to_be_focused()
     page.get_by_label("Days to keep").fill("30")
     page.get_by_label("sentence encoder").select_option("Never")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    press(page, "Save")
+    expect(page.get_by_text("Nothing was saved.")).to_be_visible()
+    expect(page.get_by_text("Not saved yet")).to_be_visible()
     confirm(page, "Save")
     expect(page.get_by_role("status")).to_have_text("Saved.")
     assert_fits_a_phone(page)
@@ -93,9 +86,8 @@ def test_a_member_outside_the_stream_votes_in_their_own_name(page, visit, reader
     page.get_by_role("link", name=f"crops by {user_of(owner)}").click()
     expect(page.get_by_text(f"Shared by {user_of(owner)}")).to_be_visible()
     follow(page, "Voted")
-    expect(page.get_by_role("article")).to_have_count(1)
-    assert titles(page) == ["wheat-500"]
     expect(page.get_by_text(f"{user_of(owner)} voted up")).to_be_visible()
+    assert titles(page) == ["wheat-500"]
     expect(page.locator(".thumb[aria-pressed=true], i")).to_have_count(0)
     assert_fits_a_phone(page)
 
