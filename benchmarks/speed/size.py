@@ -53,13 +53,11 @@ def _rate(service: Service, work: Workload, start: int) -> float:
 
 
 def small(folder: Path) -> None:
+    """Encoding the stories takes about twenty minutes on two cores."""
     work = workload(folder, "reuters21578")
     header("10 profiles, 50,000 documents", "MB after every kind of request", "At the peak")
     for encoder in "off", "on":
         documents = work.spliced(50_000 - len(work.history))
-        if encoder == "on":
-            # Whole stories would take many minutes to encode.
-            documents = (each | {"text": each["id"]} for each in documents)
         with stocked(work, 10, encoder=encoder) as service, peaks_of(service) as peaks:
             post_all(service, list(bodies(documents)))
             service.api.settle(TIMEOUT_SECONDS)
@@ -67,11 +65,7 @@ def small(folder: Path) -> None:
             service.api.run_job("reindex")
             # The worker lets go of an encoder that it does not use.
             time.sleep(2 * MAX_IDLE_SECONDS if encoder == "on" else 0)
-            row(
-                "Stories, encoder off" if encoder == "off" else "Headlines, encoder on",
-                megabytes(service)[1],
-                peaks[1],
-            )
+            row(f"Encoder {encoder}", megabytes(service)[1], peaks[1])
 
 
 def _disk(service: Service) -> None:
