@@ -40,7 +40,7 @@ def topics(corpus: str, labels: Sequence[Sequence[str]]) -> list[Interest]:
 
 
 def subtopics(
-    contents: Sequence[Content], labels: Sequence[Sequence[str]], count: int, chance: np.random.Generator
+    contents: Sequence[Content], labels: Sequence[Sequence[str]], count: int, rng: np.random.Generator
 ) -> list[Interest]:
     """Rare and narrow interests: the documents with a word that belongs mostly to one topic."""
     places = defaultdict(list)
@@ -48,7 +48,7 @@ def subtopics(
         for word in set(_LONG_WORD.findall(f"{title} {text}".lower())):
             places[word[:STEM_LENGTH]].append((place, word))
     found = []
-    for stem in chance.permutation(sorted(places)).tolist():
+    for stem in rng.permutation(sorted(places)).tolist():
         if len(found) < count and 12 <= len(places[stem]) <= 0.04 * len(contents):
             rows, words = map(list, zip(*sorted(places[stem]), strict=True))
             shared = Counter(topic for row in rows for topic in labels[row])
@@ -63,7 +63,7 @@ def absent(count: int) -> list[Interest]:
     return [Interest(text, np.zeros(count, bool), [text]) for text in _WRITTEN["absent"]]
 
 
-def names(contents: Sequence[Content], count: int, chance: np.random.Generator) -> list[Interest]:
+def names(contents: Sequence[Content], count: int, rng: np.random.Generator) -> list[Interest]:
     """Names drawn from the documents. Whatever mentions one is relevant to it."""
     texts = [f"{title}\n{text}" for title, text in contents]
     seen, words = (
@@ -80,5 +80,5 @@ def names(contents: Sequence[Content], count: int, chance: np.random.Generator) 
     )
     return [
         Interest(name, np.array([f" {name.lower()} " in text for text in spaced]), [name])
-        for name in chance.permutation(usable)[:count].tolist()
+        for name in rng.permutation(usable)[:count].tolist()
     ]

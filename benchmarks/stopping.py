@@ -18,16 +18,14 @@ SIZES = [(1000, 21), (2000, 101), (4000, 401)]
 
 Ranking = Callable[[Flags, np.random.Generator], Floats]
 RANKINGS: dict[str, Ranking] = {
-    "random": lambda truth, chance: chance.normal(size=len(truth)),
-    "weak": lambda truth, chance: chance.normal(0.3 * truth),
-    "blind to a fifth": lambda truth, chance: chance.normal(9 * truth * (chance.random(len(truth)) < 0.8)),
-    "blind to a tenth": lambda truth, chance: chance.normal(9 * truth * (chance.random(len(truth)) < 0.9)),
-    "reversed": lambda truth, chance: chance.normal(-1.0 * truth),
+    "random": lambda truth, rng: rng.normal(size=len(truth)),
+    "weak": lambda truth, rng: rng.normal(0.3 * truth),
+    "blind to a fifth": lambda truth, rng: rng.normal(9 * truth * (rng.random(len(truth)) < 0.8)),
+    "blind to a tenth": lambda truth, rng: rng.normal(9 * truth * (rng.random(len(truth)) < 0.9)),
+    "reversed": lambda truth, rng: rng.normal(-1.0 * truth),
 }
 OUTSIDE_THE_ASSUMPTION: dict[str, Ranking] = {
-    "buries a tenth": lambda truth, chance: chance.normal(
-        np.where(chance.random(len(truth)) < 0.9, 3, -3) * truth
-    ),
+    "buries a tenth": lambda truth, rng: rng.normal(np.where(rng.random(len(truth)) < 0.9, 3, -3) * truth),
 }
 
 
@@ -48,8 +46,8 @@ def _least_p_values(draws: Flags) -> Floats:
 
 
 def least_p_values(ranking: Ranking, records: int, includes: int, runs: int, seed: int) -> Floats:
-    truth, chance = np.arange(records) < includes, np.random.default_rng(seed)
-    return np.array([_least_p_values(truth[np.argsort(-ranking(truth, chance))]) for _ in range(runs)])
+    truth, rng = np.arange(records) < includes, np.random.default_rng(seed)
+    return np.array([_least_p_values(truth[np.argsort(-ranking(truth, rng))]) for _ in range(runs)])
 
 
 def main() -> None:

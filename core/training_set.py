@@ -30,7 +30,7 @@ class TrainingSet:
     """1 for a label at full strength, less for one that has faded."""
     origins: Ints
     keys: Ints
-    """A stable 63-bit hash of each document's content: the source of chance, and its name in a sample."""
+    """A stable 63-bit hash of each document's content: its random seed, and its id in a sample."""
 
     def __len__(self) -> int:
         return len(self.relevant)

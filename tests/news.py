@@ -19,10 +19,10 @@ STORY = (
 
 
 def text(topic, seed):
-    chance = random.Random(f"{topic} {seed}")
-    rare = [f"name{chance.randrange(400)}" for _ in range(4)]
-    words = chance.choices(TOPICS[topic].split(), k=12) + chance.choices(_COMMON.split(), k=8) + rare
-    chance.shuffle(words)
+    rng = random.Random(f"{topic} {seed}")
+    rare = [f"name{rng.randrange(400)}" for _ in range(4)]
+    words = rng.choices(TOPICS[topic].split(), k=12) + rng.choices(_COMMON.split(), k=8) + rare
+    rng.shuffle(words)
     return " ".join(words)
 
 

@@ -57,7 +57,7 @@ def as_bytes(contents: Sequence[Content]) -> list[bytes]:
 
 
 def keys_of(texts: Sequence[bytes]) -> Ints:
-    """Stable hashes, from which all chance comes."""
+    """Stable hashes, which seed every random choice about a document."""
     return np.array([xxhash.xxh3_64_intdigest(text) >> 1 for text in texts], np.int64)
 
 

@@ -53,7 +53,7 @@ def _purge(connection: Connection, stream: Stream) -> None:
 
 
 def resume_encoder(database: Database, settings: Settings) -> None:
-    _for_each_stream(database, encoder_use.is_wanting, encoder_use.resume_if_calm)
+    _for_each_stream(database, encoder_use.is_pending, encoder_use.resume_if_calm)
 
 
 def follow_rate(database: Database, settings: Settings) -> None:

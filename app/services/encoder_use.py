@@ -67,7 +67,7 @@ def is_too_busy(database: Database, state: Stream, arriving: int, earlier: int) 
         return _came_within(connection, state, before, 3600)
 
 
-def is_wanting(state: Stream) -> bool:
+def is_pending(state: Stream) -> bool:
     """Whether the encoder is to be used, and the published space lacks it."""
     return state.encoder_mode != "off" and (state.encoder_ready_at is None or state.space_encoder is None)
 
@@ -81,7 +81,7 @@ def resume_if_calm(connection: Connection, state: Stream) -> None:
         and latest.state in ("failed", "cancelled")
         and time.time() - (latest.finished_at or 0) < RETRY_SECONDS
     )
-    if not is_wanting(state) or has_failed or jobs.of_stream(connection, state.number, kind):
+    if not is_pending(state) or has_failed or jobs.of_stream(connection, state.number, kind):
         return
     if kind == "reindex":
         jobs.add_reindex(connection, state)

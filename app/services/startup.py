@@ -36,7 +36,7 @@ def record_settings(database: Database, settings: Settings) -> None:
         if not can_read_secrets(connection):
             log.warning("Some feeds, webhooks or Atom links were stored under another secret key")
     for stream in every:
-        if old != wanted or encoder_use.is_wanting(stream):
+        if old != wanted or encoder_use.is_pending(stream):
             with suppress(NotFound), database.write(stream.number) as connection:
                 encoder_use.apply_mode(connection, streams.read(connection, stream.number))
 

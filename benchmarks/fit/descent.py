@@ -28,15 +28,15 @@ def _descend(
     inputs: Floats, start: Floats, gradient: Gradient, schedule: Schedule, seed: int
 ) -> list[Floats]:
     """The hidden and the output weights, for standardised inputs whose last column is 1."""
-    chance, width = np.random.default_rng(seed), inputs.shape[1]
-    hidden = chance.normal(0, 0.7 * width**-0.5, (width, schedule.units)).astype(np.float32)
+    rng, width = np.random.default_rng(seed), inputs.shape[1]
+    hidden = rng.normal(0, 0.7 * width**-0.5, (width, schedule.units)).astype(np.float32)
     weights = [hidden, np.zeros((width + schedule.units, len(start)), np.float32)]
     weights[1][width - 1] = start
     means, squares = ([np.zeros_like(layer) for layer in weights] for _ in range(2))
     for step in range(1, schedule.steps + 1):
-        rows = chance.integers(len(inputs), size=BATCH)
+        rows = rng.integers(len(inputs), size=BATCH)
         given = inputs[rows]
-        given[:, :-1] += NOISE * chance.standard_normal((BATCH, width - 1), np.float32)
+        given[:, :-1] += NOISE * rng.standard_normal((BATCH, width - 1), np.float32)
         active = np.tanh(given @ weights[0])
         both = np.hstack([given, active])
         errors = (gradient(rows, both @ weights[1]) / BATCH).astype(np.float32)

@@ -43,12 +43,10 @@ def _pasted(title: str, text: str) -> str:
     return ". ".join(filter(None, [text_of(title, ""), text]))
 
 
-def _start(
-    system: InProcess, stream: RandomStream, profile: str, chance: np.random.Generator
-) -> Person | None:
+def _start(system: InProcess, stream: RandomStream, profile: str, rng: np.random.Generator) -> Person | None:
     """Make a profile as someone might, unless the stream has nothing for that kind of start."""
-    start = str(chance.choice(list(STARTS), p=list(STARTS.values())))
-    start = "labels" if stream.is_specialist and chance.random() < 0.6 else start
+    start = str(rng.choice(list(STARTS), p=list(STARTS.values())))
+    start = "labels" if stream.is_specialist and rng.random() < 0.6 else start
     described = [topic for topic in stream.topics if topic.descriptions]
     choices = {"name": stream.names, "absent": absent(len(stream.contents)), "description": described}.get(
         start, stream.topics
@@ -57,47 +55,47 @@ def _start(
         return None
     # People follow common topics somewhat more often than rare ones.
     odds = np.array([each.truth.mean() + 1e-3 for each in choices]) ** 0.25
-    interest = choices[chance.choice(len(choices), p=odds / odds.sum())]
+    interest = choices[rng.choice(len(choices), p=odds / odds.sum())]
     count, relevant = (
-        chance.choice([1, 2, 3, 3, 3, 5, 10]),
+        rng.choice([1, 2, 3, 3, 3, 5, 10]),
         np.flatnonzero(interest.truth[: stream.tested[0]]),
     )
-    known, settings, labels = chance.permutation(relevant[relevant < stream.history]), {}, {}
-    if start in ("description", "name", "absent") or (interest.descriptions and chance.random() < 0.1):
-        settings["description"] = str(chance.choice(interest.descriptions))
+    known, settings, labels = rng.permutation(relevant[relevant < stream.history]), {}, {}
+    if start in ("description", "name", "absent") or (interest.descriptions and rng.random() < 0.1):
+        settings["description"] = str(rng.choice(interest.descriptions))
     if start == "pasted" or (start == "labels" and not len(known)):
         settings["examples"] = [_pasted(*stream.contents[place]) for place in relevant[::-1][:count]]
     elif start == "labels":
         labels = dict.fromkeys(known[:count].tolist(), True)
-        if chance.random() < 0.15:
+        if rng.random() < 0.15:
             labels |= dict.fromkeys(
-                chance.permutation(np.flatnonzero(~interest.truth[: stream.history]))[
-                    : chance.integers(1, 30)
+                rng.permutation(np.flatnonzero(~interest.truth[: stream.history]))[
+                    : rng.integers(1, 30)
                 ].tolist(),
                 False,
             )
     elif start == "labelled":
         labels = {
             place: bool(interest.truth[place])
-            for place in range(int(stream.history * min(chance.uniform(0.1, 2), 1)))
+            for place in range(int(stream.history * min(rng.uniform(0.1, 2), 1)))
         }
     if not (written(settings.get("description"), settings.get("examples", ())) or any(labels.values())):
         return None
     system.create(profile, settings)
     system.teach({profile: labels})
     person = Person(
-        profile, interest, start, str(chance.choice(list(VOTERS), p=[share for share, _ in VOTERS.values()]))
+        profile, interest, start, str(rng.choice(list(VOTERS), p=[share for share, _ in VOTERS.values()]))
     )
-    if start in ("name", "absent") and chance.random() < 0.6:
+    if start in ("name", "absent") and rng.random() < 0.6:
         person.voter = "none"
-    if stream.history and chance.random() < (
+    if stream.history and rng.random() < (
         0.8 if stream.is_specialist else 0.45 if start == "description" else 0.1
     ):
-        screens = stream.is_specialist or chance.random() < 0.12
+        screens = stream.is_specialist or rng.random() < 0.12
         person.queue_stops = tuple(
             stop for stop in (SCREENING_STOPS if screens else QUEUE_STOPS) if stop < stream.history * 0.7
         )
-        person.queue_order = "uncertain" if chance.random() < 0.1 else "score"
+        person.queue_order = "uncertain" if rng.random() < 0.1 else "score"
     return person
 
 
@@ -112,12 +110,12 @@ def _batches(stream: RandomStream) -> Iterator[Ints]:
 
 def replay(system: InProcess, stream: RandomStream, seed: int, profiles: int = PROFILES) -> Iterator[Person]:
     """Yield a person at each moment at which their profile is worth a snapshot."""
-    chance = np.random.default_rng([seed, 1])
+    rng = np.random.default_rng([seed, 1])
     system.arrive(np.arange(stream.history))
     if 0 < stream.history < FIRST_SPACE:
         system.stream.publish()
     count = min(profiles, 4 * len(stream.topics) + 14)
-    people = [person for number in range(count) if (person := _start(system, stream, str(number), chance))]
+    people = [person for number in range(count) if (person := _start(system, stream, str(number), rng))]
     for person in people:
         yield person
         for done, stop in zip((0, *person.queue_stops), person.queue_stops, strict=False):
@@ -131,8 +129,8 @@ def replay(system: InProcess, stream: RandomStream, seed: int, profiles: int = P
                 int(place): bool(person.interest.truth[place]) for place in batch[delivered[person.profile]]
             }
             labels = {
-                place: yes for place, yes in verdicts.items() if VOTERS[person.voter][1](yes, chance.random())
+                place: yes for place, yes in verdicts.items() if VOTERS[person.voter][1](yes, rng.random())
             }
             system.teach({person.profile: labels})
-            if (labels or system.stream.space is not space) and chance.random() < 0.7:
+            if (labels or system.stream.space is not space) and rng.random() < 0.7:
                 yield person

@@ -43,9 +43,9 @@ class Snapshot(NamedTuple):
     """The share of all tested documents that each row stands for."""
 
 
-def _rows(truth: Flags, margins: Floats, chance: np.random.Generator) -> tuple[Floats, Floats]:
+def _rows(truth: Flags, margins: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """A stratified sample of the tested documents, in which the irrelevant ones thin out down the ranking."""
-    relevant, irrelevant = chance.permutation(np.flatnonzero(truth)), np.flatnonzero(~truth)
+    relevant, irrelevant = rng.permutation(np.flatnonzero(truth)), np.flatnonzero(~truth)
     irrelevant = irrelevant[np.argsort(-margins[irrelevant])]
     wanted = ROWS - min(len(relevant), RELEVANT_ROWS)
     steps = np.linspace(0, 1, wanted + 1)
@@ -54,7 +54,7 @@ def _rows(truth: Flags, margins: Floats, chance: np.random.Generator) -> tuple[F
             np.arange(wanted + 1) + steps**5 * max(len(irrelevant) - wanted, 0), len(irrelevant)
         ).astype(int)
     )
-    rows = np.concatenate([relevant[:RELEVANT_ROWS], irrelevant[chance.integers(edges[:-1], edges[1:])]])
+    rows = np.concatenate([relevant[:RELEVANT_ROWS], irrelevant[rng.integers(edges[:-1], edges[1:])]])
     weights = np.concatenate([np.full(ROWS - wanted, max(len(relevant) / RELEVANT_ROWS, 1)), np.diff(edges)])
     return np.pad(rows, (0, ROWS - len(rows))), np.pad(weights / len(truth), (0, ROWS - len(rows)))
 
@@ -124,7 +124,7 @@ class PublishedRecorder(Recorder):
     def __call__(self, seed: int) -> list[Snapshot]:
         stream, snapshots, seen = streams.draw(self.corpora, seed), [], []
         system = InProcess(stream.contents, no_encoder, self._learn, self.fitted)
-        kinds, chance = cycle(PUBLISHED), np.random.default_rng(seed)
+        kinds, rng = cycle(PUBLISHED), np.random.default_rng(seed)
         trainers = defaultdict(lambda: Trainer(next(kinds)))
 
         def record(margins: Margins, goal: Goal) -> Decision:
@@ -132,7 +132,7 @@ class PublishedRecorder(Recorder):
             return Decision(1, 0, 0)
 
         for person in episodes.replay(system, stream, seed, PUBLISHED_PROFILES):
-            if not len(system.stream.space.sample) or (chance.random() < 0.5 and person.start != "labelled"):
+            if not len(system.stream.space.sample) or (rng.random() < 0.5 and person.start != "labelled"):
                 continue
             training, tested = system.training_set(person.profile), system.stream.vectors.take(stream.tested)
             trainer = trainers[person.profile]

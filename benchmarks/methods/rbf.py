@@ -72,11 +72,11 @@ def run(folder: Path) -> None:
     counts, classes = sequences(records).merged(), classes_of(records, GROUPS)
     accuracies = defaultdict(list)
     for draw in range(DRAWS):
-        chance = np.random.default_rng(draw)
-        drawn = [chance.permutation(np.flatnonzero(classes == group)) for group in range(len(GROUPS))]
+        rng = np.random.default_rng(draw)
+        drawn = [rng.permutation(np.flatnonzero(classes == group)) for group in range(len(GROUPS))]
         training = np.concatenate([rows[:TRAINING] for rows in drawn])
         test = np.concatenate([rows[-TEST:] for rows in drawn])
-        seeds = chance.permutation(len(training))[:CENTRES]
+        seeds = rng.permutation(len(training))[:CENTRES]
         for name, predicted in _predictions(
             counts.take(training), classes[training], counts.take(test), seeds
         ):

@@ -127,9 +127,9 @@ def screening(system: Ranker, truth: Flags, seed: int) -> tuple[float, float]:
     Returns the share of irrelevant documents read before the average relevant one, and the share of all read
     to find 95% of the relevant.
     """
-    profile, chance = f"review{seed}", np.random.default_rng(seed)
+    profile, rng = f"review{seed}", np.random.default_rng(seed)
     system.create(profile, {})
-    read = latest = [int(chance.choice(np.flatnonzero(kind))) for kind in (truth, ~truth)]
+    read = latest = [int(rng.choice(np.flatnonzero(kind))) for kind in (truth, ~truth)]
     while truth[read].sum() < truth.sum():
         system.teach({profile: {place: bool(truth[place]) for place in latest}})
         latest = system.queue(profile, SCREENING_BATCH_SIZE)

@@ -44,13 +44,13 @@ class Queries:
         self._words, self._pairs = (
             [each for each, n in found.items() if 5 <= n <= 100] for found in (words, pairs)
         )
-        self._chance = random.Random(0)
+        self._rng = random.Random(0)
 
     def phrases(self, count: int) -> list[str]:
-        return self._chance.sample(self._words, count // 2) + self._chance.sample(self._pairs, count // 2)
+        return self._rng.sample(self._words, count // 2) + self._rng.sample(self._pairs, count // 2)
 
     def query(self) -> str:
-        form = self._chance.choice(
+        form = self._rng.choice(
             ["{0}", '"{3}"', "{0} OR {1}", "{0} AND ({1} OR {2})", '({0} OR "{3}") AND {1}']
         )
         return form.format(*self.phrases(6))

@@ -16,12 +16,12 @@ DOCUMENTS, PROFILES, TIMED = 500, 3, 50
 
 
 def run(folder: Path) -> None:
-    work, chance = workload(folder, "reuters21578"), random.Random(0)
+    work, rng = workload(folder, "reuters21578"), random.Random(0)
     with tempfile.TemporaryDirectory() as data, Service(Path(data)) as service, peaks_of(service) as peaks:
         api = service.api
         api.http.timeout = None
         for number in range(STREAMS):
-            documents, stream = chance.sample(work.stream, DOCUMENTS), f"s{number}"
+            documents, stream = rng.sample(work.stream, DOCUMENTS), f"s{number}"
             api.stream(stream)
             api.post(*documents, stream=stream)
             for profile in range(PROFILES):
@@ -31,7 +31,7 @@ def run(folder: Path) -> None:
                 api.label(f"{stream}-{profile}", {documents[profile]["id"]: True})
         api.settle(3600)
         requests = {
-            "A document": lambda stream: api.post(chance.choice(work.history), stream=stream),
+            "A document": lambda stream: api.post(rng.choice(work.history), stream=stream),
             "A queue": lambda stream: api.get(f"/profiles/{stream}-0/queue"),
             "Nearest terms": lambda stream: api.request("GET", "/terms/dollar", stream=stream),
         }

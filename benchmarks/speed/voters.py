@@ -20,12 +20,12 @@ REQUESTS, PAUSE_SECONDS = 600, 0.015
 
 
 def _teach(api: Api, work: Workload) -> None:
-    queries, chance = Queries(work), np.random.default_rng(1)
+    queries, rng = Queries(work), np.random.default_rng(1)
     for number in range(PROFILES):
         relevant = work.of_topic(number)
-        places = {*chance.permutation(relevant)[: LABELS // 4].tolist()}
+        places = {*rng.permutation(relevant)[: LABELS // 4].tolist()}
         while len(places) < LABELS:
-            places.add(int(chance.integers(len(work.history))))
+            places.add(int(rng.integers(len(work.history))))
         api.call("PATCH", f"/profiles/p{number}", {"rules": {"never": queries.phrases(PHRASES)}})
         api.label(f"p{number}", {work.history[place]["id"]: place in relevant for place in places})
 
@@ -35,9 +35,9 @@ def _voting(api: Api, work: Workload) -> Iterator[list[float]]:
     done, waits = threading.Event(), []
 
     def vote(number: int) -> None:
-        chance = np.random.default_rng()
-        while not done.wait(chance.uniform(0, 2 * SECONDS_BETWEEN_VOTES)):
-            place = int(chance.integers(len(work.history)))
+        rng = np.random.default_rng()
+        while not done.wait(rng.uniform(0, 2 * SECONDS_BETWEEN_VOTES)):
+            place = int(rng.integers(len(work.history)))
             label = {work.history[place]["id"]: place in work.of_topic(number)}
             waits.append(1000 * seconds(lambda label=label: api.label(f"p{number}", label)))
 

@@ -46,8 +46,8 @@ class Workload:
         return topics[profile % len(topics)]
 
     def examples(self, profiles: int) -> list[list[int]]:
-        chance = np.random.default_rng(1)
-        return [chance.choice(self.of_topic(at), 3, replace=False).tolist() for at in range(profiles)]
+        rng = np.random.default_rng(1)
+        return [rng.choice(self.of_topic(at), 3, replace=False).tolist() for at in range(profiles)]
 
     def spliced(self, count: int, start: int = 0) -> Iterator[Document]:
         """Any number of distinct documents, each the first half of one and the second half of another."""

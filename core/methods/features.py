@@ -75,12 +75,14 @@ def information_gains(documents: sparse.csr_array, classes: Ints) -> Floats:
     members = (classes[:, None] == np.unique(classes)).astype(np.float64)
     present = (documents != 0).T @ members
     sizes = members.sum(axis=0)
-    gains: Floats = (_surprise(sizes) - _surprise(present) - _surprise(sizes - present)) / len(classes)
+    gains: Floats = (_total_entropy(sizes) - _total_entropy(present) - _total_entropy(sizes - present)) / len(
+        classes
+    )
     return gains
 
 
-def _surprise(counts: Floats) -> Floats:
+def _total_entropy(counts: Floats) -> Floats:
     """The entropy of counts along the last axis, times their total."""
     total = counts.sum(axis=-1)
-    surprise: Floats = xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)
-    return surprise
+    entropy: Floats = xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)
+    return entropy

@@ -75,7 +75,7 @@ def self_train(
     classes: Ints,
     unlabelled: sparse.csr_array,
     rules: JoiningRules,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
 ) -> Ints:
     """The colony that each unlabelled ant has joined, or `UNASSIGNED`, once no more will join."""
     colonies = np.arange(classes.max() + 1)
@@ -91,7 +91,7 @@ def self_train(
         strongest = pheromone[free].max(axis=1, keepdims=True)
         candidates = pheromone[free] >= rules.closeness * strongest
         confident = (candidates.mean(axis=1) <= rules.confidence) & (strongest[:, 0] > 0)
-        appeal = pheromone[free] if rules.joining == "strongest" else 1 + chance.random(candidates.shape)
+        appeal = pheromone[free] if rules.joining == "strongest" else 1 + rng.random(candidates.shape)
         classes = (appeal * candidates).argmax(axis=1)[confident]
         joined[free[confident]], newcomers = classes, unlabelled[free[confident]]
     return joined

@@ -57,12 +57,12 @@ class Fit:
         decision = guards.exploring(calibrator.decide(self.evidence, weights), self._training, size, short)
         model = guards.excluding(self._pruned(weights, decision), float(self.evidence.fitted @ weights))
         decision = guards.bounded(model, self._training, size)
-        decision = self._no_fewer(decision, model, weights, calibrator)
+        decision = self._with_delivery_floor(decision, model, weights, calibrator)
         whole = self._whole
         decision = decision.with_tail_from(whole.labelled @ weights, whole.relevant, whole.weights)
         return replace(model, decision=aimed(decision, whole, weights, goal, self._space.per_day))
 
-    def _no_fewer(
+    def _with_delivery_floor(
         self, decision: Decision, model: Linear, weights: Floats, calibrator: Calibrator
     ) -> Decision:
         space, training = self._space, self._training
@@ -73,7 +73,7 @@ class Fit:
         irrelevant = training.take(np.flatnonzero((training.origins == Origin.LABEL) & ~training.relevant))
         # The held-out margins stand for later documents, and the model's own for those already in the inbox.
         margins = np.stack([self._whole.sample @ weights, model.margins(space.sample)])
-        return guards.no_fewer(decision, margins, *alone, irrelevant)
+        return guards.with_delivery_floor(decision, margins, *alone, irrelevant)
 
     def _pruned(self, weights: Floats, decision: Decision) -> Linear:
         relevant, irrelevant, coverage_weights = self.components.blend(weights)

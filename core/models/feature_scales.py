@@ -60,8 +60,8 @@ def _field_scales(space: Space, training: TrainingSet, tallies: Floats, columns:
     excess = np.zeros(len(columns))
     for side, other in (0, 1), (1, 0):
         elsewhere = (held[other] + 2 * usual) / (weights[other].sum() + 2)
-        chance = np.sqrt(usual * np.maximum(1 - usual, 0) / (weights[side].sum() + 1))
-        excess = np.maximum(excess, _recurring_rate(held[side], weights[side]) - elsewhere - chance)
+        noise = np.sqrt(usual * np.maximum(1 - usual, 0) / (weights[side].sum() + 1))
+        excess = np.maximum(excess, _recurring_rate(held[side], weights[side]) - elsewhere - noise)
     return excess**2
 
 

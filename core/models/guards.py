@@ -50,7 +50,7 @@ def exploring(decision: Decision, training: TrainingSet, sample_size: int, short
     return replace(decision, margin_threshold=decision.margin_threshold - lowered)
 
 
-def no_fewer(
+def with_delivery_floor(
     decision: Decision, margins: Floats, alone: Model, count: int, irrelevant: TrainingSet
 ) -> Decision:
     """Deliver at least the `count` of the sample that the description and examples deliver `alone`.

@@ -178,15 +178,15 @@ def train(training: TrainingSet, unlabelled: Rows, params: Params, progress: Pro
 def _place(
     training: TrainingSet, background: Rows, features: TermFeatures, params: Params, progress: Progress
 ) -> HiddenLayer:
-    chance = np.random.default_rng(params.seed)
+    rng = np.random.default_rng(params.seed)
     relevant, irrelevant = (
-        training.documents.counts.take(chance.permutation(np.flatnonzero(side))[:SETTLING_SIZE])
+        training.documents.counts.take(rng.permutation(np.flatnonzero(side))[:SETTLING_SIZE])
         for side in (training.relevant, ~training.relevant)
     )
     counts = Rows.join([relevant, irrelevant, background])
     features = features.select(_varying(features.matrix(counts), params))
     documents = features.matrix(counts)
-    others = len(relevant) + chance.permutation(len(counts) - len(relevant))
+    others = len(relevant) + rng.permutation(len(counts) - len(relevant))
     wanted = max(int(RELEVANT_SEEDS * params.centres), params.centres - len(others))
     seeds = np.append(np.arange(min(len(relevant), wanted)), others)[: params.centres]
     centres = place_centres(documents, documents[seeds], progress=progress).rounded()

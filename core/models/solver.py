@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Flags, Floats, Ints, kernel
 
 SWEEPS = 7
-"""Bounds the time of a fit. More change no figure."""
+"""Bounds the time of a fit. More sweeps did not improve any measure."""
 
 
 class Features(NamedTuple):

@@ -62,14 +62,14 @@ def test_copies_stay_together_when_the_first_id_turns_to_another_story(rates, is
 @pytest.mark.parametrize("seed", range(3))
 def test_no_order_of_revisions_puts_two_stories_in_one_group(api, open_api, seed):
     stories = [" ".join(news.text(topic, n) for n in range(4)) for topic in list(news.TOPICS)[:3]]
-    chance, replicas, largest = random.Random(seed), [api, open_api()], 0
+    rng, replicas, largest = random.Random(seed), [api, open_api()], 0
     api.profile("all")
     for _ in range(30):
         batch = [
-            {"id": chance.choice("abcdefg"), "text": f"{chance.choice(stories)} {chance.randrange(10)}"}
-            for _ in range(chance.randint(1, 6))
+            {"id": rng.choice("abcdefg"), "text": f"{rng.choice(stories)} {rng.randrange(10)}"}
+            for _ in range(rng.randint(1, 6))
         ]
-        chance.choice(replicas).post(*batch)
+        rng.choice(replicas).post(*batch)
         groups = defaultdict(list)
         for item in api.get("/profiles/all/queue")["items"]:
             groups[item["duplicate_of"] or item["document"]["id"]].append(item["document"]["text"][:-1])

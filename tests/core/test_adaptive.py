@@ -116,9 +116,9 @@ def test_a_no_lowers_the_score_however_sure_the_model(space, text):
 
 
 def test_a_flood_of_other_topics_changes_few_verdicts():
-    chance = random.Random(0)
+    rng = random.Random(0)
     themes = [[f"theme{theme}word{word}" for word in range(40)] for theme in range(30)]
-    flood = [" ".join(chance.choices(chance.choice(themes), k=12)) for _ in range(10_000)]
+    flood = [" ".join(rng.choices(rng.choice(themes), k=12)) for _ in range(10_000)]
     probes = texts("wheat", 20, 500) + others("wheat", 8, 500)
     before, after = (
         np.array(delivers(space, teach(space, texts("wheat", 5), others("wheat", 1)), *probes))

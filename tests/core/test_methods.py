@@ -62,9 +62,9 @@ def test_a_centre_without_documents_stays_and_copies_have_a_width():
 
 
 def test_held_out_outputs_are_those_of_a_fit_without_the_document():
-    chance = np.random.default_rng(0)
-    activations, unseen, targets = chance.random((3, 12, 3))
-    weights = chance.random(12) + 0.5
+    rng = np.random.default_rng(0)
+    activations, unseen, targets = rng.random((3, 12, 3))
+    weights = rng.random(12) + 0.5
     _, held_out = fit_output(activations, targets, weights, ridge=0, unseen=unseen)
     without, _ = fit_output(activations[1:], targets[1:], weights[1:], ridge=0)
     assert held_out[0] == pytest.approx(without(unseen[0]))
@@ -90,12 +90,12 @@ def test_self_training_beats_the_labels_alone():
 
 def test_an_ant_joins_at_random_among_few_candidates_and_waits_among_many():
     labelled, classes = rows(*np.eye(5)[:4]), np.arange(4)
-    chance, rules = np.random.default_rng(0), JoiningRules(joining="random")
+    rng, rules = np.random.default_rng(0), JoiningRules(joining="random")
     torn = rows(*[[1, 0.99, 0, 0, 0]] * 30)
-    assert set(self_train(labelled, classes, torn, rules, chance)) == {0, 1}
-    assert set(self_train(labelled, classes, torn, JoiningRules(), chance)) == {0}
+    assert set(self_train(labelled, classes, torn, rules, rng)) == {0, 1}
+    assert set(self_train(labelled, classes, torn, JoiningRules(), rng)) == {0}
     undecided = rows([1, 1, 1, 0, 0], [0, 0, 0, 0, 1])
-    assert set(self_train(labelled, classes, undecided, rules, chance)) == {UNASSIGNED}
+    assert set(self_train(labelled, classes, undecided, rules, rng)) == {UNASSIGNED}
 
 
 def test_a_sampled_trail_is_close_to_the_exact_one(monkeypatch):

@@ -88,9 +88,9 @@ def test_the_same_examples_give_the_same_model(fit, training, probes):
 
 
 def test_the_order_of_examples_and_of_the_stream_does_not_matter(fit, training, probes):
-    chance = np.random.default_rng(0)
-    unlabelled = UNLABELLED.take(chance.permutation(len(UNLABELLED)))
-    shuffled = fit(training.take(chance.permutation(len(training))), unlabelled=unlabelled)
+    rng = np.random.default_rng(0)
+    unlabelled = UNLABELLED.take(rng.permutation(len(UNLABELLED)))
+    shuffled = fit(training.take(rng.permutation(len(training))), unlabelled=unlabelled)
     assert shuffled.scores(probes) == pytest.approx(fit(training).scores(probes), abs=1e-4)
 
 

@@ -15,12 +15,12 @@ def add(sums, plain, rows, values, positions):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_sums_equal_plain_floats_through_spills_and_evictions(seed):
-    chance, sums, plain = np.random.default_rng(seed), Sums.zeros(ROWS, WIDTH), np.zeros((ROWS, WIDTH))
+    rng, sums, plain = np.random.default_rng(seed), Sums.zeros(ROWS, WIDTH), np.zeros((ROWS, WIDTH))
     for step in range(1, 400):
-        values = chance.choice([1, 1.5, 0.25, 40, 1000], 3, p=[0.45, 0.45, 0.01, 0.08, 0.01])
-        add(sums, plain, chance.integers(-1, ROWS, 3), values, chance.choice(WIDTH, 2, replace=False))
+        values = rng.choice([1, 1.5, 0.25, 40, 1000], 3, p=[0.45, 0.45, 0.01, 0.08, 0.01])
+        add(sums, plain, rng.integers(-1, ROWS, 3), values, rng.choice(WIDTH, 2, replace=False))
         if step % 30 == 0:
-            holes, movers = chance.choice(8, 2, replace=False), np.array([9, 11])
+            holes, movers = rng.choice(8, 2, replace=False), np.array([9, 11])
             sums.compact(holes, movers, 8)
             plain[holes], plain[8:] = plain[movers], 0
         assert np.array_equal(sums.take(EVERY), plain)

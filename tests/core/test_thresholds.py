@@ -18,9 +18,9 @@ def true_probability(margins):
 
 
 def draw(count, seed):
-    chance = np.random.default_rng(seed)
-    margins = chance.exponential(0.25, count)
-    return margins, chance.random(count) < true_probability(margins)
+    rng = np.random.default_rng(seed)
+    margins = rng.exponential(0.25, count)
+    return margins, rng.random(count) < true_probability(margins)
 
 
 def threshold_for(goal, per_day=200, judged=200):

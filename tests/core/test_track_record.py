@@ -5,8 +5,8 @@ import pytest
 from core import track_record
 
 
-def verdicts(chance, share, count):
-    return [chance.random() < share for _ in range(count)]
+def verdicts(rng, share, count):
+    return [rng.random() < share for _ in range(count)]
 
 
 def test_precision_over_time_covers_every_verdict():
@@ -25,7 +25,7 @@ def test_recall_scales_the_sample_up_to_what_was_held_back():
 
 @pytest.mark.parametrize("alarm", [track_record.is_declining, track_record.has_drifted])
 def test_a_collapse_raises_the_alarm_and_noise_seldom_does(alarm):
-    chance = random.Random(0)
-    assert all(alarm(verdicts(chance, 0.85, 80) + verdicts(chance, 0.1, 40)) for _ in range(20))
-    assert sum(alarm(verdicts(chance, 0.7, 120)) for _ in range(100)) <= 3
-    assert not alarm(verdicts(chance, 0.1, 80) + verdicts(chance, 0.9, 80))
+    rng = random.Random(0)
+    assert all(alarm(verdicts(rng, 0.85, 80) + verdicts(rng, 0.1, 40)) for _ in range(20))
+    assert sum(alarm(verdicts(rng, 0.7, 120)) for _ in range(100)) <= 3
+    assert not alarm(verdicts(rng, 0.1, 80) + verdicts(rng, 0.9, 80))

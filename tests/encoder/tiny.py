@@ -12,25 +12,25 @@ SPANISH = {"trigo": "wheat", "cosecha": "wheat", "cohete": "space"}
 
 
 def write(folder, seed=0):
-    chance = np.random.default_rng(seed)
-    centres = {topic: chance.normal(size=WIDTH) for topic in news.TOPICS}
+    rng = np.random.default_rng(seed)
+    centres = {topic: rng.normal(size=WIDTH) for topic in news.TOPICS}
     topics = {word: topic for topic, words in news.TOPICS.items() for word in words.split()} | SPANISH
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *topics]
     words = [
         *np.zeros((4, WIDTH)),
-        *(centres[topic] + chance.normal(size=WIDTH) for topic in topics.values()),
+        *(centres[topic] + rng.normal(size=WIDTH) for topic in topics.values()),
     ]
     tensors = {
         "embeddings.word_embeddings.weight": np.array(words),
         "embeddings.token_type_embeddings.weight": np.zeros((2, WIDTH)),
-        "embeddings.position_embeddings.weight": 0.01 * chance.normal(size=(128, WIDTH)),
+        "embeddings.position_embeddings.weight": 0.01 * rng.normal(size=(128, WIDTH)),
     }
     layer = "encoder.layer.0"
     for name in "embeddings", f"{layer}.attention.output", f"{layer}.output":
         tensors |= {f"{name}.LayerNorm.weight": np.ones(WIDTH), f"{name}.LayerNorm.bias": np.zeros(WIDTH)}
     attention = (f"attention.{part}" for part in ("self.query", "self.key", "self.value", "output.dense"))
     for name in *attention, "intermediate.dense", "output.dense":
-        tensors[f"{layer}.{name}.weight"] = 0.02 * chance.normal(size=(WIDTH, WIDTH))
+        tensors[f"{layer}.{name}.weight"] = 0.02 * rng.normal(size=(WIDTH, WIDTH))
         tensors[f"{layer}.{name}.bias"] = np.zeros(WIDTH)
     folder.mkdir(parents=True, exist_ok=True)
     save_file(

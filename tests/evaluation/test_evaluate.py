@@ -46,8 +46,8 @@ def test_all_models_are_measured_on_a_file_sorted_by_label(run, protocol):
 
 @pytest.mark.parametrize("protocol", ["replay", "folds"])
 def test_labels_that_mean_nothing_cannot_be_learned(run, protocol):
-    chance = random.Random(0)
-    rows = [(chance.choice("abcd"), text) for _, text in STORIES]
+    rng = random.Random(0)
+    rows = [(rng.choice("abcd"), text) for _, text in STORIES]
     found = results(
         run(
             rows + [(label, f" {text} ") for label, text in rows],

@@ -26,11 +26,11 @@ from tests.services import SECRET_KEY, Api, free_port, wait_until
 OUTAGE_SECONDS = 2
 
 
-def _schedule(chance, processes, servers, kills):
+def _schedule(rng, processes, servers, kills):
     """Every process in turn, in a new order each round, and each server once in 25 kills."""
-    victims = [name for _ in range(kills) for name in chance.sample(list(processes), len(processes))][:kills]
+    victims = [name for _ in range(kills) for name in rng.sample(list(processes), len(processes))][:kills]
     for name in list(servers) * max(1, kills // 25):
-        victims.insert(chance.randrange(1, len(victims) + 1), name)
+        victims.insert(rng.randrange(1, len(victims) + 1), name)
     return victims
 
 
@@ -105,7 +105,7 @@ def _audit(load, apis, nats, settings):
 
 
 def run(folder, database, kills, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     with ExitStack() as running:
         servers = {"NATS": running.enter_context(Nats(folder / "nats"))}
         if database == "postgres":
@@ -124,9 +124,9 @@ def run(folder, database, kills, seed):
         for process in processes.values():
             process.ready()
         with Load(apis, servers["NATS"], seed) as load:
-            for name in _schedule(chance, processes, servers, kills):
+            for name in _schedule(rng, processes, servers, kills):
                 victim = servers.get(name) or processes[name].ready()
-                time.sleep(chance.uniform(0.2, 1))
+                time.sleep(rng.uniform(0.2, 1))
                 if name == "worker":
                     _await_running_job(load)
                 print(f"Killing {name}", file=sys.stderr)

@@ -35,7 +35,7 @@ class Load:
     """Each client repeats a request until it is acknowledged, so the right final state is known."""
 
     def __init__(self, apis, nats_server, seed):
-        self._apis, self._nats, self._chance = apis, nats_server, random.Random(seed)
+        self._apis, self._nats, self._rng = apis, nats_server, random.Random(seed)
         self._stopping, self._threads = threading.Event(), ThreadPoolExecutor(8)
         self.texts, self.posted, self.streamed, self.labels = {}, defaultdict(list), set(), {}
         self.told, self.polled = defaultdict(set), defaultdict(list)
@@ -44,7 +44,7 @@ class Load:
     def call(self, method, path, body=None, **params):
         def answered():
             with suppress(httpx.TransportError):
-                response = self._chance.choice(self._apis).request(method, path, body, **params)
+                response = self._rng.choice(self._apis).request(method, path, body, **params)
                 if response.is_success:
                     return response
                 self.refusals[response.status_code] += 1
@@ -54,7 +54,7 @@ class Load:
         return wait_until(answered, 300).json()
 
     def _stories(self, name, round, count):
-        topics = self._chance.choices(list(news.TOPICS), k=count)
+        topics = self._rng.choices(list(news.TOPICS), k=count)
         return [news.story(topic, f"{name}-{round}-{place}") for place, topic in enumerate(topics)]
 
     def _note(self, stream, stories, results):
@@ -73,18 +73,18 @@ class Load:
         )
 
     def post_one(self, round):
-        stories, stream = self._stories("one", round, 1), self._chance.choice(STREAMS)
+        stories, stream = self._stories("one", round, 1), self._rng.choice(STREAMS)
         self._note(stream, stories, [self.call("POST", "/documents", stories[0], stream=stream)])
 
     def label(self, _):
-        topic = self._chance.choice(list(news.TOPICS))
-        id = self._chance.choice(self.posted[STREAM_OF[topic]])
-        relevant = None if self._chance.random() < 0.1 else id.startswith(topic)
+        topic = self._rng.choice(list(news.TOPICS))
+        id = self._rng.choice(self.posted[STREAM_OF[topic]])
+        relevant = None if self._rng.random() < 0.1 else id.startswith(topic)
         self.call("POST", "/feedback", {"profile": topic, "document": id, "relevant": relevant})
         self.labels[topic, id] = relevant
 
     def publish(self, round):
-        stories, stream = self._stories("stream", round, 6), self._chance.choice(STREAMS)
+        stories, stream = self._stories("stream", round, 6), self._rng.choice(STREAMS)
         headers = {} if stream == "default" else {"Tamiz-Stream": stream} | self._apis[0].headers
 
         def published():
@@ -104,7 +104,7 @@ class Load:
 
     def ask_for_job(self, round):
         if round % 40 == 0 and not self.call("GET", "/jobs", state="active")["items"]:
-            self.call("POST", "/jobs", {"kind": "reindex", "stream": self._chance.choice(STREAMS)})
+            self.call("POST", "/jobs", {"kind": "reindex", "stream": self._rng.choice(STREAMS)})
 
     def _repeat(self, client):
         for round in range(1, MAX_ROUNDS):

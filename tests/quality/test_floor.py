@@ -40,12 +40,12 @@ def stream_of(readable, arrived, encoder=None):
 @cache
 def stories():
     """Two stories on one theme share few of its many words. One story in nine holds “zephyr”."""
-    chance, found = random.Random(0), []
+    rng, found = random.Random(0), []
     common, often = [f"common{word}" for word in range(500)], [1 / (rank + 3) for rank in range(500)]
     for number in range(1200):
-        own = [f"theme{number % THEMES}word{chance.randrange(150)}" for _ in range(6)]
-        words = own + chance.choices(common, often, k=24) + ["zephyr"] * (chance.random() < 1 / 9)
-        found.append(Readable("", " ".join(words), None, {"region": chance.choice("abcdefg")}))
+        own = [f"theme{number % THEMES}word{rng.randrange(150)}" for _ in range(6)]
+        words = own + rng.choices(common, often, k=24) + ["zephyr"] * (rng.random() < 1 / 9)
+        found.append(Readable("", " ".join(words), None, {"region": rng.choice("abcdefg")}))
     return found
 
 

@@ -102,42 +102,37 @@ def written(query):
             return f"{field}:" * bool(field) + text + (f"~{slop[0]}" if kind == "near" else "")
 
 
-def random_query(chance, depth=3):
+def random_query(rng, depth=3):
     def words(count):
-        return [
-            f"{chance.choice(PREFIXES)}*" if chance.random() < 0.2 else chance.choice(WORDS)
-            for _ in range(count)
-        ]
+        return [f"{rng.choice(PREFIXES)}*" if rng.random() < 0.2 else rng.choice(WORDS) for _ in range(count)]
 
-    field, kind = chance.choice([None, None, None, "title", "text"]), chance.randrange(14 if depth else 8)
+    field, kind = rng.choice([None, None, None, "title", "text"]), rng.randrange(14 if depth else 8)
     if kind < 4:
-        return "phrase", field, words(chance.choice([1, 1, 2, 2, 3]))
+        return "phrase", field, words(rng.choice([1, 1, 2, 2, 3]))
     if kind < 6:
-        return "near", field, words(chance.randint(2, 3)), chance.randrange(5)
+        return "near", field, words(rng.randint(2, 3)), rng.randrange(5)
     if kind == 6:
-        return "value", *chance.choice(
+        return "value", *rng.choice(
             [("source", "wire"), ("source", "wi*"), *(("tags", t) for t in [*TAGS, "ene*", "*"])]
         )
     if kind == 7:
-        days = sorted(f"2024-03-0{chance.randint(1, 9)}" for _ in range(2))
-        return "range", *chance.choice([("year", 2020, chance.randint(2020, 2024)), ("published", *days)])
+        days = sorted(f"2024-03-0{rng.randint(1, 9)}" for _ in range(2))
+        return "range", *rng.choice([("year", 2020, rng.randint(2020, 2024)), ("published", *days)])
     if kind < 10:
-        return "NOT", random_query(chance, depth - 1)
-    return chance.choice(["AND", "OR"]), [
-        random_query(chance, depth - 1) for _ in range(chance.randint(2, 3))
-    ]
+        return "NOT", random_query(rng, depth - 1)
+    return rng.choice(["AND", "OR"]), [random_query(rng, depth - 1) for _ in range(rng.randint(2, 3))]
 
 
-def random_document(chance, id):
+def random_document(rng, id):
     def text(most):
-        words = chance.choices(WORDS, k=chance.randint(1, most))
-        return "".join(word + chance.choice([" ", " ", ", ", " - ", "\n"]) for word in words)
+        words = rng.choices(WORDS, k=rng.randint(1, most))
+        return "".join(word + rng.choice([" ", " ", ", ", " - ", "\n"]) for word in words)
 
-    metadata = {"year": chance.randint(2018, 2025), "tags": chance.sample(TAGS, chance.randrange(3))}
+    metadata = {"year": rng.randint(2018, 2025), "tags": rng.sample(TAGS, rng.randrange(3))}
     return {
         "id": id,
         "title": text(4),
         "text": text(25),
-        "source": chance.choice(SOURCES),
-        "published": f"2024-03-0{chance.randint(1, 9)}T{chance.choice(['00:00', '12:00', '23:59'])}:00Z",
-    } | ({"metadata": metadata} if chance.random() < 0.7 else {})
+        "source": rng.choice(SOURCES),
+        "published": f"2024-03-0{rng.randint(1, 9)}T{rng.choice(['00:00', '12:00', '23:59'])}:00Z",
+    } | ({"metadata": metadata} if rng.random() < 0.7 else {})

@@ -11,9 +11,9 @@ from tests.search.indexing import found, index_all
 
 
 def test_many_queries_at_once_agree_with_the_reference():
-    chance = random.Random(1)
-    documents = [reference.random_document(chance, str(number)) for number in range(60)]
-    queries = [reference.random_query(chance) for _ in range(500)]
+    rng = random.Random(1)
+    documents = [reference.random_document(rng, str(number)) for number in range(60)]
+    queries = [reference.random_query(rng) for _ in range(500)]
     subjects = [
         Subject(d["title"], d["text"], d["source"], date_span(d["published"].lower())[0], d.get("metadata"))
         for d in documents
@@ -25,9 +25,9 @@ def test_many_queries_at_once_agree_with_the_reference():
 
 
 def test_search_rules_and_the_reference_agree(api, monkeypatch):
-    chance = random.Random(2)
-    documents = [reference.random_document(chance, f"d{number}") for number in range(80)]
-    queries = [reference.random_query(chance) for _ in range(40)]
+    rng = random.Random(2)
+    documents = [reference.random_document(rng, f"d{number}") for number in range(80)]
+    queries = [reference.random_query(rng) for _ in range(40)]
     for number, query in enumerate(queries):
         api.profile(f"always{number}", rules={"always": reference.written(query)})
         api.profile(f"query{number}", rules={"always": "*", "query": reference.written(query)})

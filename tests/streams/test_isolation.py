@@ -140,18 +140,18 @@ def test_a_confined_key_lives_in_its_stream(api, ana, keys):
     assert api.status("POST", "/keys", {"roles": ["admin"], "stream": PRIVATE}) == 422
 
 
-def _meddle(api, ana, chance, stream):
+def _meddle(api, ana, rng, stream):
     """Do one thing at random in a stream, under the ids that the watched stream uses too."""
-    topic, id = chance.choice(list(news.TOPICS)), chance.choice(news.stream(8))["id"]
+    topic, id = rng.choice(list(news.TOPICS)), rng.choice(news.stream(8))["id"]
     actions = [
         lambda: api.post(
-            *({"id": each["id"], "text": news.text(topic, chance.random())} for each in news.stream(8)),
+            *({"id": each["id"], "text": news.text(topic, rng.random())} for each in news.stream(8)),
             stream=stream,
         ),
         lambda: api.post({"id": id, "text": news.text(topic, 0)}, stream=stream),
         lambda: ana.request("PUT", f"/profiles/{stream[-3:]}", {"stream": stream, "description": topic}),
         lambda: ana.request(
-            "POST", "/feedback", {"profile": stream[-3:], "document": id, "relevant": chance.random() < 0.5}
+            "POST", "/feedback", {"profile": stream[-3:], "document": id, "relevant": rng.random() < 0.5}
         ),
         lambda: api.request("DELETE", f"/documents/{id}", stream=stream),
         lambda: api.run_job("reindex", stream=stream),
@@ -161,7 +161,7 @@ def _meddle(api, ana, chance, stream):
         ),
         lambda: (api.request("DELETE", f"/streams/{stream}"), api.stream(stream)),
     ]
-    chance.choice(actions)()
+    rng.choice(actions)()
 
 
 @pytest.mark.parametrize("watched", ["default", "ana/one"])
@@ -181,9 +181,9 @@ def test_nothing_done_in_one_stream_moves_a_score_in_another(watched, api, ana, 
             user.get("/stats", stream=watched),
         )
 
-    before, chance = seen(ana), random.Random(watched)
+    before, rng = seen(ana), random.Random(watched)
     for _ in range(30):
-        _meddle(api, ana, chance, chance.choice(sorted({"default", "ana/one", "ana/two"} - {watched})))
+        _meddle(api, ana, rng, rng.choice(sorted({"default", "ana/one", "ana/two"} - {watched})))
         assert ana.scores("rates", *news.PROBES) == before[0]
     api.settle()
     assert seen(ana) == seen(open_api().with_key("user", user="ana")) == before
