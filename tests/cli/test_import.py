@@ -63,7 +63,7 @@ def test_a_label_from_an_option_ignores_the_profile_column(tamiz, own_api):
 
 def test_a_workbook_gives_the_same_documents_by_command_and_by_inbox(tamiz, api, own_api, monkeypatch):
     rows = [["id", "title", "seen"], ["cell-1", "Dated", datetime(2026, 3, 14, 8, 30)]]
-    monkeypatch.setattr("app.connectors.files.tables._sheets", lambda _: [("News", iter(rows))])
+    monkeypatch.setattr("app.connectors.files.tables.sheets", lambda _: [("News", iter(rows))])
     tamiz("import", "-", "--format", "xlsx", input="cells")
     api.call("POST", "/files", b"cells", name="news.xlsx")
     assert (

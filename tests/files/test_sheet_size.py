@@ -1,15 +1,17 @@
+import gzip
 import io
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from tests.files.reading import only, read
+from tests.services import on_sqlite
 
 
 def zipped(members):
     content = io.BytesIO()
-    with ZipFile(content, "w") as archive:
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         for name, member in members.items():
             archive.writestr(name, member)
     return content.getvalue()
@@ -60,3 +62,39 @@ def test_an_open_document_sheet_is_measured_too():
     assert only(ods_with(empty), "a.ods").title == "Bees"
     stray = f"{empty}<table:table-row>{gap}{ods_cell('x')}</table:table-row>"
     assert "row 1,000,003 and column 26" in only(ods_with(stray), "a.ods").reason
+
+
+def xlsx_with_a_shared_text(length, cells):
+    rows = b"".join(b'<row r="%d"><c r="A%d" t="s"><v>0</v></c></row>' % (n, n) for n in range(9, 9 + cells))
+    with ZipFile(io.BytesIO(xlsx_with(rows))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    return zipped(members | {"xl/sharedStrings.xml": f"<sst><si><t>{'a' * length}</t></si></sst>"})
+
+
+def ods_with_a_repeated_text(length, rows=1, columns=1):
+    cell = ods_cell("a" * length).replace(" ", f' table:number-columns-repeated="{columns}" ', 1)
+    return ods_with(f'<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>')
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xlsx", xlsx_with_a_shared_text(200_000, cells=2000)),
+        ("a.csv", ods_with_a_repeated_text(200_000, columns=2000)),
+        ("a.ods.gz", gzip.compress(ods_with_a_repeated_text(200_000, rows=2000))),
+    ],
+    ids=["shared text", "repeated cell", "repeated row"],
+)
+def test_an_upload_whose_cells_repeat_a_long_text_is_refused(api, name, content):
+    reply = api.request("POST", "/files", content, name=name)
+    assert (reply.status_code, "repeated cells" in reply.json()["detail"]) == (413, True)
+
+
+@on_sqlite
+def test_an_upload_that_is_too_large_unzipped_is_refused(api):
+    content = io.BytesIO(ods_with(""))
+    with ZipFile(content, "a") as archive:
+        archive.writestr("styles.xml", "")
+        archive.getinfo("styles.xml").file_size = 2**30
+    assert "unzipped" in api.request("POST", "/files", content.getvalue(), name="a.ods").json()["detail"]

@@ -78,7 +78,7 @@ def test_sheets_may_number_their_rows_alike(api, monkeypatch):
     def sheets(_):
         return [(name, iter([["ID", "Text"], [1, f"News of {name}"]])) for name in ("March", "April")]
 
-    monkeypatch.setattr("app.connectors.files.tables._sheets", sheets)
+    monkeypatch.setattr("app.connectors.files.tables.sheets", sheets)
     for expected in {"new": 2}, {"duplicate": 2}:
         assert outcome(api.call("POST", "/files", b"cells", name="year.xlsx")) == expected
 

@@ -159,7 +159,7 @@ def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row |
     """The rows of every visible sheet that has a header."""
     found = False
     first: list[Any] = []
-    for title, rows in _sheets(content):
+    for title, rows in sheets(content):
         top = list(islice(rows, ROWS_SEARCHED_FOR_HEADER))
         first = first or next(filter(any, top), [])
         above = _header_position(columns.recognised([str(cell) for cell in cells]) for cells in top)
@@ -172,7 +172,7 @@ def workbook_rows(content: bytes, name: str, columns: Columns) -> Iterator[Row |
         raise NoHeaderError(first, columns)
 
 
-def _sheets(content: bytes) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+def sheets(content: bytes) -> Iterator[tuple[str, Iterator[list[Any]]]]:
     check_sheet_sizes(content)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from app.connectors.files.counts import Counts
 from app.connectors.files.decoding import BLOCK_BYTES, unpacked
-from app.connectors.files.formats import named_format, starts_like_json
+from app.connectors.files.formats import WORKBOOK_MAGIC, named_format, starts_like_json
 from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.records import Record, read_stream
 from app.connectors.files.rows import (
@@ -22,6 +22,7 @@ from app.connectors.files.rows import (
     UnreadableError,
     document_json,
 )
+from app.connectors.files.workbook_memory import check_workbook_memory
 from app.domain.errors import Invalid, NotFound, TooLarge
 from app.domain.imports import MAX_PREVIEW_SIZE, ImportRecord
 from app.domain.json_size import MAX_VALUES, check_json_size
@@ -89,6 +90,8 @@ def _check_size(upload: Upload, content: bytes) -> None:
                 field="body",
             )
         _check_json(upload, content)
+        if content.startswith(WORKBOOK_MAGIC) or named_format(upload.name, upload.reading) is Format.XLSX:
+            check_workbook_memory(content)
 
 
 def _check_topic(upload: Upload, content: bytes) -> None:
