@@ -12,7 +12,7 @@ MAX_ITEMS = 200_000
 _MAX_DEPTH = 256
 """Deeper than the parser goes."""
 
-_QUOTE, _BACKSLASH, _COMMA, _NEWLINE = map(ord, '"\\,\n')
+_QUOTE, _BACKSLASH, _COMMA, _NEWLINE, _SLASH = map(ord, '"\\,\n/')
 _OPENING, _CLOSING = tuple(map(ord, "[{")), tuple(map(ord, "]}"))
 
 
@@ -21,14 +21,14 @@ def _count(text: Ints) -> tuple[int, int, int]:
     """The values, the containers, and the items of the longest one. It stops at the first limit passed."""
     items = np.zeros(_MAX_DEPTH, np.int64)
     at = depth = containers = longest = 0
-    values = 1
+    values, skips_strings = 1, True
     while at < len(text) and values <= MAX_VALUES and containers <= MAX_CONTAINERS and longest <= MAX_ITEMS:
         char = text[at]
         at += 1
-        if char == _QUOTE:
+        if char == _QUOTE and skips_strings:
             # In JSON Lines, a broken string must not hide the lines after it.
             while at < len(text) and text[at] != _QUOTE and text[at] != _NEWLINE:
-                if text[at] == _BACKSLASH:
+                if text[at] == _BACKSLASH and at + 1 < len(text) and text[at + 1] != _NEWLINE:
                     at += 1
                 at += 1
             at += 1
@@ -41,6 +41,9 @@ def _count(text: Ints) -> tuple[int, int, int]:
             items[depth] = 1
         elif char in _CLOSING:
             depth = max(depth - 1, 0)
+        elif char == _SLASH:
+            # An upload may have comments, in which a quote starts no string. Counting too many is safe.
+            skips_strings = False
     return values, containers, longest
 
 

@@ -75,3 +75,13 @@ def test_rows_with_many_values_are_imported_in_smaller_batches(api, monkeypatch)
     table = "text,metadata\n" + "".join(f'{text},"{cell}"\n' for text in "abc")
     assert api.call("POST", "/files", table.encode(), name="a.csv")["new"] == 3
     assert sizes == [2, 1]
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("a.json", '/* " */'), ("a.json", '// "\\\n'), ("a.jsonl", '"broken\\\n'), ("a.jsonl", '"broken\r')],
+)
+def test_a_stray_quote_hides_no_values_from_the_count(api, name, start):
+    content = f'{start}{{"text": "a", "x": {TOO_MANY}}}'.encode()
+    assert "200,000 items" in api.request("POST", "/files", content, name=name).json()["detail"]

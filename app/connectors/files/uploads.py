@@ -76,7 +76,7 @@ def _check_json(upload: Upload, content: bytes) -> None:
         content = content.decode(encoding, "replace").encode(errors="replace")
     start = content.lstrip()[:BLOCK_BYTES].decode("utf-8-sig", "ignore").replace("\r", "\n")
     if named_format(upload.name, upload.reading) in (Format.JSON, Format.JSONL) or starts_like_json(start):
-        check_json_size(content)
+        check_json_size(content.replace(b"\r", b"\n"))
 
 
 def _check_size(upload: Upload, content: bytes) -> None:
