@@ -48,8 +48,7 @@ def scope(database: Database, caller: Caller, user: str | None, id: str | None) 
             return Scope(access.acting_user(connection, caller, profile), [profile])
     user, reached = caller.user(user), Selection(caller.key.stream)
     with database.read() as connection:
-        found = profiles.page(connection, reached, 0, MAX_PROFILES, member=user, shared=True)
-    return Scope(user, [profile for profile in found if not profile.reviewers])
+        return Scope(user, profiles.in_inbox(connection, reached, user, MAX_PROFILES))
 
 
 class Story(NamedTuple):

@@ -84,7 +84,8 @@ def undo_dismissal(database: Database, chosen: Scope, read_at: datetime) -> None
 def visit(database: Database, chosen: Scope, until: Cursor | None) -> None:
     until = inbox.position(database, chosen, until)
     with database.write(*chosen.by_stream()) as connection:
-        current = profiles.by_number(connection, [profile.number for profile in chosen.profiles])
+        found = profiles.refs_by_number(connection, [profile.number for profile in chosen.profiles])
+        current = {profile.number: profile for profile in found}
         readers = marks.readers_of(connection, current.values(), chosen.user).values()
         moved = [each._replace(visited=until.at(current[each.profile].stream).arrival) for each in readers]
         marks.save_readers(connection, [new for new, old in zip(moved, readers, strict=True) if new > old])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from app.domain.profiles import Profile
+from app.domain.profiles import Profile, ProfileRef
 from app.domain.reading import Mark, Reader
 from app.storage import streams
 from app.storage.reading_tables import marks, readers
@@ -64,7 +64,9 @@ def forget_user(connection: Connection, user: str) -> int:
     )
 
 
-def readers_of(connection: Connection, profiles: Collection[Profile], user: str) -> dict[int, Reader]:
+def readers_of(
+    connection: Connection, profiles: Collection[Profile | ProfileRef], user: str
+) -> dict[int, Reader]:
     """By profile. Someone who has never visited one has seen what came before it."""
     query = (
         sa.select(readers).filter_by(user=user).where(among(readers.c.profile, [p.number for p in profiles]))

@@ -94,6 +94,10 @@ def _selected(selection: Selection) -> list[sa.ColumnElement[bool]]:
     return [column == value for column, value in zip(columns, selection, strict=True) if value is not None]
 
 
+def _has_member(user: str) -> sa.ColumnElement[bool]:
+    return profiles.c.number.in_(sa.select(profile_members.c.profile).filter_by(user=user))
+
+
 def page(
     connection: Connection,
     selection: Selection,
@@ -110,13 +114,28 @@ def page(
     """
     query = sa.select(profiles).where(*_selected(selection), ~profiles.c.suspended, profiles.c.number > after)
     if member is not None:
-        joined = profiles.c.number.in_(sa.select(profile_members.c.profile).filter_by(user=member))
+        joined = _has_member(member)
         query = query.where(joined | (profiles.c.user == member) if shared else joined)
     query = query.order_by(profiles.c.number).limit(limit)
     if max_bytes:
         totals = list(accumulate(connection.scalars(query.with_only_columns(text_sizes.SETTINGS))))
         query = query.limit(min(limit, bisect_left(totals, max_bytes) + 1))
     return [Profile(*row) for row in connection.execute(query)]
+
+
+def in_inbox(connection: Connection, selection: Selection, user: str, limit: int) -> list[Profile]:
+    """A user's own and those shared with them, oldest first, but no reviews.
+
+    Their settings hold only the rules, since a description and examples may take 20 MB.
+    """
+    query = sa.select(*profiles.c[Profile._fields[:-1]], profiles.c.settings["rules"]).where(
+        *_selected(selection),
+        ~profiles.c.suspended,
+        _has_member(user) | (profiles.c.user == user),
+        profiles.c.settings["review"]["reviewers"].as_integer().is_(None),
+    )
+    rows = connection.execute(query.order_by(profiles.c.number).limit(limit))
+    return [Profile._make([*columns, {"rules": rules}]) for *columns, rules in rows]
 
 
 def refs(connection: Connection, selection: Selection) -> list[ProfileRef]:

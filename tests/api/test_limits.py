@@ -3,6 +3,7 @@
 import asyncio
 import select
 import socket
+import tracemalloc
 from contextlib import ExitStack
 
 import httpx
@@ -118,6 +119,27 @@ def test_a_users_requests_take_turns_and_others_pass_them(api):
 
 
 @on_sqlite
+def test_callers_without_a_key_cannot_keep_metrics_from_being_read(open_api):
+    api, entered, go_on = open_api(requests_in_flight=3), asyncio.Event(), asyncio.Event()
+
+    @api.http.app.post("/slow")
+    async def slow():
+        entered.set()
+        await go_on.wait()
+
+    async def scrape():
+        async with in_process(api) as http:
+            waiting = asyncio.create_task(http.post("/slow"))
+            await entered.wait()
+            replies = [await http.get(path, headers=api.headers) for path in ("/atom/a", "/metrics")]
+            go_on.set()
+            await waiting
+            return [reply.status_code for reply in replies]
+
+    assert asyncio.run(scrape()) == [429, 200]
+
+
+@on_sqlite
 def test_a_user_has_a_share_of_the_bytes_in_flight(api, monkeypatch):
     monkeypatch.setattr(admission, "MAX_BYTES_IN_FLIGHT", 3000)
     feeder, document = api.with_key("ingest"), {"text": "word " * 400}
@@ -179,6 +201,19 @@ def test_a_page_of_large_profiles_ends_early(api, monkeypatch):
     first = api.get("/profiles")
     pages = first, api.get("/profiles", after=first["cursor"])
     assert [(len(page["items"]), page["more"]) for page in pages] == [(2, True), (1, False)]
+
+
+def test_the_inbox_does_not_load_descriptions_and_examples(api):
+    api.profile("large", examples=["word " * 40_000] * 10)
+    api.get("/inbox/position")
+    tracemalloc.start()
+    try:
+        api.get("/inbox/position")
+        api.call("POST", "/inbox/visit")
+        _, peak_bytes = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak_bytes < 1_000_000
 
 
 @on_sqlite

@@ -53,6 +53,12 @@ def test_the_inbox_puts_the_new_first_and_leaves_out_what_was_read(api, ana):
     assert counts(ana) == {"crops": (7, 1)}
 
 
+def test_the_inbox_of_all_profiles_keeps_their_rules_and_leaves_out_reviews(ana):
+    ana.profile("nothing", description=news.TOPICS["wheat"], rules={"must": ["zeppelin"]})
+    ana.profile("papers", description=news.TOPICS["wheat"], review={})
+    assert {id: count > 0 for id, (count, _) in counts(ana).items()} == {"crops": True, "nothing": False}
+
+
 @on_sqlite
 def test_each_reader_has_their_own_state_and_a_story_comes_once(api, ana):
     ben = api.with_key("user", user="ben")

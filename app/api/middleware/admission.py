@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import closing
 from functools import partial
+from hmac import compare_digest
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
@@ -25,6 +26,7 @@ SHARES = 3
 MAX_BYTES_IN_FLIGHT = SHARES * MAX_BODY_BYTES
 # A client that stalls in mid-body must not count as in flight for ever.
 BODY_GRACE_SECONDS, MIN_BYTES_PER_SECOND = 30, 10_000
+METRICS_PATH = "/metrics"
 _ALWAYS_ANSWERED = ("/healthz", "/readyz")
 _SINGLE_INGEST = ("POST", "/v1/documents")
 
@@ -128,6 +130,7 @@ class AdmissionMiddleware:
         # A reader of SQLite waits for no writer, and is done sooner than a thread would wake.
         self._look_up = MicroBatcher(partial(auth.callers, database), blocks=not database.is_sqlite)
         self._rate_limiter = RateLimiter(settings.user_requests_per_minute)
+        self._metrics_key = settings.metrics_key
         self._total = Usage()
         # An entry lasts as long as a request holds it. Callers without a key have the one under None.
         self._by_user: WeakValueDictionary[str | None, UserUsage] = WeakValueDictionary()
@@ -138,6 +141,19 @@ class AdmissionMiddleware:
         if not caller.may("ingest"):
             self._rate_limiter.spend(caller.key.user)
         return caller
+
+    async def _check_metrics_key(self, headers: Headers) -> None:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            # This key is not stored, so that it works while the database is away.
+            own, secret = self._metrics_key, secret.strip()
+            if own and compare_digest(secret.encode(), own.get_secret_value().encode()):
+                return
+            if (caller := await self._look_up(secret)) and caller.is_admin:
+                return
+        raise Unauthorized(
+            "Send `Authorization: Bearer KEY`, with TAMIZ_METRICS_KEY or an admin key.", field="Authorization"
+        )
 
     def _usage_of(self, caller: Caller | None) -> UserUsage | None:
         if caller and caller.is_admin:
@@ -151,11 +167,13 @@ class AdmissionMiddleware:
         headers, caller = Headers(scope=scope), None
         if scope["path"].startswith("/v1/"):
             caller = scope.setdefault("state", {})["caller"] = await self._caller(headers)
+        elif scope["path"] == METRICS_PATH:
+            await self._check_metrics_key(headers)
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise _too_large()
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise Invalid("The URL holds a NUL character. Remove it.", field="url")
-        own = self._usage_of(caller)
+        own = None if scope["path"] == METRICS_PATH else self._usage_of(caller)
         if own and own.requests >= self._max_user_requests:
             raise Busy(f"A user may have {self._max_user_requests:,} requests in flight. Send fewer at once.")
         if self._total.requests >= self._max_requests:
