@@ -12,6 +12,7 @@ from app.cli.exits import CommandError, Exit
 from app.cli.tally import Tally
 from app.connectors.files.rows import UnreadableError
 from app.domain.choices import ModelName
+from app.domain.plurals import counted
 from app.evaluation.plan import EvaluationError, Order, Plan, Protocol
 
 if TYPE_CHECKING:
@@ -76,7 +77,8 @@ def evaluate(
             records = tally.accepted(read_records(file, reading))
             collection = collect(islice(records, limit), order)
             if next(records, None):
-                display.note(f"Only the first {limit:,} documents are used; raise --limit for more.")
+                first = counted(limit, "document is", "documents are")
+                display.note(f"Only the first {first} used; raise --limit for more.")
             collection = replace(collection, embed=_encoder(settings, len(collection)))
             result = evaluation.evaluate(
                 collection, plan, settings.indexing, lambda done: bar.update(task, completed=done)

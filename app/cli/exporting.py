@@ -14,6 +14,7 @@ from app.cli.client import connect, route
 from app.cli.display import note, progress_bar
 from app.cli.exits import CommandError, Exit
 from app.connectors.files.rows import Format
+from app.domain.plurals import counted
 
 app = typer.Typer(help="Write matches, labels or a whole profile to a file.", no_args_is_help=True)
 
@@ -65,15 +66,15 @@ def _export(rows: Iterable[dict[str, Any]], output: Path | None, format: ExportF
 
     count = 0
 
-    def counted() -> Iterator[dict[str, Any]]:
+    def counting() -> Iterator[dict[str, Any]]:
         nonlocal count
         for row in rows:
             count += 1
             yield row
 
-    save(write_rows(counted(), _format(output, format)), output)
+    save(write_rows(counting(), _format(output, format)), output)
     if output:
-        note(f"Wrote {count:,} documents to {output}.")
+        note(f"Wrote {counted(count, 'document')} to {output}.")
 
 
 def _scored(entries: Iterable[Any]) -> Iterator[dict[str, Any]]:

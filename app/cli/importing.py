@@ -19,6 +19,7 @@ from app.cli.upload import Item, batches, item, post_items
 from app.connectors.files.import_options import ImportOptions
 from app.connectors.files.record import Record
 from app.connectors.files.rows import Layout, ReadOptions, Rejection, UnreadableError
+from app.domain.plurals import counted
 
 # A preview stores nothing, so it finds a repeat only within one request.
 MAX_PREVIEW_ITEMS, MAX_PREVIEW_BYTES = 90_000, 48 << 20
@@ -98,7 +99,7 @@ def _show_layouts(layouts: dict[str, Layout]) -> None:
         for field, column in layout.columns.items():
             typer.echo(f"  {field:<10} {printable(column)}")
     if len(layouts) > MAX_LAYOUTS_SHOWN:
-        typer.echo(f"and {len(layouts) - MAX_LAYOUTS_SHOWN:,} more files")
+        typer.echo(f"and {counted(len(layouts) - MAX_LAYOUTS_SHOWN, 'more file')}")
 
 
 def _report(
@@ -107,7 +108,8 @@ def _report(
     if preview:
         if not as_json:
             _show_layouts(layouts)
-        found = f" {tally.labels_relevant:,} of the labels say relevant." if tally.labels else ""
+        relevant = counted(tally.labels_relevant, "of the labels says", "of the labels say")
+        found = f" {relevant} relevant." if tally.labels else ""
         message = f"Nothing was stored. An import would give: {tally}{found}"
         report(asdict(tally) | {"layouts": layouts}, message, as_json=as_json)
     else:

@@ -7,14 +7,14 @@ import typer
 from app.cli import options
 from app.cli.client import connect, route
 from app.cli.display import print_fields, shortened
+from app.domain.plurals import counted
 
 LATEST_DAYS = 7
 
 
 def _share(share: Any) -> str:
-    return (
-        f"{share['value']:.0%} ({share['low']:.0%} to {share['high']:.0%}, from {share['judged']:,} labels)"
-    )
+    labels = counted(share["judged"], "label")
+    return f"{share['value']:.0%} ({share['low']:.0%} to {share['high']:.0%}, from {labels})"
 
 
 def _terms(terms: list[Any]) -> list[str]:
@@ -44,12 +44,12 @@ def _summary(stats: Any) -> dict[str, Any]:
 
 
 def stats(
-    profile: Annotated[str | None, typer.Argument(help="Without one, the whole installation.")] = None,
+    profile: Annotated[str | None, typer.Argument(help="Without one, the stream.")] = None,
     user: options.User = None,
     stream: options.Stream = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show how a profile, or the installation, is doing."""
+    """Show how a profile, or a stream, is doing."""
     with connect(user, stream) as client:
         found = client.get(route("stats") if profile is None else route("profiles", profile, "stats"))
     if not as_json:

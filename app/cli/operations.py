@@ -11,6 +11,7 @@ from app.cli import options
 from app.cli.display import note
 from app.cli.exits import CommandError, Exit
 from app.domain.errors import Problem
+from app.domain.plurals import counted
 from app.home import SECRET_KEY_FILE
 
 if TYPE_CHECKING:
@@ -98,5 +99,5 @@ def move(
         closing(open_database(settings.model_copy(update={"database_url": SecretStr(url)}), 0)) as target,
     ):
         counts = moving.move(source, target)
-    moved = ", ".join(f"{counts[name]:,} {name}" for name in ("documents", "profiles", "labels", "keys"))
+    moved = ", ".join(counted(counts[f"{noun}s"], noun) for noun in ("document", "profile", "label", "key"))
     typer.echo(f"Copied {moved}. Set TAMIZ_DATABASE_URL and start the service. {file} is left as it was.")

@@ -10,6 +10,7 @@ from app.cli.client import connect, route
 from app.cli.display import Table, note, print_fields, print_items, report, shortened
 from app.cli.exits import CommandError, Exit
 from app.domain.choices import Condition
+from app.domain.plurals import counted
 
 app = typer.Typer(help="Make, inspect and change profiles.", no_args_is_help=True)
 
@@ -94,7 +95,7 @@ def delete(profile: options.ProfileId, yes: options.Yes = False, user: options.U
     with connect(user) as client:
         stats = client.get(route("profiles", profile, "stats"))
         count = sum(stats["labels"].values()) + stats["set_aside"]
-        options.confirm(f"Delete {profile!r} and its {count:,} labels for good?", yes=yes)
+        options.confirm(f"Delete {profile!r} and its {counted(count, 'label')} for good?", yes=yes)
         client.call("DELETE", route("profiles", profile))
     note(f"Deleted the profile {profile}.")
 
@@ -115,10 +116,9 @@ def start_over(
     path = route("profiles", profile, "start-over")
     with connect(user) as client:
         reply = client.call("DELETE", path) if undo else client.post(path, {"before": before})
-    message = (
-        "Brought back {labels:,} labels." if undo else "Set aside {labels:,} labels; --undo brings them back."
-    )
-    report(reply, message.format(**reply), as_json=as_json)
+    labels = counted(reply["labels"], "label")
+    message = f"Brought back {labels}." if undo else f"Set aside {labels}; --undo reverses that."
+    report(reply, message, as_json=as_json)
 
 
 @app.command()

@@ -9,6 +9,7 @@ from app.cli.client import Client, connect, route
 from app.cli.display import Table, note, print_fields, print_items, report
 from app.cli.exits import CommandError, Exit
 from app.domain.choices import EncoderMode
+from app.domain.plurals import counted
 
 app = typer.Typer(help="Make, share and delete private streams.", no_args_is_help=True)
 
@@ -96,6 +97,8 @@ def delete(stream: StreamName, yes: options.Yes = False, user: options.User = No
     """Delete a stream with its documents, and everyone's profiles on it."""
     with connect(user) as client:
         count = client.get(_path(stream))["documents"]
-        options.confirm(f"Delete {stream!r}, its {count:,} documents and all its profiles for good?", yes=yes)
+        options.confirm(
+            f"Delete {stream!r}, its {counted(count, 'document')} and all its profiles for good?", yes=yes
+        )
         client.call("DELETE", _path(stream))
     note(f"Deleted the stream {stream}.")

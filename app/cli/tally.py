@@ -6,6 +6,7 @@ from app.cli.display import note
 from app.cli.exits import CommandError, Exit
 from app.connectors.files.counts import Counts
 from app.connectors.files.rows import Rejection
+from app.domain.plurals import counted
 
 DOCUMENT_COUNTS = (
     "Read {read:,}: {new:,} new, {also}{revised:,} revised, {duplicate:,} duplicate, {rejected:,} rejected."
@@ -27,7 +28,7 @@ class Tally(Counts):
         """Point out unused labels, and end the command with its own exit code if anything was rejected."""
         if self.labels_unused:
             note(
-                f"{self.labels_unused:,} labels were not used. Name their profile, "
+                f"{counted(self.labels_unused, 'label was', 'labels were')} not used. Name the profile, "
                 "and give --column profile= if the file names another."
             )
         if refused := self.rejected + self.labels_rejected:

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from app.domain.cursors import Cursor, Selection
 from app.domain.errors import Busy, Unavailable
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.services import access, match_log
 from app.settings import Settings
 from app.storage import changes, keys, profiles, streams
@@ -94,10 +95,10 @@ class EventHub:
     def registered(self, listener: Listener) -> Iterator[None]:
         limit, user_limit = self._settings.event_streams, self._settings.user_event_streams
         if len(self._listeners) >= limit:
-            raise Busy(f"The service is at its limit of {limit:,} event streams. Try again shortly.")
+            raise Busy(f"The service is at its limit of {counted(limit, 'event stream')}. Try again shortly.")
         own = sum(other.caller.key.user == listener.caller.key.user for other in self._listeners)
         if own >= user_limit and not listener.caller.is_admin:
-            raise Busy(f"A user may have {user_limit:,} event streams open. Close one.")
+            raise Busy(f"A user may have {counted(user_limit, 'event stream')} open. Close one.")
         self._listeners.add(listener)
         if self._watcher is None or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch())

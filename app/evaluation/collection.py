@@ -10,6 +10,7 @@ import numpy as np
 
 from app.connectors.files.records import Record
 from app.domain.content import Content, Readable, as_bytes, keys_of, with_html
+from app.domain.plurals import counted
 from app.evaluation.plan import EvaluationError, Order
 from app.runtime.vectorizer import Embed, read_documents
 from core.arrays import Flags, Ints
@@ -86,7 +87,8 @@ def collect(records: Iterable[Record], order: Order | None = None) -> Collection
     undated = len(contents) - len(dates)
     order = order or (Order.RANDOM if undated else Order.DATE)
     if order is Order.DATE and undated:
-        raise EvaluationError(f"{undated:,} documents have no date; give --order file or --order random")
+        some = counted(undated, "document has", "documents have")
+        raise EvaluationError(f"{some} no date; give --order file or --order random")
     by = {
         Order.DATE: [shuffle_keys(keys), np.array(dates)],
         Order.FILE: [np.arange(len(keys))],

@@ -30,7 +30,8 @@ def measured_rows(documents: int) -> Ints:
 def skip_reason(truth: Truth, plan: Plan) -> str | None:
     if (count := int(truth.relevant.sum())) >= plan.folds:
         return None
-    return f"{plan.folds} folds need {plan.folds} relevant documents, and there are {count}; label more"
+    found = "there is 1" if count == 1 else f"there are {count}"
+    return f"{plan.folds} folds need {plan.folds} relevant documents, and {found}; label more"
 
 
 def _folds(keys: Ints, truths: dict[str, Truth], count: int) -> Ints:

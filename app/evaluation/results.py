@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from app.domain.plurals import counted
 from app.evaluation.collection import Truth
 from core import measures
 from core.arrays import Ints
@@ -104,4 +105,4 @@ class Evaluation:
     @property
     def scope(self) -> str:
         topics = f"means over {len(self.topics)} topics" if len(self.topics) > 1 else "one topic"
-        return f"{self.documents:,} documents in {self.order} order; {topics}."
+        return f"{counted(self.documents, 'document')} in {self.order} order; {topics}."

@@ -9,6 +9,7 @@ from app.domain.cursors import Selection
 from app.domain.errors import Busy, Invalid, NotFound
 from app.domain.jobs import Job, JobView, training_params
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.domain.profiles import Profile
 from app.domain.values import Page, moment_or_none
 from app.runtime.fitting import shortfall
@@ -53,7 +54,8 @@ def train(
         job = job_triggers.train(connection, profile, counts.total, kind, promote, params, may_defer=False)
         if quota and job.id not in training and len(training) >= quota:
             raise Busy(
-                f"A user may have {quota} active jobs. Wait for one to end, or cancel one.", field="kind"
+                f"A user may have {counted(quota, 'active job')}. Wait for one to end, or cancel one.",
+                field="kind",
             )
         return _describe(connection, [job])[0]
 

@@ -10,6 +10,7 @@ from app.domain.cursors import Selection
 from app.domain.errors import Conflict, Invalid
 from app.domain.keys import Caller
 from app.domain.labels import Counts
+from app.domain.plurals import counted
 from app.domain.profiles import Profile, ProfileView
 from app.domain.streams import Stream
 from app.domain.values import check_unchanged, etag_of, moment
@@ -174,7 +175,8 @@ def put(
             if (profile := profiles.named(connection, user, [id]).get(id)) is None:
                 if quota and profiles.count(connection, Selection(user=user)) >= quota:
                     raise Conflict(
-                        f"A user may have {quota:,} profiles. Delete one, or ask an admin.", field="id"
+                        f"A user may have {counted(quota, 'profile')}. Delete one, or ask an admin.",
+                        field="id",
                     )
                 with text_quota.on_profiles(connection, user, megabytes):
                     profile = profiles.add(connection, number, user, id, changes.settings)

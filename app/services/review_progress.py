@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from app.domain.choices import PaperStatus
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.domain.profiles import Profile
 from app.domain.reviews import Agreement, Count, Report, Review, Stop
 from app.services import access, merges
@@ -26,10 +27,6 @@ _OPEN: dict[PaperStatus, str] = {
     "awaiting": "awaiting another reviewer",
 }
 _METHOD = "the hypergeometric test of Callaghan and Müller-Hansen (2020), corrected for repeated testing"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 class _Progress:
@@ -64,7 +61,7 @@ class _Progress:
 
     def _open_questions(self) -> Iterator[str]:
         return (
-            f"{_counted(self.counts[status], 'record')} {what}"
+            f"{counted(self.counts[status], 'record')} {what}"
             for status, what in _OPEN.items()
             if self.counts[status]
         )
@@ -77,10 +74,12 @@ class _Progress:
         open_questions = ", ".join(self._open_questions())
         shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
         safe = p < 1 - confidence and not open_questions
-        done = f"{self.screened:,} of {_counted(total, 'record')}, of which {included:,} were included"
+        of_which = f"of which {counted(included, 'was', 'were')} included"
+        done = f"{self.screened:,} of {counted(total, 'record')}, {of_which}"
         claim = f"a recall below {recall * 100:g}% at the {confidence * 100:g}% confidence level ({shown})"
         if safe and not self.unscreened:
-            sentence = f"All {_counted(total, 'record')} were screened, of which {included:,} were included."
+            records = "The 1 record was" if total == 1 else f"All {total:,} records were"
+            sentence = f"{records} screened, {of_which}."
         elif safe:
             sentence = (
                 "Records were screened in an order set by active learning, and screening stopped "
@@ -156,8 +155,8 @@ def review(database: Database, caller: Caller, profile: Profile, recall: float, 
     )
 
 
-def _counts(counted: Counter[str | None]) -> list[Count]:
-    ordered = sorted((+counted).items(), key=lambda pair: (pair[0] is None, -pair[1], pair[0]))
+def _counts(by_name: Counter[str | None]) -> list[Count]:
+    ordered = sorted((+by_name).items(), key=lambda pair: (pair[0] is None, -pair[1], pair[0]))
     return [Count(name=name, count=count) for name, count in ordered]
 
 

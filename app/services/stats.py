@@ -114,9 +114,10 @@ def _recall(
     """Recall, or why it cannot be told."""
     audits = labels.on_audits(connection, profile)
     if len(audits) < track_record.MIN_AUDITS:
+        found = "there is 1" if len(audits) == 1 else f"there are {len(audits)}"
         return (
             f"Recall needs labels on {track_record.MIN_AUDITS} held-back documents drawn at random, "
-            f"and there are {len(audits)}. Label what the queue offers with order=sample."
+            f"and {found}. Label what the queue offers with order=sample."
         )
     if not outcomes:
         return "Recall needs labels on some delivered documents too."

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from app.domain.cursors import Selection
 from app.domain.errors import Conflict, Invalid
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.domain.streams import DEFAULT_STREAM_ID, MemberRole, Stream, StreamSettings, StreamView
 from app.domain.values import check_unchanged, etag_of, moment
 from app.services import access, encoder_use
@@ -111,7 +112,8 @@ def put(
                 check_unchanged(None, etag)
                 if quota and len(streams.owned_by(connection, owner)) >= quota:
                     raise Conflict(
-                        f"A user may have {quota:,} streams. Delete one, or ask an admin.", field="id"
+                        f"A user may have {counted(quota, 'stream')}. Delete one, or ask an admin.",
+                        field="id",
                     )
                 number = streams.add(connection, owner, id)
                 streams.change(connection, number, encoder=settings.encoder)

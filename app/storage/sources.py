@@ -11,7 +11,7 @@ sources = Remotes(tables.sources, Source)
 
 
 def history(connection: Connection, id: str) -> tuple[bytes, bytes]:
-    """The fingerprints of a feed's entries, and its old marks: too large to read with every source."""
+    """A feed's entry fingerprints, and its hashes from version 0.1: too large to read with every source."""
     column = tables.sources.c
     row = connection.execute(sa.select(column.fingerprints, column.seen).filter_by(id=id)).first()
     return (row.fingerprints or b"", row.seen) if row else (b"", b"")

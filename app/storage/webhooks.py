@@ -1,4 +1,4 @@
-"""Webhooks and notifications: the remotes that follow matches with a cursor."""
+"""Webhooks and notifications: the outputs that are sent matches, each from its own cursor."""
 
 import time
 from collections.abc import Mapping
@@ -12,7 +12,9 @@ from app.storage import reading_tables, tables
 from app.storage.remotes import Remotes
 
 
-class Followers[Row: Webhook](Remotes[Row]):
+class Outputs[Row: Webhook](Remotes[Row]):
+    """A table of webhooks or of notifications."""
+
     def change_idle(
         self, connection: Connection, changed: Mapping[str, tuple[str, str, float | None]]
     ) -> None:
@@ -26,5 +28,5 @@ class Followers[Row: Webhook](Remotes[Row]):
         connection.execute(update.values(scheduled_at=time.time()), rows)
 
 
-webhooks = Followers(tables.webhooks, Webhook)
-notifications = Followers(reading_tables.notifications, Notification)
+webhooks = Outputs(tables.webhooks, Webhook)
+notifications = Outputs(reading_tables.notifications, Notification)

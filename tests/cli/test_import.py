@@ -38,7 +38,7 @@ def test_the_last_revision_wins_across_batches(tamiz, own_api):
 
 
 def test_labels_that_teach_nobody_are_pointed_out(tamiz):
-    assert "1 labels were not used" in tamiz("import", "-", input="text,relevant\nunused label,1\n").stderr
+    assert "1 label was not used" in tamiz("import", "-", input="text,relevant\nunused label,1\n").stderr
 
 
 @pytest.mark.parametrize(

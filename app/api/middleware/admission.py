@@ -16,6 +16,7 @@ from app.api.micro_batching import MicroBatcher
 from app.api.middleware.usage import Permit, Usage, UserUsage
 from app.domain.errors import Busy, Invalid, Problem, TooLarge, TooSlow, Unauthorized
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.domain.values import MAX_BODY_BYTES
 from app.services import auth
 from app.settings import Settings
@@ -49,7 +50,8 @@ class RateLimiter:
         left, then = self._buckets.get(user, (self._per_minute, now))
         left = min(self._per_minute, left + (now - then) * self._per_minute / 60)
         if left < 1:
-            raise Busy(f"A user may make {self._per_minute:,} requests a minute. Slow down, or send batches.")
+            allowed = counted(self._per_minute, "request")
+            raise Busy(f"A user may make {allowed} a minute. Slow down, or send batches.")
         self._buckets[user] = left - 1, now
 
 
@@ -175,7 +177,8 @@ class AdmissionMiddleware:
             raise Invalid("The URL holds a NUL character. Remove it.", field="url")
         own = None if scope["path"] == METRICS_PATH else self._usage_of(caller)
         if own and own.requests >= self._max_user_requests:
-            raise Busy(f"A user may have {self._max_user_requests:,} requests in flight. Send fewer at once.")
+            allowed = counted(self._max_user_requests, "request")
+            raise Busy(f"A user may have {allowed} in flight. Send fewer at once.")
         if self._total.requests >= self._max_requests:
             raise Busy("The service is at its limit of requests. Try again shortly.")
         # Single documents share a commit only if they wait for it together.

@@ -13,6 +13,7 @@ from app.connectors.atom.links import Grant
 from app.connectors.files.xml_text import serialised
 from app.domain.articles import Article, as_html, link
 from app.domain.documents import headline
+from app.domain.plurals import counted
 from app.domain.queries import NO_FILTER
 from app.domain.values import moment
 from app.services import matches
@@ -49,7 +50,7 @@ def _content(grant: Grant, entry: _Entry, base_url: str) -> str:
     document, copies = entry.article, entry.copies
     notes = [f"Score {entry.score:.2f}"]
     if copies:
-        notes.append(f"{copies} near {'copy' if copies == 1 else 'copies'}")
+        notes.append(counted(copies, "near copy", "near copies"))
     if grant.feed.votes:
         like, dislike = (escape(votes.link(base_url, grant.feed, document.id, v)) for v in votes.OFFERED)
         notes += [f'<a href="{like}">👍 More like this</a>', f'<a href="{dislike}">👎 Less like this</a>']

@@ -20,6 +20,7 @@ from app.connectors.outbound import attempts
 from app.connectors.outbound.client import Client, Fetched, RemoteError
 from app.domain.documents import NewDocument
 from app.domain.errors import Conflict, NotFound, Unavailable
+from app.domain.plurals import counted
 from app.domain.sources import Source
 from app.runtime.stream import RuntimeCache
 from app.services.ingest import Ingestor
@@ -67,11 +68,8 @@ def _with_pages(history: History, reader: PageReader) -> tuple[list[Change], str
         if len(page.text) > len(document.text or ""):
             document = document.model_copy(update=page._asdict())
         ready.append(change._replace(entry=change.entry._replace(document=document)))
-    warning = (
-        f"{len(errors)} of the last {len(ready)} entries kept the feed's text. {errors[0]}"
-        if errors
-        else None
-    )
+    fetched = counted(len(ready), "entry", "entries")
+    warning = f"{len(errors)} of the last {fetched} kept the feed's text. {errors[0]}" if errors else None
     return ready, warning
 
 

@@ -16,6 +16,7 @@ from app.connectors.outbound import addresses
 from app.connectors.outbound.addresses import Networks
 from app.domain.errors import Conflict, Invalid, NotFound
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.domain.remotes import remote_fields
 from app.domain.sources import (
     MAX_NAME_LENGTH,
@@ -80,7 +81,8 @@ def _adding(database: Database, stream: Stream, quota: int) -> Iterator[Connecti
         yield connection
         if owner and count_owned_by(connection, owner) > quota and not keys.is_admin(connection, owner):
             raise Conflict(
-                f"A user's streams may have {quota:,} sources. Remove some, or ask an admin.", field="url"
+                f"A user's streams may have {counted(quota, 'source')}. Remove some, or ask an admin.",
+                field="url",
             )
 
 

@@ -4,6 +4,7 @@ from textwrap import wrap
 from xml.etree.ElementTree import Element, SubElement
 
 from app.connectors.files.xml_text import serialised
+from app.domain.plurals import counted
 from app.domain.reviews import Count, Report
 
 _MARGIN, _BAND, _BOX, _GAP, _LINE, _PADDING = 10, 32, 300, 36, 18, 12
@@ -19,7 +20,7 @@ def _line(name: str, count: int) -> list[str]:
 def _listed(counts: list[Count], nameless: str) -> list[str]:
     named = [(each.name or nameless, each.count) for each in counts[:MAX_LISTED]]
     if rest := counts[MAX_LISTED:]:
-        named.append((f"{len(rest)} others", sum(each.count for each in rest)))
+        named.append((counted(len(rest), "other"), sum(each.count for each in rest)))
     return [line for name, count in named for line in _line(f"• {name}", count)]
 
 

@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 from app.connectors.files.rows import UnreadableError
+from app.domain.plurals import counted
 
 MAX_EMPTY_CELLS = 2_000_000
 MAX_EMPTY_CELLS_PER_FILLED = 30
@@ -75,6 +76,7 @@ def check_sheet_sizes(content: bytes) -> None:
     for rows, columns, filled in _sizes(content):
         if rows * columns - filled > max(MAX_EMPTY_CELLS, MAX_EMPTY_CELLS_PER_FILLED * filled):
             raise UnreadableError(
-                f"a sheet reaches row {rows:,} and column {columns:,}, but only {filled:,} cells are filled; "
+                f"a sheet reaches row {rows:,} and column {columns:,}, "
+                f"but only {counted(filled, 'cell is', 'cells are')} filled; "
                 "delete the stray cells far from the table (Ctrl+End goes there), or save the table as CSV"
             )

@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from app.connectors.files.rows import Columns, Location, Rejection, Row, UnreadableError
 from app.connectors.files.sheet_size import check_sheet_sizes
+from app.domain.plurals import counted
 
 ROWS_SEARCHED_FOR_HEADER = 50
 # The first is in no header, so a table of one column is not cut at its commas.
@@ -84,7 +85,8 @@ class _Header:
         if cells == self._cells or cells == CODE_FENCE or not any(map(str.strip, map(str, cells))):
             return
         if len(cells) > width and any(cell.strip() for cell in cells[width:]):
-            reason = f"{len(cells)} cells under {width} columns; put quotes around text with a delimiter"
+            found = f"{len(cells)} cells under {counted(width, 'column')}"
+            reason = f"{found}; put quotes around text with a delimiter"
             yield Rejection(location, reason)
         elif cells[0] in TOTALS and _are_totals(cells[1:]):
             yield Rejection(

@@ -76,7 +76,8 @@ def in_words(timing: Timing) -> str:
     if timing.every == "match":
         return "each match as it arrives"
     day = "day" if timing.every == "day" else timing.weekday.capitalize()
-    return f"the best {timing.size} stories every {day} at {timing.hour}:00 ({timing.timezone})"
+    stories = "story" if timing.size == 1 else f"{timing.size} stories"
+    return f"the best {stories} every {day} at {timing.hour}:00 ({timing.timezone})"
 
 
 def greeting(notification: Notification, profile: str) -> Message:

@@ -19,7 +19,7 @@ from app.services import match_log
 from app.settings import Settings
 from app.storage import documents, matches
 from app.storage.database import Database
-from app.storage.webhooks import Followers, webhooks
+from app.storage.webhooks import Outputs, webhooks
 
 INITIAL_BACKOFF = 5
 MAX_BACKOFF = 3600
@@ -68,10 +68,10 @@ def _attempt(database: Database, settings: Settings, webhook: Webhook) -> None:
     attempts.record(database, webhooks, webhook, values)
 
 
-def wake(database: Database, followers: Followers[Any], **equal: Any) -> None:
+def wake(database: Database, outputs: Outputs[Any], **equal: Any) -> None:
     """Schedule the idle ones that have new matches, and advance the cursors of the others."""
     with database.read() as connection:
-        idle = {each.id: each for each in followers.where(connection, due_at=None, **equal)}
+        idle = {each.id: each for each in outputs.where(connection, due_at=None, **equal)}
         behind = match_log.poll(
             connection, {id: (each.selection, each.position) for id, each in idle.items()}
         )
@@ -81,7 +81,7 @@ def wake(database: Database, followers: Followers[Any], **equal: Any) -> None:
         changed[id] = (old, old, time.time()) if has_matches else (old, now.text(idle[id].selection), None)
     if changed:
         with database.write() as connection:
-            followers.change_idle(connection, changed)
+            outputs.change_idle(connection, changed)
 
 
 def oldest_undelivered_seconds(connection: Connection) -> float:
