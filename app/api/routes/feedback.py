@@ -18,7 +18,7 @@ from app.api.schemas.feedback import FeedbackBatchIn, FeedbackBatchOut
 from app.domain.errors import Problem
 from app.domain.labels import Feedback, LabelView, ListedLabel
 from app.domain.values import Page
-from app.services import feedback
+from app.services import feedback, label_lists
 
 router = routing.router("feedback")
 
@@ -66,4 +66,4 @@ def list_labels(
     full: bool = False,
 ) -> Page[ListedLabel]:
     """A profile's labels, in the order that their documents arrived."""
-    return feedback.page(database, caller, profile, position(after), limit, wanted, full=full)
+    return label_lists.page(database, caller, profile, position(after), limit, wanted, full=full)

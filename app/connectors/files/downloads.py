@@ -7,7 +7,7 @@ from app.domain.keys import Caller
 from app.domain.profiles import Profile
 from app.domain.queries import DocumentFilter
 from app.domain.values import MAX_PAGE_SIZE, Page
-from app.services import feedback, matches
+from app.services import label_lists, matches
 from app.storage.database import Database
 
 Row = dict[str, Any]
@@ -36,7 +36,9 @@ def match_rows(database: Database, caller: Caller, profile: Profile, wanted: Doc
 def label_rows(database: Database, caller: Caller, profile: Profile, wanted: DocumentFilter) -> Iterator[Row]:
     """Each labelled document, with the label that teaches."""
     found = _items(
-        lambda after: feedback.page(database, caller, profile, after or 0, MAX_PAGE_SIZE, wanted, full=True)
+        lambda after: label_lists.page(
+            database, caller, profile, after or 0, MAX_PAGE_SIZE, wanted, full=True
+        )
     )
     return (
         each.content.model_dump(mode="json") | {"relevant": each.relevant}
