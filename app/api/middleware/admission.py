@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import closing
 from functools import partial
+from hmac import compare_digest
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
@@ -15,6 +16,7 @@ from app.api.micro_batching import MicroBatcher
 from app.api.middleware.usage import Permit, Usage, UserUsage
 from app.domain.errors import Busy, Invalid, Problem, TooLarge, TooSlow, Unauthorized
 from app.domain.keys import Caller
+from app.domain.plurals import counted
 from app.domain.values import MAX_BODY_BYTES
 from app.services import auth
 from app.settings import Settings
@@ -25,6 +27,7 @@ SHARES = 3
 MAX_BYTES_IN_FLIGHT = SHARES * MAX_BODY_BYTES
 # A client that stalls in mid-body must not count as in flight for ever.
 BODY_GRACE_SECONDS, MIN_BYTES_PER_SECOND = 30, 10_000
+METRICS_PATH = "/metrics"
 _ALWAYS_ANSWERED = ("/healthz", "/readyz")
 _SINGLE_INGEST = ("POST", "/v1/documents")
 
@@ -47,7 +50,8 @@ class RateLimiter:
         left, then = self._buckets.get(user, (self._per_minute, now))
         left = min(self._per_minute, left + (now - then) * self._per_minute / 60)
         if left < 1:
-            raise Busy(f"A user may make {self._per_minute:,} requests a minute. Slow down, or send batches.")
+            allowed = counted(self._per_minute, "request")
+            raise Busy(f"A user may make {allowed} a minute. Slow down, or send batches.")
         self._buckets[user] = left - 1, now
 
 
@@ -128,6 +132,7 @@ class AdmissionMiddleware:
         # A reader of SQLite waits for no writer, and is done sooner than a thread would wake.
         self._look_up = MicroBatcher(partial(auth.callers, database), blocks=not database.is_sqlite)
         self._rate_limiter = RateLimiter(settings.user_requests_per_minute)
+        self._metrics_key = settings.metrics_key
         self._total = Usage()
         # An entry lasts as long as a request holds it. Callers without a key have the one under None.
         self._by_user: WeakValueDictionary[str | None, UserUsage] = WeakValueDictionary()
@@ -138,6 +143,19 @@ class AdmissionMiddleware:
         if not caller.may("ingest"):
             self._rate_limiter.spend(caller.key.user)
         return caller
+
+    async def _check_metrics_key(self, headers: Headers) -> None:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            # This key is not stored, so that it works while the database is away.
+            own, secret = self._metrics_key, secret.strip()
+            if own and compare_digest(secret.encode(), own.get_secret_value().encode()):
+                return
+            if (caller := await self._look_up(secret)) and caller.is_admin:
+                return
+        raise Unauthorized(
+            "Send `Authorization: Bearer KEY`, with TAMIZ_METRICS_KEY or an admin key.", field="Authorization"
+        )
 
     def _usage_of(self, caller: Caller | None) -> UserUsage | None:
         if caller and caller.is_admin:
@@ -151,13 +169,16 @@ class AdmissionMiddleware:
         headers, caller = Headers(scope=scope), None
         if scope["path"].startswith("/v1/"):
             caller = scope.setdefault("state", {})["caller"] = await self._caller(headers)
+        elif scope["path"] == METRICS_PATH:
+            await self._check_metrics_key(headers)
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise _too_large()
         if "\0" in scope["path"] or b"%00" in scope["query_string"]:
             raise Invalid("The URL holds a NUL character. Remove it.", field="url")
-        own = self._usage_of(caller)
+        own = None if scope["path"] == METRICS_PATH else self._usage_of(caller)
         if own and own.requests >= self._max_user_requests:
-            raise Busy(f"A user may have {self._max_user_requests:,} requests in flight. Send fewer at once.")
+            allowed = counted(self._max_user_requests, "request")
+            raise Busy(f"A user may have {allowed} in flight. Send fewer at once.")
         if self._total.requests >= self._max_requests:
             raise Busy("The service is at its limit of requests. Try again shortly.")
         # Single documents share a commit only if they wait for it together.
