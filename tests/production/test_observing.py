@@ -35,9 +35,9 @@ def logged(caplog):
 def test_metrics_take_an_admin_key_or_their_own_which_opens_nothing_else(open_api):
     api = open_api(metrics_key=METRICS_KEY)
     others = ["", api.with_key("user", user="ana").key, api.with_key("ingest").key]
-    assert [scrape(api, key).status_code for key in [ADMIN_KEY, METRICS_KEY, *others]] == [200] * 2 + [
-        401
-    ] * 3
+    assert {scrape(api, key).status_code for key in (ADMIN_KEY, METRICS_KEY)} == {200}
+    assert {scrape(api, key).status_code for key in others} == {401}
+    assert not any(api.http.get(path).is_success for path in ("/metrics%0A", "/metrics/"))
     assert Api(api.http, METRICS_KEY).request("GET", "/stats").status_code == 401
 
 

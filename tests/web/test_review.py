@@ -55,7 +55,7 @@ def test_two_reviewers_go_from_files_to_the_report(page, visit, site, reader):
     follow(main, "Included")
     expect(page.get_by_role("article")).to_contain_text("a fine trial")
     follow(main, "Progress")
-    expect(page.get_by_text("All 6 records were screened, of which 1 were included.")).to_be_visible()
+    expect(page.get_by_text("All 6 records were screened, of which 1 was included.")).to_be_visible()
     expect(page.get_by_role("cell", name="0.57")).to_be_visible()
     expect(page.get_by_role("img", name="1 include found in 6 papers")).to_be_visible()
 
