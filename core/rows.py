@@ -120,6 +120,19 @@ def _take(starts: Ints, terms: Ints, values: Floats, rows: Ints) -> tuple[Ints, 
 
 
 @kernel
+def _compressed(starts: Ints, columns: Ints, values: Floats) -> tuple[Floats, Ints, Ints]:
+    """The three arrays of a CSR matrix, without the entries whose column is -1."""
+    data, indices = np.empty_like(values), np.empty_like(columns)
+    pointers, count = np.zeros(len(starts), np.int32), 0
+    for row in range(len(starts) - 1):
+        for at in range(starts[row], starts[row + 1]):
+            data[count], indices[count] = values[at], columns[at]
+            count += columns[at] >= 0
+        pointers[row + 1] = count
+    return data[:count], indices[:count], pointers
+
+
+@kernel
 def _squares(starts: Ints, values: Floats) -> Floats:
     squares = np.empty(len(starts) - 1)
     for row in range(len(squares)):
@@ -223,10 +236,8 @@ class Rows:
 
     def matrix(self, vocabulary: Vocabulary) -> sparse.csr_array:
         """The rows as a SciPy matrix over a vocabulary's columns, without the terms outside it."""
-        columns = vocabulary.columns(self.terms)
-        known = columns >= 0
-        starts = np.concatenate([[0], np.cumsum(known)])[self.starts].astype(np.int32)
-        return sparse.csr_array((self.values[known], columns[known], starts), (len(self), len(vocabulary)))
+        arrays = _compressed(self.starts, vocabulary.columns(self.terms), self.values)
+        return sparse.csr_array(arrays, (len(self), len(vocabulary)))
 
     def to_arrays(self) -> Arrays:
         return {"starts": self.starts, "terms": self.terms, "values": self.values}

@@ -13,7 +13,8 @@ from core.vectors import Documents
 
 
 @kernel
-def _log_tf_idf(counts: Floats, columns: Ints, idf: Floats) -> Floats:
+def log_tf_idf(counts: Floats, columns: Ints, idf: Floats) -> Floats:
+    """A column of -1 takes the last idf."""
     weights = np.empty(len(counts), np.float32)
     for at in range(len(counts)):
         weights[at] = idf[columns[at]] * (counts[at] if counts[at] <= 1 else 1 + np.log(counts[at]))
@@ -62,7 +63,7 @@ class TermBlock:
     def weigh(self, counts: Rows) -> tuple[Ints, Rows]:
         """Each entry's column, and the weights before normalisation."""
         columns = self.vocabulary.columns(counts.terms)
-        return columns, counts.valued(_log_tf_idf(counts.values, columns, self.idf))
+        return columns, counts.valued(log_tf_idf(counts.values, columns, self.idf))
 
     def encode(self, documents: Documents, *, as_query: bool = False) -> Rows:
         weighted = self.weigh(documents.counts)[1]

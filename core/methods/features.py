@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from core.arrays import Arrays, Floats, Ints
+from core.features.terms import log_tf_idf
 from core.rows import Rows, Vocabulary
 
 
@@ -43,9 +44,8 @@ class TermFeatures:
 
     def weigh(self, counts: Rows) -> Rows:
         """Unit log-TF-IDF vectors, in which unknown terms weigh nothing."""
-        return counts.valued(
-            np.minimum(counts.values, 1 + np.log(np.maximum(counts.values, 1))) * self.idf_of(counts.terms)
-        ).unit()
+        columns = self.vocabulary.columns(counts.terms)
+        return counts.valued(log_tf_idf(counts.values, columns, self._idf_and_zero)).unit()
 
     def matrix(self, counts: Rows) -> sparse.csr_array:
         return self.weigh(counts).matrix(self.vocabulary)
