@@ -13,7 +13,7 @@ from app.jobs.reindex import reindex
 from app.jobs.run import Run
 from app.jobs.training import train
 from app.settings import Settings
-from app.storage import webhooks as followers
+from app.storage import webhooks as outputs
 from app.storage.database import Database
 from app.storage.remotes import Remotes
 from app.storage.sources import sources
@@ -55,6 +55,6 @@ class Round(NamedTuple):
 
 ROUNDS = (
     Round(sources, polling.poll),
-    Round(followers.webhooks, webhooks.send),
-    Round(followers.notifications, notifications.send),
+    Round(outputs.webhooks, webhooks.send),
+    Round(outputs.notifications, notifications.send),
 )

@@ -17,8 +17,9 @@ from app.storage.database import Database
 log = logging.getLogger(__name__)
 
 PAUSE_SECONDS, BUSY_PAUSE_SECONDS = 0.5, 0.001
-IDLE_SECONDS = 5
-"""Some work follows from no write: a retry, an eviction, or a stream that has become quiet."""
+MIN_IDLE_SECONDS, MAX_IDLE_SECONDS = 4, 32
+"""Some work follows from no write: a retry, an eviction, or a stream that has become quiet. The wait for it
+doubles while nothing is written."""
 PREFETCH_PAUSE_SECONDS = 0.15
 """Encoding a block slows the requests beside it, so most of the time is left to them."""
 RELEASE_SECONDS = 5
@@ -90,10 +91,10 @@ class Refresher:
             self._follow()
 
     def _follow(self) -> None:
-        pause = released_at = 0.0
+        pause, released_at, idle = 0.0, 0.0, MIN_IDLE_SECONDS
         while not self._stopping.wait(pause):
             if pause == PAUSE_SECONDS:
-                self._changed.wait(IDLE_SECONDS)
+                idle = MIN_IDLE_SECONDS if self._changed.wait(idle) else min(2 * idle, MAX_IDLE_SECONDS)
             self._changed.clear()
             pause = PAUSE_SECONDS
             try:

@@ -16,7 +16,7 @@ from app.storage.database import CHANGES_CHANNEL, NOTIFY_SECONDS, Database, is_b
 
 log = logging.getLogger(__name__)
 
-SQLITE_POLL_SECONDS = 0.25
+SQLITE_POLL_SECONDS = 0.5
 POOLER_POLL_SECONDS = 1
 LISTENING_POLL_SECONDS = 30
 """For a writer that died between its commit and its NOTIFY."""

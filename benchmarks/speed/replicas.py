@@ -1,6 +1,7 @@
 """How often two replicas on Postgres wait for each other's locks."""
 
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import batched
 from pathlib import Path
@@ -13,7 +14,8 @@ from tests.services import Api, Service, empty_postgres
 
 DOCUMENTS, BATCH = 3000, 20
 WAITING = """
-    SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'
+    SELECT min(wait_event || ' in ' || split_part(query, ' ', 1)) FROM pg_stat_activity
+    WHERE datname = current_database() AND wait_event_type = 'Lock'
 """
 
 
@@ -36,14 +38,20 @@ def run(folder: Path) -> None:
         for stream in "a", "b", "c":
             one.api.stream(stream)
             one.api.profile(stream, stream=stream, description="wheat and grain")
-        header("Two replicas write to", "Samples of `pg_stat_activity`", "With a wait for a lock")
+        header("Two replicas write to", "Samples of `pg_stat_activity`", "With a wait for a lock", "Which")
         for name, streams in ("Different streams", "ab"), ("One stream", "cc"):
             halves = [list(work.spliced(DOCUMENTS, start)) for start in (0, DOCUMENTS)]
             writing = [*map(writers.submit, [_write] * 2, [one.api, other.api], streams, halves, strict=True)]
             samples = []
             while not all(each.done() for each in writing):
-                samples.append(observer.execute(WAITING).fetchone()[0] > 0)
+                samples.append(observer.execute(WAITING).fetchone()[0])
                 observer.execute("SELECT pg_sleep(0.002)")
             for each in writing:
                 each.result()
-            row(name, len(samples), sum(samples))
+            waits = Counter(filter(None, samples))
+            row(
+                name,
+                len(samples),
+                waits.total(),
+                ", ".join(f"{count} {kind}" for kind, count in waits.items()),
+            )
