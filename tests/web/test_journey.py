@@ -66,10 +66,12 @@ def test_an_empty_installation_becomes_a_profile_that_learns_from_a_feed(page, t
         for shown in (21, 41):
             page.get_by_role("button", name="Show more").click()
             expect(page.get_by_role("article").nth(shown - 1)).to_be_attached()
-        for id, thumb in [("space-0", "More"), ("film-0", "Less"), ("space-1", "More"), ("space-2", "More")]:
+        for id, thumb in [("film-0", "Less"), ("space-0", "More")]:
             card = page.get_by_role("article", name=id, exact=True)
             card.get_by_role("button", name=f"{thumb} like this").click()
             expect(card).to_have_count(0)
+        # Not in the browser, since a story that comes to pass may leave this list at any moment.
+        api.label("Wheat harvest", {"space-1": True, "space-2": True})
         wait_until(lambda: api.delivers("Wheat harvest", *unseen) == [True, False], 30)
 
         feeds.publish("/news.xml", items(news.stream(3, start=10)))
