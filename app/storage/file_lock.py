@@ -18,7 +18,8 @@ from app.domain.errors import Conflict
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.25
+POLL_SECONDS = 2
+"""A restore waits this long at most for a process to notice it. Polling is most of what an idle one does."""
 EVICTION_SECONDS = 30
 
 

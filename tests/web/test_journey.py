@@ -71,7 +71,8 @@ def test_an_empty_installation_becomes_a_profile_that_learns_from_a_feed(page, t
             card.get_by_role("button", name=f"{thumb} like this").click()
             expect(card).to_have_count(0)
         # Not in the browser, since a story that comes to pass may leave this list at any moment.
-        api.label("Wheat harvest", {"space-1": True, "space-2": True})
+        found = api.get("/documents", q='title:"space-1" OR title:"space-2"')["items"]
+        api.label("Wheat harvest", {item["id"]: True for item in found})
         wait_until(lambda: api.delivers("Wheat harvest", *unseen) == [True, False], 30)
 
         feeds.publish("/news.xml", items(news.stream(3, start=10)))
